@@ -1,0 +1,3 @@
+//! Capsules.
+
+fn main() {}

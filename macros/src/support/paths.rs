@@ -1,0 +1,29 @@
+//! How generated code names the runtime.
+
+use proc_macro_crate::{FoundCrate, crate_name};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::quote_spanned;
+
+/// `::graftwork`, under whatever name the user's manifest gives it.
+pub fn root() -> TokenStream {
+    root_at(Span::call_site())
+}
+
+/// `::graftwork::__private`.
+pub fn private() -> TokenStream {
+    private_at(Span::call_site())
+}
+
+/// [`private`], placed so that a failed bound behind it underlines the user's token at `span`.
+pub fn private_at(span: Span) -> TokenStream {
+    let root = root_at(span);
+    quote_spanned!(span=> #root::__private)
+}
+
+fn root_at(span: Span) -> TokenStream {
+    let name = match crate_name("graftwork") {
+        Ok(FoundCrate::Name(name)) => Ident::new(&name, span),
+        Ok(FoundCrate::Itself) | Err(_) => Ident::new("graftwork", span),
+    };
+    quote_spanned!(span=> ::#name)
+}
