@@ -1,0 +1,58 @@
+//! The stopwatch that a contestant is handed.
+
+use std::hint::black_box;
+use std::time::Instant;
+
+/// How often [`Meter::repeat`] runs its pass.
+pub const PASSES: usize = 31;
+
+/// Adds up the cost of one contestant's round. What happens outside its methods is free.
+#[derive(Default)]
+pub struct Meter {
+    total: f64,
+}
+
+impl Meter {
+    /// Adds the time that `work` takes.
+    pub fn time<T>(&mut self, work: impl FnOnce() -> T) -> T {
+        let (nanoseconds, result) = timed(work);
+        self.total += nanoseconds;
+        result
+    }
+
+    /// Runs `pass` [`PASSES`] times and adds the median pass, for work too short to time once.
+    pub fn repeat(&mut self, mut pass: impl FnMut()) {
+        let mut times: Vec<f64> = (0..PASSES).map(|_| timed(&mut pass).0).collect();
+        times.sort_by(f64::total_cmp);
+        self.total += times[PASSES / 2];
+    }
+
+    /// Runs `cycle` twice and counts only the second run, when buffers have grown.
+    pub fn warmed<T>(&mut self, mut cycle: impl FnMut(&mut Self) -> T) -> T {
+        cycle(&mut Self::default());
+        cycle(self)
+    }
+
+    /// Adds bytes, for a workload that measures memory.
+    pub fn add_bytes(&mut self, bytes: usize) {
+        self.total += bytes as f64;
+    }
+
+    pub(crate) fn total(&self) -> f64 {
+        self.total
+    }
+}
+
+// Never inlined, so that a profiler can tell the measured work from the set-up.
+#[inline(never)]
+fn timed<T>(work: impl FnOnce() -> T) -> (f64, T) {
+    let start = Instant::now();
+    let result = black_box(work());
+    (start.elapsed().as_secs_f64() * 1e9, result)
+}
+
+/// Freeing one large block makes glibc keep freed memory up to twice that size. Otherwise a contestant
+/// would pay for page faults or not depending on what the one before it happened to free.
+pub(crate) fn keep_freed_memory() {
+    drop(black_box(Vec::<u8>::with_capacity(31 << 20)));
+}

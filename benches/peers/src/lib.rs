@@ -1,0 +1,86 @@
+//! The workloads, each with its target and its peers. `docs/performance.md` describes them.
+
+mod bevy;
+mod evenio;
+mod hecs;
+mod shipyard;
+
+use harness::task::{ENTITIES, FEW_TABLES, MANY_TABLES};
+use harness::{Contestant, Unit, Workload};
+
+const fn per_entity(name: &'static str, target: f64, peers: &'static [Contestant]) -> Workload {
+    Workload { name, unit: Unit::Nanoseconds, operations: ENTITIES, target, peers }
+}
+
+/// The table libraries and shipyard, each with its function of this name.
+macro_rules! everyone {
+    ($($run:tt)*) => {
+        &[("bevy_ecs", bevy::$($run)*), ("hecs", hecs::$($run)*), ("shipyard", shipyard::$($run)*)]
+    };
+}
+
+pub const SPAWN: Workload = per_entity("spawn", 2.0, everyone!(spawn));
+pub const SPAWN_BATCH: Workload = per_entity(
+    "spawn_batch",
+    2.0,
+    &[
+        ("bevy_ecs", bevy::spawn_batch),
+        ("hecs", hecs::spawn_batch),
+        ("hecs columns", hecs::spawn_columns),
+        ("shipyard", shipyard::spawn_batch),
+    ],
+);
+pub const DESPAWN: Workload = per_entity("despawn", 1.5, everyone!(despawn));
+pub const DESPAWN_RANDOM: Workload = per_entity("despawn_random", 1.5, everyone!(despawn_random));
+
+pub const ITERATE: Workload = per_entity("iterate", 0.95, everyone!(iterate::<1>));
+pub const ITERATE_FRAGMENTED: Workload = per_entity("iterate_fragmented", 0.95, everyone!(iterate::<FEW_TABLES>));
+pub const ITERATE_MANY_TABLES: Workload = per_entity("iterate_many_tables", 1.25, everyone!(iterate::<MANY_TABLES>));
+pub const GET_IN_QUERY: Workload = per_entity("get_in_query", 1.2, everyone!(get_in_query));
+pub const GET_IN_WORLD: Workload = per_entity("get_in_world", 1.2, everyone!(get_in_world));
+
+pub const ADD_REMOVE: Workload =
+    per_entity("add_remove", 2.0, &[("bevy_ecs", bevy::add_remove), ("hecs", hecs::add_remove)]);
+pub const ADD_REMOVE_SPARSE: Workload =
+    per_entity("add_remove_sparse", 1.0, &[("bevy_ecs", bevy::add_remove_sparse), ("shipyard", shipyard::add_remove)]);
+
+pub const ITERATE_BASE: Workload = per_entity("iterate_base", 0.6, everyone!(iterate_base));
+pub const ITERATE_TRAIT: Workload = per_entity(
+    "iterate_trait",
+    1.1,
+    &[
+        ("bevy-trait-query", trait_query_peer::iterate_trait),
+        ("hecs boxes", hecs::iterate_trait::<false>),
+        ("hecs boxes, sorted", hecs::iterate_trait::<true>),
+    ],
+);
+pub const GET_TRAIT: Workload =
+    per_entity("get_trait", 1.1, &[("bevy-trait-query", trait_query_peer::get_trait), ("hecs boxes", hecs::get_trait)]);
+
+pub const MESSAGE_DIRECTED: Workload = per_entity(
+    "message_directed",
+    1.5,
+    &[
+        ("bevy_ecs messages", bevy::message_directed),
+        ("bevy_ecs observers", bevy::observer_directed),
+        ("evenio", evenio::message_directed),
+    ],
+);
+pub const MESSAGE_BROADCAST: Workload = per_entity(
+    "message_broadcast",
+    0.95,
+    &[("bevy_ecs query", bevy::message_broadcast), ("evenio", evenio::message_broadcast)],
+);
+pub const BEHAVIOUR_TICK: Workload = per_entity("behaviour_tick", 2.0, &[("hecs boxes", hecs::behaviour_tick)]);
+
+pub const CHECKPOINT_RESTORE: Workload = per_entity(
+    "checkpoint_restore",
+    5.0,
+    &[("hecs by hand", hecs::checkpoint_restore), ("shipyard", shipyard::checkpoint_restore)],
+);
+
+/// Spawns the world of the `memory` workload, calls the argument while it is alive, and returns its checksum.
+pub type Weigh = fn(&mut dyn FnMut()) -> u64;
+
+/// The peers' side of `memory`.
+pub const WEIGHED: &[(&str, Weigh)] = everyone!(memory);
