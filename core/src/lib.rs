@@ -3,6 +3,15 @@
 // Lets the macros, which write `::graftwork::…`, be used in this crate.
 extern crate self as graftwork;
 
+#[doc(hidden)]
+#[path = "private.rs"]
+pub mod __private;
+pub mod app;
+pub mod ecs;
 mod error;
+pub mod prelude;
+pub mod registry;
 
 pub use error::{Error, ErrorKind, Result};
+pub use glam;
+pub use graftwork_macros::{Aspect, Component, Resource, hybrid_component, system};

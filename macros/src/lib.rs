@@ -3,4 +3,93 @@
 //! Each macro parses its input into a model, checks the model and expands it. The entry points here only
 //! convert tokens.
 
+mod aspect;
+mod component;
+mod pool_trait;
+mod resource;
 mod support;
+mod system;
+
+use proc_macro::TokenStream;
+
+/// Makes a struct or an enum a component: plain data that an entity can hold.
+///
+/// Options go in `#[component(…)]`:
+///
+/// | option | effect |
+/// |---|---|
+/// | `sparse` | stores it apart from the tables: faster to add and remove, slower to iterate |
+/// | `outside` | checkpoints leave it alone; it is stored as if `sparse` |
+/// | `skip_clone` | `World::clone_entity` leaves it out |
+/// | `name = "…"` | its name in errors and listings, in place of the module path and the type's name |
+/// | `on_add = f`, `on_remove = f` | hooks, `fn(&mut Self, &mut Context)`; they run for derived types too |
+///
+/// A generic type cannot be asked what it implements, so it says so itself:
+///
+/// | option | effect |
+/// |---|---|
+/// | `implements = (Trait, …)` | it has generic impls of these pool traits or notifications |
+/// | `listener` | it has a generic `#[listener]` impl |
+/// | `clone` | every instantiation is `Clone`, and so can rewind |
+#[proc_macro_derive(Component, attributes(component, base))]
+pub fn component(input: TokenStream) -> TokenStream {
+    component::derive(input.into(), false).into()
+}
+
+#[doc(hidden)]
+#[proc_macro_derive(HybridComponent, attributes(component, base, __hybrid_component))]
+pub fn hybrid_component_derive(input: TokenStream) -> TokenStream {
+    component::derive(input.into(), true).into()
+}
+
+/// Declares components that inherit, and traits that have a pool.
+///
+/// - **On a struct or an enum**: a component that may be a base. A struct may have one `#[base]` field; it then
+///   dereferences to that, and is filed in all its pools. It takes the options of [`Component`].
+/// - **On a trait**: `dyn Trait` becomes the pool of every implementor, at most one on an entity. With `multiple`
+///   an entity may hold several, read through `All<&dyn Trait>`. `name = "…"` renames it.
+/// - **On an impl** of such a trait, where it is required: files the type in the pool. Methods that the impl
+///   leaves out fall to the nearest base that has them, and then to the trait's default.
+#[proc_macro_attribute]
+pub fn hybrid_component(options: TokenStream, input: TokenStream) -> TokenStream {
+    pool_trait::expand(pool_trait::Kind::Hybrid, options.into(), input.into()).into()
+}
+
+/// Declares a trait whose implementors `World::notify` calls directly, and marks each impl of it.
+///
+/// Components and resources can implement it. Components inherit it from their bases.
+#[proc_macro_attribute]
+pub fn notification(options: TokenStream, input: TokenStream) -> TokenStream {
+    pool_trait::expand(pool_trait::Kind::Notification, options.into(), input.into()).into()
+}
+
+/// Makes a struct of borrows a query with named fields.
+///
+/// It has one lifetime, and each field is anything that a query can yield, another aspect too. `Query::iter` and
+/// `Query::get` give a struct with the same fields, all read-only.
+#[proc_macro_derive(Aspect)]
+pub fn aspect(input: TokenStream) -> TokenStream {
+    aspect::derive(input.into()).into()
+}
+
+/// Lets a resource take part in checkpoints, for which it must be `Clone`; with `#[resource(outside)]`, makes
+/// them leave it alone. Each instantiation of a generic one needs `World::register_resource`.
+#[proc_macro_derive(Resource, attributes(resource))]
+pub fn resource(input: TokenStream) -> TokenStream {
+    resource::derive(input.into()).into()
+}
+
+/// Marks a function as a system, for `App::discover` and `App::add_system`.
+///
+/// It returns nothing or `graftwork::Result<()>`, and stays an ordinary function.
+///
+/// | option | effect |
+/// |---|---|
+/// | `stage = Late` | when in the tick it runs; `Update` unless given |
+/// | `side = Server` | `Server`, `Client`, or `Both`, the default |
+/// | `after = a`, `before = (a, b)` | its order among the systems of its stage |
+/// | `run_if = f` | runs only when `f`, a function of system parameters, returns true; a tuple means all |
+#[proc_macro_attribute]
+pub fn system(options: TokenStream, input: TokenStream) -> TokenStream {
+    system::expand(options.into(), input.into()).into()
+}

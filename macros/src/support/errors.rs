@@ -15,6 +15,11 @@ impl Errors {
         self.0.push(syn::Error::new_spanned(tokens, message));
     }
 
+    /// Underlines the macro's own attribute.
+    pub fn here(&mut self, message: impl Display) {
+        self.0.push(syn::Error::new(proc_macro2::Span::call_site(), message));
+    }
+
     /// Keeps the error of `result`, if it has one.
     pub fn keep<T>(&mut self, result: syn::Result<T>) -> Option<T> {
         result.map_err(|error| self.0.push(error)).ok()

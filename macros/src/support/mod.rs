@@ -1,11 +1,16 @@
 //! What all the macros share.
 
 mod errors;
+mod items;
 mod options;
+pub mod params;
 mod paths;
+mod rewind;
 #[cfg(test)]
 pub mod snapshot;
 
 pub use errors::Errors;
+pub use items::{anonymous, argument_of, attach, bare, last_segment, name_of, one_or_tuple, spelled, text};
 pub use options::{Options, cfgs, take_attributes};
 pub use paths::{private, private_at, root};
+pub use rewind::{bounded, refuse_lifetimes, rewind, shareable};

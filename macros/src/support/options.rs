@@ -77,6 +77,18 @@ impl Options {
         self.0.iter().find(|entry| entry.key == key)?.value.as_ref()
     }
 
+    /// The value of `key = Word`, which must be one of `choices`. `Type::Word` is taken too.
+    pub fn choice(&self, key: &str, choices: &[&str], errors: &mut Errors) -> Option<Ident> {
+        let value = self.value(key)?;
+        let path = syn::parse2::<syn::Path>(quote::quote!(#value)).ok();
+        let word = path.and_then(|path| Some(path.segments.last()?.ident.clone()));
+        let word = word.filter(|word| choices.iter().any(|choice| word == choice));
+        if word.is_none() {
+            errors.at(value, format!("`{key}` is one of `{}`", choices.join("`, `")));
+        }
+        word
+    }
+
     /// The value of `key = "text"`.
     pub fn text(&self, key: &str, errors: &mut Errors) -> Option<syn::LitStr> {
         let value = self.value(key)?;

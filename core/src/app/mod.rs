@@ -1,0 +1,196 @@
+//! The fixed tick, and the systems and modules that it runs.
+
+mod module;
+mod param;
+mod rewind_check;
+mod schedule;
+mod system;
+mod time;
+
+use std::time::Duration;
+
+pub use module::Module;
+pub use param::{Local, Single, SystemParam};
+pub use rewind_check::RewindCheck;
+pub use schedule::Stage;
+pub use system::{IntoSystem, System};
+pub use time::Time;
+
+use self::module::ModuleStep;
+use self::schedule::Schedule;
+use crate::Result;
+use crate::ecs::{Checkpoint, Side, World};
+
+/// What generated code needs of this floor.
+pub(crate) mod generated {
+    pub use super::system::{SystemEntry, type_id_of};
+}
+
+/// The most time that one call of [`App::advance`] catches up on. After a longer stall the game slows instead.
+const LONGEST_CATCH_UP: Duration = Duration::from_millis(250);
+
+/// A world, and the systems and modules that move it on, one fixed tick at a time.
+pub struct App {
+    world: World,
+    schedule: Schedule,
+    modules: Vec<ModuleStep>,
+    tick_length: Duration,
+    /// Time that has passed and is not yet ticked.
+    behind: Duration,
+}
+
+impl Default for App {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl std::fmt::Debug for App {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("App").field("world", &self.world).finish_non_exhaustive()
+    }
+}
+
+impl App {
+    /// An app that stands alone, at 60 ticks a second.
+    pub fn new() -> Self {
+        Self::with_side(Side::Both)
+    }
+
+    /// An app that runs only what is meant for `side`.
+    pub fn with_side(side: Side) -> Self {
+        let (schedule, modules, tick_length, behind) = Default::default();
+        let mut app = Self { world: World::on(side), schedule, modules, tick_length, behind };
+        app.set_tick_rate(60);
+        app
+    }
+
+    /// Sets the number of ticks a second.
+    ///
+    /// # Panics
+    ///
+    /// Unless it is from 1 to 10,000.
+    pub fn set_tick_rate(&mut self, ticks_a_second: u32) -> &mut Self {
+        assert!((1..=10_000).contains(&ticks_a_second), "a tick rate is from 1 to 10000, not {ticks_a_second}");
+        self.tick_length = Duration::from_secs(1) / ticks_a_second;
+        self.world.set_dt(1.0 / ticks_a_second as f32);
+        self.time().rate = ticks_a_second;
+        self
+    }
+
+    /// The world.
+    #[inline]
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    /// The world, to change.
+    #[inline]
+    pub fn world_mut(&mut self) -> &mut World {
+        &mut self.world
+    }
+
+    /// Adds a `#[system]` with its options, any other function of system parameters, or a [`System`].
+    /// A function that is already in that stage is not added again.
+    pub fn add_system<M>(&mut self, system: impl IntoSystem<M>) -> &mut Self {
+        self.schedule.add(system.into_system(), &mut self.world);
+        self
+    }
+
+    /// Adds every `#[system]` in the module at `path` and below it, by module and then in the order written.
+    pub fn discover(&mut self, path: &str) -> &mut Self {
+        for system in system::declared_in(path) {
+            self.schedule.add(system, &mut self.world);
+        }
+        self
+    }
+
+    /// Runs one tick, and before the first the `Startup` systems.
+    ///
+    /// An error in a system, a handler or a command does not stop the tick: all are returned at its end. Only if
+    /// the systems cannot be put in order does nothing run.
+    pub fn tick(&mut self) -> Result<()> {
+        self.start()?;
+        for stage in [Stage::Input, Stage::Predict, Stage::Behaviours, Stage::Begin] {
+            self.run_stage(stage);
+        }
+        for step in &self.modules {
+            step(&mut self.world);
+        }
+        for stage in [Stage::End, Stage::Deliver, Stage::Update, Stage::Late] {
+            self.run_stage(stage);
+        }
+        self.time().tick += 1;
+        self.world.take_errors()
+    }
+
+    /// Runs as many ticks as fit into the time that has passed, at most a quarter of a second's worth (or one),
+    /// and returns how many. The remainder is kept for the next call, and sets [`Time::blend`].
+    pub fn advance(&mut self, elapsed: Duration) -> Result<u32> {
+        self.behind += elapsed.min(LONGEST_CATCH_UP.max(self.tick_length));
+        let mut ticks = 0;
+        while let Some(rest) = self.behind.checked_sub(self.tick_length) {
+            self.behind = rest;
+            self.tick()?;
+            ticks += 1;
+        }
+        self.time().blend = self.behind.div_duration_f32(self.tick_length);
+        Ok(ticks)
+    }
+
+    /// Runs the `Draw` systems, for a frame that lies `blend` of the way from the last tick to the next.
+    pub fn draw(&mut self, blend: f32) -> Result<()> {
+        self.start()?;
+        self.time().blend = blend;
+        self.run_stage(Stage::Draw);
+        self.world.take_errors()
+    }
+
+    /// [`World::checkpoint`]. Modules, [`Time`] and systems' [`Local`]s are resources, so they are in it.
+    pub fn checkpoint(&mut self) -> Result<Checkpoint> {
+        self.world.checkpoint()
+    }
+
+    /// [`World::checkpoint_into`].
+    pub fn checkpoint_into(&mut self, checkpoint: &mut Checkpoint) -> Result<()> {
+        self.world.checkpoint_into(checkpoint)
+    }
+
+    /// [`World::restore`].
+    pub fn restore(&mut self, checkpoint: &Checkpoint) -> Result<()> {
+        self.world.restore(checkpoint)
+    }
+
+    /// Puts the systems in order, and runs the `Startup` systems that have not run.
+    fn start(&mut self) -> Result<()> {
+        self.schedule.sort()?;
+        self.world.flush();
+        let added = self.schedule.len();
+        let started = std::mem::replace(&mut self.time().started, added);
+        if started < added {
+            self.schedule.run(Stage::Startup, started, &mut self.world);
+        }
+        Ok(())
+    }
+
+    /// A stage's own work comes first, then the systems that joined it.
+    fn run_stage(&mut self, stage: Stage) {
+        self.schedule.run(stage, 0, &mut self.world);
+    }
+
+    pub(crate) fn time(&mut self) -> &mut Time {
+        if !self.world.has_resource::<Time>() {
+            Time::install(&mut self.world);
+        }
+        self.world.resource_mut().expect("just installed")
+    }
+}
+
+/// Despawns everything while the modules are still there, so that remove hooks can release what they hold.
+impl Drop for App {
+    fn drop(&mut self) {
+        if !std::thread::panicking() {
+            self.world.despawn_hooked();
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! Libraries with a step of their own in each tick.
+
+use std::any::{Any, type_name};
+use std::marker::PhantomData;
+use std::rc::Rc;
+
+use super::App;
+use crate::ecs::{Held, Keeper, World};
+use crate::registry::Digest;
+use crate::{Error, ErrorKind, Result};
+
+/// A library that takes part in the tick, such as a physics engine. Once added to an app it is a resource.
+pub trait Module: Sized + 'static {
+    /// Whether checkpoints leave it alone. If not, it needs [`save`](Self::save).
+    const OUTSIDE: bool = false;
+
+    /// Runs once, when the module is added.
+    fn install(_app: &mut App) {}
+
+    /// Runs before [`work`](Self::work), with the whole world.
+    fn begin(_world: &mut World) -> Result<()> {
+        Ok(())
+    }
+
+    /// Moves the library on by one tick of `dt` seconds.
+    fn work(&mut self, _dt: f32) {}
+
+    /// Runs after [`work`](Self::work), with the whole world.
+    fn end(_world: &mut World) -> Result<()> {
+        Ok(())
+    }
+
+    /// A copy for a checkpoint.
+    fn save(&self) -> Option<Self> {
+        None
+    }
+
+    /// Becomes what [`save`](Self::save) gave.
+    fn restore(&mut self, saved: &Self) {
+        if let Some(copy) = saved.save() {
+            *self = copy;
+        }
+    }
+
+    /// Adds its state to the world's hash.
+    fn digest(&self, _digest: &mut Digest) {}
+}
+
+pub(super) type ModuleStep = fn(&mut World);
+
+impl App {
+    /// Adds a module, whose step runs after those added before it. One of the same type is overwritten.
+    pub fn add_module<M: Module>(&mut self, module: M) -> &mut Self {
+        let is_new = !self.world.has_resource::<M>();
+        self.world.insert_resource(module);
+        if is_new {
+            self.world.set_keeper::<M>(Rc::new(ModuleKeeper::<M>(PhantomData)));
+            self.modules.push(step::<M>);
+            M::install(self);
+        }
+        self
+    }
+}
+
+fn step<M: Module>(world: &mut World) {
+    let work = |world: &mut World| {
+        let dt = world.dt();
+        world.resource_mut::<M>().map(|module| module.work(dt))
+    };
+    for phase in [M::begin, work, M::end] {
+        if let Err(error) = phase(world) {
+            world.report(error.context(type_name::<M>()));
+        }
+        world.flush();
+    }
+}
+
+struct ModuleKeeper<M>(PhantomData<M>);
+
+impl<M: Module> Keeper for ModuleKeeper<M> {
+    fn is_outside(&self) -> bool {
+        M::OUTSIDE
+    }
+
+    fn copy(&self, from: &dyn Any, to: &mut Held) -> Result<()> {
+        from.downcast_ref().and_then(M::save).map(|copy| to.set(copy)).ok_or_else(|| {
+            let advice = "implement `Module::save`, or set `Module::OUTSIDE`";
+            Error::new(
+                ErrorKind::NotRewindable,
+                format!("the module `{}` cannot be copied; {advice}", type_name::<M>()),
+            )
+        })
+    }
+
+    fn restore(&self, saved: &dyn Any, to: &mut Held) -> Result<()> {
+        match to.get_mut::<M>().zip(saved.downcast_ref()) {
+            Some((module, saved)) => module.restore(saved),
+            None => self.copy(saved, to)?,
+        }
+        Ok(())
+    }
+
+    fn digest(&self, value: &dyn Any, digest: &mut Digest) {
+        value.downcast_ref::<M>().into_iter().for_each(|module| module.digest(digest));
+    }
+}

@@ -1,0 +1,113 @@
+//! The order that systems run in.
+
+use super::system::{Options, Prepared, System};
+use crate::ecs::{Side, World};
+use crate::{Error, ErrorKind, Result};
+
+/// When in a tick a system runs. The stages run in the order listed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Stage {
+    /// Once, before the first tick.
+    Startup,
+    /// Reads the player's devices. Never on a server.
+    Input,
+    /// What inputs do. On a client, its queries that write reach only `Predicted` entities.
+    Predict,
+    /// Right after the behaviours have been updated.
+    Behaviours,
+    /// Right before the modules.
+    Begin,
+    /// Right after the modules.
+    End,
+    /// Right after the messages have been delivered.
+    Deliver,
+    /// The default.
+    #[default]
+    Update,
+    /// The end of the tick.
+    Late,
+    /// Once a frame, outside the tick. Never on a server.
+    Draw,
+}
+
+impl Stage {
+    /// Whether what it runs is part of the state that rewinds.
+    pub(super) fn is_simulated(self) -> bool {
+        !matches!(self, Self::Input | Self::Draw)
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Schedule {
+    /// In the order they were added.
+    systems: Vec<Prepared>,
+    /// By stage, positions in `systems`.
+    order: [Vec<usize>; Stage::Draw as usize + 1],
+    /// How many of the systems `order` is for.
+    sorted: usize,
+}
+
+impl Schedule {
+    pub fn len(&self) -> usize {
+        self.systems.len()
+    }
+
+    pub fn add(&mut self, system: System, world: &mut World) {
+        let Options { id, is_function, stage, side, .. } = system.options;
+        let is_here = side.runs_on(world.side()) && (stage.is_simulated() || world.side() != Side::Server);
+        let is_known = is_function && self.systems.iter().any(|it| it.options.id == id && it.options.stage == stage);
+        if is_here && !is_known {
+            self.systems.push(system.prepare(world));
+        }
+    }
+
+    /// Runs the stage's systems, but for the first `skipped` that were added.
+    pub fn run(&mut self, stage: Stage, skipped: usize, world: &mut World) {
+        for &position in self.order[stage as usize].iter().filter(|&&position| position >= skipped) {
+            self.systems[position].run(world);
+        }
+    }
+
+    /// Keeps the order of adding, except where `after` and `before` ask for another.
+    #[inline]
+    pub fn sort(&mut self) -> Result<()> {
+        if self.sorted != self.len() {
+            let mut order = Vec::new();
+            let (first, rest): (Vec<_>, Vec<_>) = (0..self.len()).partition(|&it| self.systems[it].options.is_first);
+            first.into_iter().chain(rest).try_for_each(|position| self.visit(position, &mut Vec::new(), &mut order))?;
+            self.order = Default::default();
+            order.into_iter().for_each(|it| self.order[self.systems[it].options.stage as usize].push(it));
+            self.sorted = self.len();
+        }
+        Ok(())
+    }
+
+    /// Appends a system to `order`, after all that must come before it. `path` is those that wait for it.
+    fn visit(&self, position: usize, path: &mut Vec<usize>, order: &mut Vec<usize>) -> Result<()> {
+        let system = &self.systems[position].options;
+        if let Some(start) = path.iter().position(|&waiting| waiting == position) {
+            let cycle = path[start..].iter().chain([&position]).map(|&it| self.systems[it].options.name);
+            let cycle = cycle.collect::<Vec<_>>().join("` runs after `");
+            return Err(Error::new(ErrorKind::Conflict, format!("the systems are ordered in a cycle: `{cycle}`")));
+        } else if order.contains(&position) {
+            return Ok(());
+        }
+        path.push(position);
+        for (earlier, other) in self.systems.iter().map(|it| &it.options).enumerate() {
+            if !system.after.contains(&other.id) && !other.before.contains(&system.id) {
+                continue;
+            } else if other.stage > system.stage {
+                let (name, stage, other, later) = (system.name, system.stage, other.name, other.stage);
+                let message =
+                    format!("`{name}` must run after `{other}`, but its stage {stage:?} comes before {later:?}");
+                return Err(Error::new(ErrorKind::Conflict, message));
+            } else if other.stage == system.stage {
+                self.visit(earlier, path, order)?;
+            }
+        }
+        path.pop();
+        order.push(position);
+        Ok(())
+    }
+}

@@ -1,0 +1,187 @@
+//! Copies of a world for rewinding, and hashes of its state.
+#![allow(unsafe_code)]
+
+use std::collections::BTreeMap;
+use std::hash::{Hash, Hasher};
+
+use super::part::Parts;
+use super::resources::{Entry, Held};
+use super::storage::StorageCopy;
+use super::world::unique_number;
+use super::{Random, World};
+use crate::registry::Digest;
+use crate::{Error, ErrorKind, Result};
+
+/// A copy of one world at one moment: entities with their ids and order, components, resources, modules, waiting
+/// messages, behaviours and random state. It can be restored any number of times, to that world only.
+#[derive(Default)]
+pub struct Checkpoint {
+    /// The world whose layout the buffers have.
+    world: Option<u64>,
+    /// False until a copy has succeeded, and again after one has failed.
+    whole: bool,
+    storage: StorageCopy,
+    resources: Vec<Held>,
+    parts: Parts,
+    random: Random,
+    /// When each query last looked for changes.
+    last_runs: Vec<u64>,
+}
+
+impl std::fmt::Debug for Checkpoint {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Checkpoint").field("whole", &self.whole).finish_non_exhaustive()
+    }
+}
+
+/// A hash for each type that has state, by the type's name.
+#[derive(Default)]
+pub(crate) struct Digests(BTreeMap<&'static str, Digest>);
+
+impl Digests {
+    /// Only ask for a name that has state: an empty entry differs from none.
+    pub fn of(&mut self, name: &'static str) -> &mut Digest {
+        self.0.entry(name).or_default()
+    }
+
+    /// The names whose hashes differ.
+    pub fn differences<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = &'static str> + 'a {
+        let hash = |digests: &Self, name: &str| digests.0.get(name).map(Digest::finish);
+        let only_there = other.0.keys().filter(|name| !self.0.contains_key(*name));
+        self.0.keys().chain(only_there).copied().filter(move |name| hash(self, name) != hash(other, name))
+    }
+}
+
+impl Entry {
+    fn is_outside(&self) -> bool {
+        self.keeper.as_ref().is_some_and(|keeper| keeper.is_outside())
+    }
+}
+
+impl World {
+    /// Copies the world, after applying its queued commands.
+    ///
+    /// State that can be neither copied nor is marked as staying outside is an error that names each type.
+    pub fn checkpoint(&mut self) -> Result<Checkpoint> {
+        let mut checkpoint = Checkpoint::default();
+        self.checkpoint_into(&mut checkpoint).map(|()| checkpoint)
+    }
+
+    /// Like [`checkpoint`](Self::checkpoint), into the memory of an earlier one, which is lost even on an error.
+    pub fn checkpoint_into(&mut self, checkpoint: &mut Checkpoint) -> Result<()> {
+        self.flush();
+        if checkpoint.world != Some(self.id) {
+            *checkpoint = Checkpoint { world: Some(self.id), ..Checkpoint::default() };
+        }
+        checkpoint.whole = false;
+
+        let mut faults = self.unrewindable_components();
+        checkpoint.resources.resize_with(self.resources.entries.len(), Held::default);
+        for (entry, saved) in self.resources.entries.iter().zip(&mut checkpoint.resources) {
+            // SAFETY: the world is borrowed exclusively.
+            match (unsafe { entry.value.peek() }.filter(|_| !entry.is_outside()), &entry.keeper) {
+                (None, _) => *saved = Held::default(),
+                (Some(value), Some(keeper)) => faults.extend(keeper.copy(value, saved).err()),
+                (Some(_), None) => faults.push(undeclared(entry.name)),
+            }
+        }
+        faults.extend(checkpoint.parts.copy_from(&self.parts).err());
+        Error::all(faults.into_iter().map(|fault| fault.context("cannot take a checkpoint")))?;
+
+        self.storage.copy_into(&mut checkpoint.storage);
+        checkpoint.random.clone_from(&self.random);
+        self.plans.save_last_runs(&mut checkpoint.last_runs);
+        checkpoint.whole = true;
+        Ok(())
+    }
+
+    fn unrewindable_components(&self) -> Vec<Error> {
+        let mut types: Vec<_> = self.storage.unrewindable().collect();
+        types.sort_by_key(|ty| ty.order());
+        types.dedup();
+        let advice = "derive that (and if it is generic say `#[component(clone)]`), or mark it `#[component(outside)]`";
+        let fault = |ty| Error::new(ErrorKind::NotRewindable, format!("the component `{ty}` is not `Clone`; {advice}"));
+        types.into_iter().map(fault).collect()
+    }
+
+    /// Makes the world exactly what it was at the checkpoint.
+    ///
+    /// No hook runs, but for components that stay outside: those are kept, unless their entity did not exist yet.
+    pub fn restore(&mut self, checkpoint: &Checkpoint) -> Result<()> {
+        if checkpoint.world != Some(self.id) || !checkpoint.whole {
+            let why = if checkpoint.whole { "is of another world" } else { "is empty, or taking it failed" };
+            return Err(Error::new(ErrorKind::Invalid, format!("cannot restore: the checkpoint {why}")));
+        }
+        self.flush();
+        self.remove_stranded(&checkpoint.storage);
+        // Commands have the whole world, and could have swapped it for another.
+        assert!(checkpoint.world == Some(self.id), "the world was replaced during a restore");
+
+        self.epoch = unique_number();
+        self.restores += 1;
+        self.storage.restore(&checkpoint.storage);
+        self.plans.restore_last_runs(&checkpoint.last_runs);
+        self.random.clone_from(&checkpoint.random);
+        self.storage.resume_panic();
+        for (position, entry) in self.resources.entries.iter_mut().enumerate().filter(|(_, it)| !it.is_outside()) {
+            // SAFETY: nothing in a checkpoint is ever lent mutably through a shared borrow.
+            entry.restore(checkpoint.resources.get(position).and_then(|saved| unsafe { saved.peek() }))?;
+        }
+        self.parts.copy_from(&checkpoint.parts)
+    }
+
+    /// Removes, with their hooks, the outside components that will have no entity or no free pool after a restore.
+    fn remove_stranded(&mut self, copy: &StorageCopy) {
+        let mut stranded = Vec::new();
+        for ty in self.sparse_types().filter(|ty| ty.is_outside()) {
+            let has_place =
+                |entity| copy.contains(entity) && copy.types_of(entity).all(|it| ty.clashes_with(it).is_none());
+            stranded.extend(self.holders(ty).filter(|&entity| !has_place(entity)).map(|entity| (entity, ty)));
+        }
+        for (entity, ty) in stranded {
+            // The hook of an earlier one may have removed it already.
+            let _ = self.remove_type(entity, ty);
+        }
+    }
+
+    /// How often this world has been restored, so that a cache outside it can tell that it is stale.
+    pub fn restores(&self) -> u64 {
+        self.restores
+    }
+
+    /// A hash of all that a checkpoint holds, equal for equal worlds of one build. Of each type it covers the
+    /// fields that are `Debug`.
+    pub fn state_hash(&self) -> u64 {
+        let mut all = Digest::default();
+        for (name, digest) in self.digests().0 {
+            (name, digest.finish()).hash(&mut all);
+        }
+        all.finish()
+    }
+
+    pub(crate) fn digests(&self) -> Digests {
+        let mut digests = Digests::default();
+        for entity in self.entities() {
+            digests.of("entity ids").write_u64(entity.to_bits());
+            for ty in self.storage.types_at(self.storage.entities.at(entity.index())).filter(|ty| !ty.is_outside()) {
+                let digest = digests.of((ty.values().full_name)());
+                digest.write_u64(entity.to_bits());
+                self.digest_instance(entity, ty, digest);
+            }
+        }
+        for entry in self.resources.entries.iter().filter(|entry| !entry.is_outside()) {
+            // SAFETY: whoever lends resources mutably keeps the world to itself.
+            if let Some((value, keeper)) = unsafe { entry.value.peek() }.zip(entry.keeper.as_ref()) {
+                keeper.digest(value, digests.of(entry.name));
+            }
+        }
+        digests.of("random numbers").debug(&self.random);
+        self.parts.digest(&mut digests);
+        digests
+    }
+}
+
+fn undeclared(name: &str) -> Error {
+    let advice = "write `#[derive(Resource, Clone)]` above it, or call `keep_outside` for it";
+    Error::new(ErrorKind::NotRewindable, format!("the resource `{name}` does not say how it rewinds; {advice}"))
+}

@@ -1,0 +1,244 @@
+//! Calls users' methods with the borrows that their parameters ask for.
+#![allow(unsafe_code)]
+
+use std::fmt::Display;
+use std::marker::PhantomData;
+
+use super::query::{Env, Fetch, Param, Plan, RawItem, RawSharedItem, Receiver, WriteResource, fold_run};
+use super::storage::{At, NONE};
+use super::{Context, Entity, World};
+use crate::registry::generated::Probe;
+use crate::registry::{ComponentType, Pooled};
+use crate::{Error, Result};
+
+/// What a system, a handler or a behaviour's method may return in place of `T`.
+#[diagnostic::on_unimplemented(
+    message = "this must return `{T}` or `graftwork::Result<{T}>`, not `{Self}`",
+    label = "the framework has no use for this value"
+)]
+pub trait Outcome<T> {
+    /// The value, or the error.
+    fn into_result(self) -> Result<T>;
+}
+
+impl<T> Outcome<T> for T {
+    #[inline(always)]
+    fn into_result(self) -> Result<T> {
+        Ok(self)
+    }
+}
+
+impl<T> Outcome<T> for Result<T> {
+    #[inline(always)]
+    fn into_result(self) -> Result<T> {
+        self
+    }
+}
+
+/// A list of parameter types, built one call at a time so that each bad one is an error of its own, on its own
+/// token. `L` is `(((), First), Second)`.
+pub struct Params<L>(PhantomData<fn() -> L>);
+
+/// Like [`Param`], but where it does not hold the compiler learns nothing further to complain about.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be a parameter here",
+    label = "not something that can be borrowed for the call",
+    note = "ask for the entity's components as `&T`, `&mut T` or `Option<&T>`, for resources as `Res<R>` or `ResMut<R>`, and for all else through `&mut Context`"
+)]
+pub trait IsParam {
+    /// `Self`.
+    type Checked;
+}
+
+impl<P: Param> IsParam for P {
+    type Checked = P;
+}
+
+impl Params<()> {
+    /// No parameters yet.
+    pub const NONE: Self = Self(PhantomData);
+}
+
+impl<L> Params<L> {
+    /// One more.
+    #[inline(always)]
+    pub const fn and<P: IsParam>(self) -> Params<(L, P::Checked)> {
+        Params(PhantomData)
+    }
+
+    /// One more, which the caller has checked.
+    #[inline(always)]
+    pub(crate) const fn and_unchecked<P>(self) -> Params<(L, P)> {
+        Params(PhantomData)
+    }
+}
+
+/// The `&mut self` of a method on a component or a pool trait.
+pub struct OwnComponent<P: ?Sized>(PhantomData<fn(&P)>);
+
+/// The `&mut self` of a method on a resource.
+pub struct OwnResource<R>(PhantomData<fn(&R)>);
+
+impl<P: Pooled + ?Sized> Probe<P> {
+    /// A list that starts with `&mut self`.
+    #[inline(always)]
+    pub fn receiver(self) -> Params<((), OwnComponent<P>)> {
+        Params(PhantomData)
+    }
+}
+
+/// The answer of [`Probe::receiver`] for a type that has no pool, and so must be a resource.
+pub trait NotPooled<R>: Sized {
+    /// A list that starts with `&mut self`.
+    #[inline(always)]
+    fn receiver(self) -> Params<((), OwnResource<R>)> {
+        Params(PhantomData)
+    }
+}
+
+impl<R> NotPooled<R> for Probe<R> {}
+
+impl<P: Pooled + ?Sized> Param for OwnComponent<P> {
+    type Item<'w> = &'w mut P;
+    type SharedItem<'w> = &'w P;
+    type Raw = Receiver<P>;
+
+    pass_through!();
+}
+
+impl<R: 'static> Param for OwnResource<R> {
+    type Item<'w> = &'w mut R;
+    type SharedItem<'w> = &'w R;
+    type Raw = WriteResource<R>;
+
+    #[inline(always)]
+    fn __assemble<'w>(raw: RawItem<'w, Self>) -> &'w mut R {
+        raw.0
+    }
+
+    fn __assemble_shared<'w>(raw: RawSharedItem<'w, Self>) -> &'w R {
+        raw.0
+    }
+}
+
+/// Lends the borrows `L` of one entity at a time, with a context for the rest.
+pub struct Lender<'w, L: Param> {
+    world: &'w World,
+    plan: &'w Plan,
+    source: <L::Raw as Fetch>::Source<'w>,
+}
+
+impl World {
+    /// An error, placed by `name`, if the parameters could alias.
+    #[inline]
+    pub(crate) fn lend<L: Param + 'static, N: Display>(&mut self, name: impl FnOnce() -> N) -> Result<Lender<'_, L>> {
+        self.lend_to(None).map_err(|error| error.context(name()))
+    }
+
+    /// `receiver` says which instance is `self`, where that is a `multiple` trait.
+    #[inline]
+    pub(crate) fn lend_to<L: Param + 'static>(
+        &mut self,
+        receiver: Option<&'static ComponentType>,
+    ) -> Result<Lender<'_, L>> {
+        let plan = self.plan(self.cached_plan::<(L, ())>(L::Raw::access))?;
+        let mut env = Env::new(self, self.storage.now());
+        env.receiver = receiver;
+        Ok(Lender { world: self, plan, source: L::Raw::source(env) })
+    }
+}
+
+impl<'w, L: Param> Lender<'w, L> {
+    /// Between calls nothing is lent, so the world can be read.
+    #[inline(always)]
+    pub(crate) fn world(&self) -> &World {
+        self.world
+    }
+
+    /// Whether a call has queued commands. To apply them, drop the lender and flush the world.
+    #[inline(always)]
+    pub(crate) fn has_commands(&self) -> bool {
+        self.world.has_commands()
+    }
+
+    /// Calls `work` with the entity's borrows; an error that names what is missing, if something is.
+    #[inline(always)]
+    pub(crate) fn call<T>(
+        &mut self,
+        entity: Entity,
+        work: impl FnOnce(L::Item<'_>, &mut Context<'_>) -> T,
+    ) -> Result<T> {
+        self.call_from(entity, None, work)
+    }
+
+    /// Like [`Self::call`], with a sender. For [`Entity::PLACEHOLDER`] it lends resources alone.
+    #[inline(always)]
+    pub(crate) fn call_from<T>(
+        &mut self,
+        entity: Entity,
+        sender: Option<Entity>,
+        work: impl FnOnce(L::Item<'_>, &mut Context<'_>) -> T,
+    ) -> Result<T> {
+        let nowhere = || (entity == Entity::PLACEHOLDER).then_some(At::NOWHERE);
+        match self.world.storage.entities.locate(entity).or_else(nowhere) {
+            // SAFETY: the entity's place.
+            Some(at) => unsafe { self.call_at(entity, at, sender, work) },
+            None => Err(self.mismatch(entity)),
+        }
+    }
+
+    /// Like [`Self::call_from`], but `None` without a call unless the entity is in `table`.
+    #[inline(always)]
+    pub(crate) fn call_in_table<T>(
+        &mut self,
+        table: usize,
+        entity: Entity,
+        sender: Option<Entity>,
+        work: impl FnOnce(L::Item<'_>, &mut Context<'_>) -> T,
+    ) -> Option<Result<T>> {
+        let at = self.world.storage.entities.locate(entity).filter(|at| at.table as usize == table)?;
+        // SAFETY: the entity's place.
+        Some(unsafe { self.call_at(entity, At { table: table as u32, ..at }, sender, work) })
+    }
+
+    #[inline(always)]
+    unsafe fn call_at<T>(
+        &mut self,
+        entity: Entity,
+        at: At,
+        sender: Option<Entity>,
+        work: impl FnOnce(L::Item<'_>, &mut Context<'_>) -> T,
+    ) -> Result<T> {
+        // SAFETY: `at` is the entity's place, or nowhere. The plan passed its check; the lender has the world to
+        // itself and is borrowed exclusively; the context knows what is held, and neither outlives the call.
+        unsafe {
+            let Some(cursor) = L::Raw::cursor(&self.source, at) else { return Err(self.mismatch(entity)) };
+            let mut context = Context::new(self.world, entity, sender, &self.plan.access.terms);
+            Ok(work(L::__assemble(L::Raw::item::<false>(&cursor, 0)), &mut context))
+        }
+    }
+
+    /// Calls `work` for every row of `table`, in a loop that can be vectorised. Returns false, with no call, if
+    /// the rows lack something or differ in what they have.
+    #[inline(always)]
+    pub(crate) fn call_rows(&mut self, table: usize, mut work: impl FnMut(L::Item<'_>, usize)) -> bool {
+        let len = self.world.storage.tables[table].len();
+        // SAFETY: the plan is up to date. With no sparse set involved, a cursor at row 0 reaches the whole table.
+        // Each row's borrows end with its call, and there is no context.
+        unsafe {
+            let at = At { index: NONE, table: table as u32, row: 0 };
+            let cursor = (len > 0 && self.plan.is_by_table()).then(|| L::Raw::cursor(&self.source, at)).flatten();
+            let Some(cursor) = cursor else { return len == 0 };
+            fold_run::<L::Raw, usize>(&cursor, 0..len, 0, &mut |row, raw| {
+                work(L::__assemble(raw), row);
+                row + 1
+            });
+        }
+        true
+    }
+
+    #[cold]
+    fn mismatch(&self, entity: Entity) -> Error {
+        self.plan.access.mismatch(self.world, entity)
+    }
+}

@@ -1,0 +1,193 @@
+//! Queries: every entity that has certain components.
+#![allow(unsafe_code)]
+
+mod access;
+mod all;
+mod data;
+mod fetch;
+mod filter;
+mod iter;
+mod parallel;
+mod plan;
+mod state;
+
+use std::marker::PhantomData;
+
+pub(crate) use access::{Access, Target, Term};
+pub use all::All;
+pub use data::{Param, QueryData, RawItem, RawSharedItem, ReadOnly};
+pub(crate) use fetch::{Env, Fetch, Receiver, WriteResource};
+pub use filter::{Added, Changed, Filter, Or, ShapeFilter, With, Without};
+pub use iter::Iter;
+pub(super) use iter::fold_run;
+pub(crate) use plan::{Plan, PlanId, Plans};
+pub use state::QueryState;
+
+use self::iter::Runs;
+use super::storage::At;
+use super::{Entity, Predicted, World};
+use crate::{Error, Result};
+
+type Source<'w, Q> = <<Q as Param>::Raw as Fetch>::Source<'w>;
+type Shared<Q> = <<Q as Param>::Raw as Fetch>::Shared;
+
+/// The entities that have all of `Q` and pass the filter `F`.
+///
+/// `Q` is `Entity`, `&T`, `&mut T`, `All<&dyn T>`, an `Option` or a tuple of those, or an aspect. `T` is a
+/// component, which also finds the types derived from it, or `dyn Trait`.
+pub struct Query<'w, Q: QueryData, F: Filter = ()> {
+    world: &'w World,
+    plan: &'w Plan,
+    source: Source<'w, Q>,
+    filter: F::Source<'w>,
+    /// Invariant, so that no subtype with another id can pass for `Q`.
+    data: PhantomData<fn(Q) -> Q>,
+}
+
+impl<'w, Q: QueryData, F: Filter> Query<'w, Q, F> {
+    /// # Safety
+    ///
+    /// `plan` is that of `Q` and `F`, and up to date. For `'w`, nobody else writes what `Q` reads or touches what
+    /// it writes.
+    #[inline]
+    pub(crate) unsafe fn new(world: &'w World, plan: &'w Plan, since: u64, now: u64) -> Self {
+        let env = Env::new(world, now);
+        Self { world, plan, source: Q::Raw::source(env), filter: F::source(env, since), data: PhantomData }
+    }
+
+    /// Every match, read-only.
+    #[inline]
+    pub fn iter(&self) -> impl Iterator<Item = Q::SharedItem<'_>> {
+        // SAFETY: shared borrows, while the query is borrowed.
+        unsafe { self.runs::<Shared<Q>>(Q::Raw::share(self.source)) }.map(Q::__assemble_shared)
+    }
+
+    /// Every match.
+    #[inline]
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = Q::Item<'_>> {
+        // SAFETY: the query is borrowed exclusively.
+        unsafe { self.runs::<Q::Raw>(self.source) }.map(Q::__assemble)
+    }
+
+    /// Calls `visit` for every match. The compiler can vectorise this, which it cannot do for a `for` loop.
+    #[inline]
+    pub fn for_each<'q>(&'q mut self, visit: impl FnMut(Q::Item<'q>)) {
+        self.iter_mut().for_each(visit);
+    }
+
+    /// The entity's match, read-only.
+    #[inline]
+    pub fn get(&self, entity: Entity) -> Result<Q::SharedItem<'_>> {
+        // SAFETY: shared borrows, while the query is borrowed.
+        unsafe { self.fetch::<Shared<Q>>(&Q::Raw::share(self.source), entity) }.map(Q::__assemble_shared)
+    }
+
+    /// The entity's match.
+    #[inline]
+    pub fn get_mut(&mut self, entity: Entity) -> Result<Q::Item<'_>> {
+        // SAFETY: the query is borrowed exclusively.
+        unsafe { self.fetch::<Q::Raw>(&self.source, entity) }.map(Q::__assemble)
+    }
+
+    /// Gives up the query for the entity's match.
+    #[inline]
+    pub(crate) fn into_item(self, entity: Entity) -> Result<Q::Item<'w>> {
+        // SAFETY: the query is used up.
+        unsafe { self.fetch::<Q::Raw>(&self.source, entity) }.map(Q::__assemble)
+    }
+
+    /// Whether the entity matches.
+    #[inline]
+    pub fn contains(&self, entity: Entity) -> bool {
+        // SAFETY: the entity is alive there.
+        let has_data = |at| unsafe { Shared::<Q>::cursor(&Q::Raw::share(self.source), at) }.is_some();
+        self.locate(entity).is_some_and(has_data)
+    }
+
+    /// Whether nothing matches.
+    pub fn is_empty(&self) -> bool {
+        self.matches().next().is_none()
+    }
+
+    pub(crate) fn access(&self) -> &'w Access {
+        &self.plan.access
+    }
+
+    pub(crate) fn has_one_match(&self) -> bool {
+        self.matches().take(2).count() == 1
+    }
+
+    /// Something for each match, without borrowing any.
+    fn matches(&self) -> impl Iterator<Item = ()> {
+        // SAFETY: `Present` borrows nothing.
+        unsafe { self.runs::<fetch::Present<Shared<Q>>>(Q::Raw::share(self.source)) }
+    }
+
+    #[inline(always)]
+    fn locate(&self, entity: Entity) -> Option<At> {
+        let at = self.world.storage.entities.locate(entity)?;
+        let is_reached = !self.plan.predicted_only || self.world.has::<Predicted>(entity);
+        (is_reached && F::passes(&self.filter, at)).then_some(at)
+    }
+
+    /// # Safety
+    ///
+    /// `R` borrows no more than `Q`, and the caller bounds the item's life as that needs.
+    #[inline(always)]
+    unsafe fn fetch<'a, R: Fetch>(&self, source: &R::Source<'w>, entity: Entity) -> Result<R::Item<'a>> {
+        // SAFETY: the entity is alive there; the rest is the caller's promise.
+        match self.locate(entity).and_then(|at| unsafe { R::cursor(source, at) }) {
+            // SAFETY: a cursor has its own row.
+            Some(cursor) => Ok(unsafe { R::item::<false>(&cursor, 0) }),
+            None => Err(mismatch(self.world, self.plan, entity)),
+        }
+    }
+
+    /// # Safety
+    ///
+    /// As for [`Self::fetch`].
+    #[inline(always)]
+    unsafe fn runs<'a, R: Fetch>(&self, source: R::Source<'w>) -> Runs<'w, 'a, R, F> {
+        // SAFETY: the caller's promise, and that of `new`.
+        unsafe { Runs::new(self.world, self.plan, source, self.filter) }
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn mismatch(world: &World, plan: &Plan, entity: Entity) -> Error {
+    plan.access.mismatch(world, entity)
+}
+
+impl<'w, Q: QueryData, F: Filter> IntoIterator for Query<'w, Q, F> {
+    type Item = Q::Item<'w>;
+    type IntoIter = Iter<'w, 'w, Q, F>;
+
+    #[inline]
+    fn into_iter(self) -> Self::IntoIter {
+        // SAFETY: the query is used up.
+        Iter(unsafe { self.runs(self.source) })
+    }
+}
+
+impl<'w, 'q, Q: QueryData, F: Filter> IntoIterator for &'q mut Query<'w, Q, F> {
+    type Item = Q::Item<'q>;
+    type IntoIter = Iter<'w, 'q, Q, F>;
+
+    #[inline]
+    fn into_iter(self) -> Self::IntoIter {
+        // SAFETY: the query is borrowed exclusively.
+        Iter(unsafe { self.runs(self.source) })
+    }
+}
+
+impl<'w, 'q, Q: QueryData + ReadOnly, F: Filter> IntoIterator for &'q Query<'w, Q, F> {
+    type Item = Q::Item<'q>;
+    type IntoIter = Iter<'w, 'q, Q, F>;
+
+    #[inline]
+    fn into_iter(self) -> Self::IntoIter {
+        // SAFETY: `Q` only reads.
+        Iter(unsafe { self.runs(self.source) })
+    }
+}

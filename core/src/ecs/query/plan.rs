@@ -1,0 +1,187 @@
+//! Which tables a query visits: worked out once, and extended as tables are made.
+#![allow(unsafe_code)]
+
+use std::cell::{Cell, RefCell, UnsafeCell};
+use std::marker::PhantomData;
+use std::rc::Rc;
+
+use anymap3::AnyMap;
+
+use super::access::{Access, Shape};
+use crate::Result;
+use crate::ecs::storage::Storage;
+use crate::ecs::{Predicted, World};
+use crate::registry::{self, PoolType};
+
+/// A plan's number in its world.
+#[derive(Clone, Copy)]
+pub struct PlanId {
+    world: u64,
+    number: usize,
+}
+
+pub(crate) struct Plan {
+    pub access: Access,
+    /// Whether it reaches only entities that are [`Predicted`].
+    pub predicted_only: bool,
+    /// When it last looked for changes.
+    pub last_run: Cell<u64>,
+    /// The storage's version that `route` is for.
+    version: Cell<Option<u64>>,
+    /// The registry's generation at which `access` last passed its check.
+    checked: Cell<Option<usize>>,
+    route: UnsafeCell<Route>,
+}
+
+#[derive(Default)]
+pub(super) struct Route {
+    /// The tables that can hold a match.
+    pub tables: Vec<u32>,
+    /// Whether each entity has to be looked at, because of sparse members or change filters.
+    pub by_entity: bool,
+    /// The index of a pool that every match is in and that has only sparse members: cheaper to walk than the tables.
+    pub driver: Option<usize>,
+    seen_tables: usize,
+    seen_sets: usize,
+}
+
+impl Plan {
+    /// Brings the route up to date; an error if the borrows could alias.
+    #[inline]
+    pub fn refresh(&self, world: &World) -> Result<()> {
+        if self.version.get() == Some(world.storage.version()) { Ok(()) } else { self.update(&world.storage) }
+    }
+
+    #[cold]
+    fn update(&self, storage: &Storage) -> Result<()> {
+        let generation = Some(registry::generation());
+        if self.checked.get() != generation {
+            self.access.check()?;
+            self.checked.set(generation);
+        }
+        // SAFETY: the route is lent only while the version is current and the world is borrowed, and the version
+        // changes only through `&mut World`.
+        let route = unsafe { &mut *self.route.get() };
+        let sets = storage.sparse_types().count();
+        if route.seen_sets != sets {
+            *route = Route { seen_sets: sets, ..Route::default() };
+        }
+        let new_tables = route.seen_tables as u32..storage.tables.len() as u32;
+        let can_match = |table: &u32| self.access.shapes.iter().any(|shape| fits(shape, storage, *table));
+        route.tables.extend(new_tables.filter(can_match));
+        route.seen_tables = storage.tables.len();
+
+        let is_sparse = |pool: &PoolType| !storage.finder(pool.index()).sets().is_empty();
+        let conditions = self.access.shapes.iter().flat_map(|shape| shape.with.iter().chain(&shape.without)).copied();
+        route.by_entity = !self.access.watched.is_empty() || self.access.pools().chain(conditions).any(is_sparse);
+        let is_driver = |pool: &&PoolType| !pool.is_multiple() && storage.finder(pool.index()).is_only_sparse();
+        route.driver = self.access.required().find(is_driver).filter(|_| !self.predicted_only).map(PoolType::index);
+        self.version.set(Some(storage.version()));
+        Ok(())
+    }
+
+    /// # Safety
+    ///
+    /// [`Self::refresh`] has succeeded, and the world stays borrowed since then.
+    #[inline(always)]
+    pub(super) unsafe fn route(&self) -> &Route {
+        // SAFETY: the caller's promise: nothing updates the route meanwhile.
+        unsafe { &*self.route.get() }
+    }
+
+    /// Whether all rows of a matching table can be visited without looking at each.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Self::route`].
+    #[inline(always)]
+    pub unsafe fn is_by_table(&self) -> bool {
+        // SAFETY: the caller's promise.
+        !unsafe { self.route() }.by_entity
+    }
+}
+
+/// Whether an entity of the table could have this shape.
+fn fits(shape: &Shape, storage: &Storage, table: u32) -> bool {
+    let in_table = |pool: &PoolType| storage.finder(pool.index()).in_table(table).is_some();
+    let possible = |pool: &&PoolType| in_table(pool) || !storage.finder(pool.index()).sets().is_empty();
+    shape.with.iter().all(possible) && !shape.without.iter().any(|pool| in_table(pool))
+}
+
+/// Every plan of a world. None is removed, so each lives as long as the world.
+#[derive(Default)]
+pub(crate) struct Plans {
+    all: RefCell<Vec<Rc<Plan>>>,
+    /// Holds a `Cached<K>` for each type of query that was made without a state of its own.
+    cached: RefCell<AnyMap>,
+}
+
+struct Cached<K>(PlanId, PhantomData<fn() -> K>);
+
+impl Plans {
+    pub fn save_last_runs(&mut self, saved: &mut Vec<u64>) {
+        saved.clear();
+        saved.extend(self.all.get_mut().iter().map(|plan| plan.last_run.get()));
+    }
+
+    pub fn restore_last_runs(&mut self, saved: &[u64]) {
+        for (number, plan) in self.all.get_mut().iter().enumerate() {
+            plan.last_run.set(saved.get(number).copied().unwrap_or(0));
+        }
+    }
+}
+
+impl World {
+    /// A new plan. If it filters for changes, [`Self::watch_for`] must follow.
+    pub(crate) fn add_plan(&self, mut access: Access, predicted_only: bool) -> PlanId {
+        if predicted_only {
+            access.with(PoolType::of::<Predicted>());
+        }
+        let (last_run, version, checked, route) = Default::default();
+        let mut all = self.plans.all.borrow_mut();
+        all.push(Rc::new(Plan { access, predicted_only, last_run, version, checked, route }));
+        PlanId { world: self.id, number: all.len() - 1 }
+    }
+
+    /// Starts to keep the change stamps that the plan reads.
+    #[inline]
+    pub(crate) fn watch_for(&mut self, id: PlanId) {
+        let plan = &self.plans.all.get_mut()[id.number];
+        plan.access.watched.iter().for_each(|pool| self.storage.watch(pool));
+    }
+
+    /// The plan that is kept for the type `K`, whose access `describe` fills in.
+    #[inline]
+    pub(crate) fn cached_plan<K: 'static>(&self, describe: fn(&mut Access)) -> PlanId {
+        let known = self.plans.cached.borrow().get::<Cached<K>>().map(|cached| cached.0);
+        known.unwrap_or_else(|| {
+            let id = self.plan_of(describe);
+            self.plans.cached.borrow_mut().insert(Cached::<K>(id, PhantomData));
+            id
+        })
+    }
+
+    #[cold]
+    fn plan_of(&self, describe: fn(&mut Access)) -> PlanId {
+        let mut access = Access::default();
+        describe(&mut access);
+        self.add_plan(access, false)
+    }
+
+    /// The plan, brought up to date; an error if its borrows could alias or it is another world's.
+    #[inline]
+    pub(crate) fn plan(&self, id: PlanId) -> Result<&Plan> {
+        if id.world != self.id {
+            return Err(other_world());
+        }
+        let plan = Rc::as_ptr(&self.plans.all.borrow()[id.number]);
+        // SAFETY: the world keeps every plan, unmoved, for as long as it lives.
+        let plan = unsafe { &*plan };
+        plan.refresh(self).map(|()| plan)
+    }
+}
+
+#[cold]
+fn other_world() -> crate::Error {
+    crate::Error::new(crate::ErrorKind::Invalid, "this query was prepared for another world")
+}

@@ -1,0 +1,112 @@
+//! The ways to start a query outside a system.
+#![allow(unsafe_code)]
+
+use std::marker::PhantomData;
+
+use super::{Access, Fetch, Filter, PlanId, Query, QueryData, ReadOnly, ShapeFilter};
+use crate::Result;
+use crate::ecs::insert::or_panic;
+use crate::ecs::{Entity, World};
+
+impl Access {
+    pub(crate) fn add_query<Q: QueryData, F: Filter>(&mut self) {
+        Q::Raw::access(self);
+        F::access(self);
+    }
+}
+
+impl World {
+    /// The entities that have all of `Q`.
+    ///
+    /// # Panics
+    ///
+    /// If two parts of `Q` could borrow one instance, as `(&mut Node, &Body)` could where `Node` is `Body`'s base.
+    #[inline]
+    #[track_caller]
+    pub fn query<Q: QueryData + 'static>(&mut self) -> Query<'_, Q> {
+        self.query_filtered()
+    }
+
+    /// Like [`query`](Self::query), with a filter. `Added` and `Changed` count from the last time that this world
+    /// made a query of the same type; a [`QueryState`] counts for itself.
+    #[inline]
+    #[track_caller]
+    pub fn query_filtered<Q: QueryData + 'static, F: Filter + 'static>(&mut self) -> Query<'_, Q, F> {
+        or_panic(self.try_query())
+    }
+
+    /// A query that only reads.
+    #[inline]
+    pub fn view<Q: QueryData + ReadOnly + 'static>(&self) -> Query<'_, Q> {
+        self.view_filtered()
+    }
+
+    /// Like [`view`](Self::view), with a filter of `With`, `Without` and `Or`.
+    #[inline]
+    pub fn view_filtered<Q: QueryData + ReadOnly + 'static, F: ShapeFilter + 'static>(&self) -> Query<'_, Q, F> {
+        let plan = self.plan(self.cached_plan::<(Q, F)>(Access::add_query::<Q, F>));
+        // SAFETY: the plan of `Q`, which only reads. Whoever lends instances mutably keeps the world to itself.
+        unsafe { Query::new(self, plan.expect("shared borrows cannot alias"), 0, 0) }
+    }
+
+    /// Several components of one entity at once.
+    #[inline]
+    pub fn query_one<Q: QueryData + 'static>(&mut self, entity: Entity) -> Result<Q::Item<'_>> {
+        self.try_query::<Q, ()>()?.into_item(entity)
+    }
+
+    /// Whether the entity has all that `Q`, such as an aspect, asks for.
+    pub fn matches<Q: QueryData>(&self, entity: Entity) -> bool {
+        let source = Q::Raw::share(Q::Raw::source(super::Env::new(self, 0)));
+        // SAFETY: the entity is alive there, and a shared cursor neither borrows nor stamps anything.
+        let has_data = |at| unsafe { <Q::Raw as Fetch>::Shared::cursor(&source, at) }.is_some();
+        self.storage.entities.locate(entity).is_some_and(has_data)
+    }
+
+    #[inline]
+    fn try_query<Q: QueryData + 'static, F: Filter + 'static>(&mut self) -> Result<Query<'_, Q, F>> {
+        let id = self.cached_plan::<(Q, F)>(Access::add_query::<Q, F>);
+        if F::WATCHES {
+            self.watch_for(id);
+        }
+        // SAFETY: the plan of `Q` and `F`.
+        unsafe { self.run_plan(id) }
+    }
+
+    /// # Safety
+    ///
+    /// The plan is that of `Q` and `F`.
+    #[inline]
+    unsafe fn run_plan<Q: QueryData, F: Filter>(&mut self, id: PlanId) -> Result<Query<'_, Q, F>> {
+        let (plan, now) = (self.plan(id)?, self.storage.advance_clock());
+        // SAFETY: the caller's promise, and the world is borrowed exclusively.
+        Ok(unsafe { Query::new(self, plan, plan.last_run.replace(now), now) })
+    }
+}
+
+/// A query with its own memory of when it last ran, for `Added` and `Changed` outside systems.
+///
+/// Its world keeps that memory for good, so make one and keep it.
+pub struct QueryState<Q, F = ()> {
+    plan: PlanId,
+    query: PhantomData<fn(Q, F) -> (Q, F)>,
+}
+
+impl<Q: QueryData, F: Filter> QueryState<Q, F> {
+    /// An error if two parts of `Q` could borrow one instance.
+    pub fn new(world: &mut World) -> Result<Self> {
+        let mut access = Access::default();
+        access.add_query::<Q, F>();
+        access.check()?;
+        let plan = world.add_plan(access, false);
+        world.watch_for(plan);
+        Ok(Self { plan, query: PhantomData })
+    }
+
+    /// Runs the query on the world that it was made for. The first time, everything counts as added.
+    #[inline]
+    pub fn query<'w>(&self, world: &'w mut World) -> Result<Query<'w, Q, F>> {
+        // SAFETY: the plan was made from `Q` and `F`.
+        unsafe { world.run_plan(self.plan) }
+    }
+}

@@ -1,0 +1,114 @@
+//! Despawning entities and removing components.
+
+use super::storage::BundleId;
+use super::world::no_entity;
+use super::{Entity, World};
+use crate::registry::{Component, ComponentType, PoolType, Pooled};
+use crate::{Error, ErrorKind, Result};
+
+impl World {
+    /// Removes the entity. The remove hooks of all its components run before any is dropped.
+    #[inline]
+    pub fn despawn(&mut self, entity: Entity) -> Result<()> {
+        let Some(at) = self.storage.entities.locate(entity) else { return Err(no_entity(entity)) };
+        if self.storage.has_hooks(at) {
+            self.despawn_with_hooks(entity);
+        } else {
+            self.storage.despawn(entity);
+            self.storage.resume_panic();
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn despawn_with_hooks(&mut self, entity: Entity) {
+        let mut position = 0;
+        while let Some(ty) = self.storage.entities.locate(entity).and_then(|at| self.storage.types_at(at).nth(position))
+        {
+            self.run_remove_hooks(entity, ty);
+            position += 1;
+        }
+        self.storage.despawn(entity);
+        self.finish_removal();
+    }
+
+    /// Despawns every entity, but not those that hooks spawn meanwhile.
+    pub fn clear(&mut self) {
+        for entity in self.entities().collect::<Vec<_>>() {
+            // An earlier entity's hook may have taken this one along.
+            let _ = self.despawn(entity);
+        }
+    }
+
+    /// Like [`Self::clear`], for a world that is about to be dropped: only where there are hooks to run.
+    pub(crate) fn despawn_hooked(&mut self) {
+        let is_hooked = |entity: &Entity| self.storage.has_hooks(self.storage.entities.at(entity.index()));
+        for entity in self.entities().filter(is_hooked).collect::<Vec<_>>() {
+            let _ = self.despawn(entity);
+        }
+    }
+
+    /// Removes the entity's instance in the pool of `P` from all its pools, and drops it. For a `multiple` trait
+    /// it removes all of them.
+    #[inline]
+    pub fn remove<P: Pooled + ?Sized>(&mut self, entity: Entity) -> Result<()> {
+        if self.storage.remove_plain::<P>(entity) {
+            self.storage.resume_panic();
+            return Ok(());
+        }
+        self.remove_from(entity, PoolType::of::<P>())
+    }
+
+    #[inline(never)]
+    fn remove_from(&mut self, entity: Entity, pool: &PoolType) -> Result<()> {
+        self.first_in(entity, pool)?;
+        loop {
+            let Some(ty) = self.types_in(entity, pool).next() else { break };
+            self.evict(entity, ty);
+        }
+        self.finish_removal();
+        Ok(())
+    }
+
+    /// Removes the entity's instance of exactly the type `ty`.
+    pub fn remove_type(&mut self, entity: Entity, ty: &'static ComponentType) -> Result<()> {
+        self.instance(entity, ty)?;
+        self.evict(entity, ty);
+        self.finish_removal();
+        Ok(())
+    }
+
+    /// Removes the entity's `T` and returns it. It is an error if the instance is of a derived type.
+    pub fn take<T: Component>(&mut self, entity: Entity) -> Result<T> {
+        let (wanted, actual) = (ComponentType::of::<T>(), self.concrete_type::<T>(entity)?);
+        if wanted != actual {
+            let message = format!("the `{wanted}` of entity {entity} is part of a `{actual}`; take that instead");
+            return Err(Error::new(ErrorKind::Invalid, message));
+        }
+        self.run_remove_hooks(entity, wanted);
+        let taken = self.storage.take(entity);
+        self.finish_removal();
+        taken.ok_or_else(|| self.missing(entity, wanted.pool()))
+    }
+
+    /// Removes what shares a pool with a type of the bundle. The hooks' commands are left queued.
+    pub(super) fn evict_rivals(&mut self, entity: Entity, bundle: BundleId) -> Result<()> {
+        loop {
+            let added = self.storage.bundle_types(bundle);
+            let is_rival = |present: &&ComponentType| added.iter().any(|ty| ty.clashes_with(present).is_some());
+            let Some(rival) = self.storage.types_at(self.locate(entity)?).find(is_rival) else { return Ok(()) };
+            self.evict(entity, rival);
+        }
+    }
+
+    fn evict(&mut self, entity: Entity, ty: &'static ComponentType) {
+        self.run_remove_hooks(entity, ty);
+        self.storage.remove_type(entity, ty);
+        self.storage.resume_panic();
+    }
+
+    fn finish_removal(&mut self) {
+        self.storage.resume_panic();
+        self.settle();
+    }
+}

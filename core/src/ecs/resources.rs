@@ -1,0 +1,305 @@
+//! Values of which a world has one.
+#![allow(unsafe_code)]
+
+use std::any::{Any, TypeId, type_name};
+use std::cell::UnsafeCell;
+use std::marker::PhantomData;
+use std::ops::{Deref, DerefMut};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::ptr::NonNull;
+use std::rc::Rc;
+
+use anymap3::AnyMap;
+
+use super::World;
+use crate::registry::{Digest, Rewind, attached};
+use crate::{Error, ErrorKind, Result};
+
+/// A resource that takes part in checkpoints, or says that it stays outside. Implement it with
+/// `#[derive(Resource)]`; any other `'static` type can be a resource too, as long as nothing is rewound.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` does not derive `Resource`",
+    note = "write `#[derive(Resource)]` above it"
+)]
+pub trait Resource: Sized + 'static {
+    #[doc(hidden)]
+    const REWIND: Rewind<Self>;
+}
+
+/// A resource, as a parameter of a system, a handler or a behaviour.
+#[derive(Debug)]
+pub struct Res<'w, R>(pub(crate) &'w R);
+
+/// A resource that may be changed, as a parameter of a system, a handler or a behaviour.
+#[derive(Debug)]
+pub struct ResMut<'w, R>(pub(crate) &'w mut R);
+
+impl<R> Deref for Res<'_, R> {
+    type Target = R;
+
+    #[inline]
+    fn deref(&self) -> &R {
+        self.0
+    }
+}
+
+impl<R> Deref for ResMut<'_, R> {
+    type Target = R;
+
+    #[inline]
+    fn deref(&self) -> &R {
+        self.0
+    }
+}
+
+impl<R> DerefMut for ResMut<'_, R> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut R {
+        self.0
+    }
+}
+
+/// How one resource goes into checkpoints and comes out again. It only ever stores values of that resource's type.
+pub(crate) trait Keeper {
+    fn is_outside(&self) -> bool;
+
+    /// Makes `to` a copy of `from`; an error naming the type if it has no copies.
+    fn copy(&self, from: &dyn Any, to: &mut Held) -> Result<()>;
+
+    /// Makes the world's value, `to`, what was saved.
+    fn restore(&self, saved: &dyn Any, to: &mut Held) -> Result<()> {
+        self.copy(saved, to)
+    }
+
+    fn digest(&self, value: &dyn Any, digest: &mut Digest);
+}
+
+/// A resource's value, if it is there.
+#[derive(Default)]
+pub(crate) struct Held(Option<Box<UnsafeCell<dyn Any>>>);
+
+impl Held {
+    pub fn set<R: 'static>(&mut self, value: R) {
+        self.0 = Some(Box::new(UnsafeCell::new(value)));
+    }
+
+    pub fn get_mut<R: 'static>(&mut self) -> Option<&mut R> {
+        self.0.as_mut()?.get_mut().downcast_mut()
+    }
+
+    /// # Safety
+    ///
+    /// Nobody holds the value mutably.
+    pub(super) unsafe fn peek(&self) -> Option<&dyn Any> {
+        // SAFETY: the caller's promise.
+        self.0.as_ref().map(|cell| unsafe { &*cell.get() })
+    }
+}
+
+impl<R: 'static> Keeper for Rewind<R> {
+    fn is_outside(&self) -> bool {
+        self.outside
+    }
+
+    fn copy(&self, from: &dyn Any, to: &mut Held) -> Result<()> {
+        let (Some(from), Some(clone), Some(clone_from)) = (from.downcast_ref(), self.clone, self.clone_from) else {
+            let message = format!(
+                "`{}` is not known to be `Clone`; derive that, or keep it outside checkpoints",
+                type_name::<R>()
+            );
+            return Err(Error::new(ErrorKind::NotRewindable, message));
+        };
+        match to.get_mut() {
+            Some(to) => clone_from(to, from),
+            None => to.set(clone(from)),
+        }
+        Ok(())
+    }
+
+    fn digest(&self, value: &dyn Any, digest: &mut Digest) {
+        value.downcast_ref().into_iter().for_each(|value| self.digest(value, digest));
+    }
+}
+
+/// A resource's place in one world.
+pub struct ResourceId<R> {
+    world: u64,
+    number: usize,
+    resource: PhantomData<fn(R) -> R>,
+}
+
+impl<R> Clone for ResourceId<R> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<R> Copy for ResourceId<R> {}
+
+pub(super) struct Entry {
+    /// The type of the value, whenever there is one.
+    pub type_id: TypeId,
+    pub name: &'static str,
+    pub value: Held,
+    pub keeper: Option<Rc<dyn Keeper>>,
+    /// Whether only its id leads to it.
+    private: bool,
+}
+
+pub(super) struct Resources {
+    world: u64,
+    /// Holds a `ResourceId<R>` for each type `R`.
+    ids: AnyMap,
+    pub entries: Vec<Entry>,
+}
+
+impl Resources {
+    pub fn new(world: u64) -> Self {
+        Self { world, ids: AnyMap::new(), entries: Vec::new() }
+    }
+
+    fn add<R: 'static>(&mut self, keeper: Option<Rc<dyn Keeper>>, private: bool) -> ResourceId<R> {
+        self.entries.push(Entry {
+            type_id: TypeId::of::<R>(),
+            name: type_name::<R>(),
+            value: Held::default(),
+            keeper,
+            private,
+        });
+        ResourceId { world: self.world, number: self.entries.len() - 1, resource: PhantomData }
+    }
+
+    fn id<R: 'static>(&mut self) -> ResourceId<R> {
+        self.ids.get().copied().unwrap_or_else(|| {
+            let declared = attached::<Rewind<R>>(TypeId::of::<R>()).next();
+            let id = self.add(declared.map(|rewind| Rc::new(*rewind) as _), false);
+            self.ids.insert(id);
+            id
+        })
+    }
+
+    fn entry<R: 'static>(&mut self) -> &mut Entry {
+        let id = self.id::<R>();
+        &mut self.entries[id.number]
+    }
+}
+
+#[cold]
+pub(crate) fn missing_resource(name: &str) -> Error {
+    Error::new(ErrorKind::Missing, format!("there is no resource `{name}`; add it with `insert_resource`"))
+}
+
+impl World {
+    /// Adds a resource, or overwrites the one of its type.
+    pub fn insert_resource<R: 'static>(&mut self, resource: R) {
+        self.resources.entry::<R>().value.set(resource);
+    }
+
+    /// The resource of type `R`.
+    #[inline]
+    pub fn resource<R: 'static>(&self) -> Result<&R> {
+        // SAFETY: whoever lends resources mutably keeps the world to itself.
+        self.find_resource().map(|resource| unsafe { resource.as_ref() })
+    }
+
+    /// The resource of type `R`, to change.
+    #[inline]
+    pub fn resource_mut<R: 'static>(&mut self) -> Result<&mut R> {
+        // SAFETY: the world is borrowed exclusively.
+        self.find_resource().map(|mut resource| unsafe { resource.as_mut() })
+    }
+
+    /// Whether there is a resource of type `R`.
+    pub fn has_resource<R: 'static>(&self) -> bool {
+        self.resource_pointer::<R>().is_some()
+    }
+
+    /// Takes the resource of type `R` out of the world.
+    pub fn remove_resource<R: 'static>(&mut self) -> Result<R> {
+        let cell = self.resources.entry::<R>().value.0.take().ok_or_else(|| missing_resource(type_name::<R>()))?;
+        // SAFETY: the entry of `R` holds an `R`, and `UnsafeCell<R>` has its layout.
+        Ok(*unsafe { Box::from_raw(Box::into_raw(cell).cast::<R>()) })
+    }
+
+    /// Lends the resource `R` and the rest of the world together. Meanwhile the world has no `R`.
+    pub fn resource_scope<R: 'static, T>(&mut self, work: impl FnOnce(&mut World, &mut R) -> T) -> Result<T> {
+        let mut held = std::mem::take(&mut self.resources.entry::<R>().value);
+        let resource = held.get_mut().ok_or_else(|| missing_resource(type_name::<R>()))?;
+        let outcome = catch_unwind(AssertUnwindSafe(|| work(self, resource)));
+        self.resources.entry::<R>().value = held;
+        Ok(outcome.unwrap_or_else(|payload| resume_unwind(payload)))
+    }
+
+    /// Lets one instantiation of a generic `#[derive(Resource)]` type take part in checkpoints.
+    pub fn register_resource<R: Resource>(&mut self) {
+        self.set_keeper::<R>(Rc::new(R::REWIND));
+    }
+
+    /// Makes checkpoints leave the resource `R` alone, for a type that cannot say `#[resource(outside)]` itself.
+    pub fn keep_outside<R: 'static>(&mut self) {
+        self.set_keeper::<R>(Rc::new(Rewind::<R>::NEVER.outside()));
+    }
+
+    pub(crate) fn set_keeper<R: 'static>(&mut self, keeper: Rc<dyn Keeper>) {
+        self.resources.entry::<R>().keeper = Some(keeper);
+    }
+
+    /// The place of `R`, whether or not it is there yet.
+    pub(crate) fn resource_id<R: 'static>(&mut self) -> ResourceId<R> {
+        self.resources.id()
+    }
+
+    /// A further place for an `R`, which only the id leads to.
+    pub(crate) fn private_resource<R: 'static>(&mut self, rewind: Rewind<R>) -> ResourceId<R> {
+        self.resources.add(Some(Rc::new(rewind)), true)
+    }
+
+    /// Gives a private resource its first value, if it has none.
+    pub(crate) fn fill_resource<R: Default + 'static>(&mut self, id: ResourceId<R>) -> Result<()> {
+        let entry = self.resources.entries.get_mut(id.number).filter(|_| id.world == self.id);
+        let value = &mut entry.ok_or_else(|| missing_resource(type_name::<R>()))?.value;
+        if value.0.is_none() {
+            value.set(R::default());
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub(crate) fn resource_at<R: 'static>(&self, id: ResourceId<R>) -> Option<NonNull<R>> {
+        let entry = self.resources.entries.get(id.number).filter(|_| id.world == self.id)?;
+        NonNull::new(entry.value.0.as_ref()?.get().cast())
+    }
+
+    #[inline]
+    pub(super) fn resource_pointer<R: 'static>(&self) -> Option<NonNull<R>> {
+        self.resource_at(*self.resources.ids.get()?)
+    }
+
+    #[inline]
+    pub(super) fn find_resource<R: 'static>(&self) -> Result<NonNull<R>> {
+        self.resource_pointer().ok_or_else(|| missing_resource(type_name::<R>()))
+    }
+
+    /// The type and address of each resource that is there, but for systems' own.
+    pub(super) fn resource_addresses(&self) -> impl Iterator<Item = (TypeId, &'static str, *mut u8)> {
+        let entries = self.resources.entries.iter().filter(|entry| !entry.private);
+        entries.filter_map(|entry| Some((entry.type_id, entry.name, entry.value.0.as_ref()?.get().cast())))
+    }
+
+    pub(crate) fn has_resource_of(&self, type_id: TypeId) -> bool {
+        self.resource_addresses().any(|(own, ..)| own == type_id)
+    }
+}
+
+impl Entry {
+    /// Puts back what was saved; if nothing was, the resource did not exist then.
+    pub fn restore(&mut self, saved: Option<&dyn Any>) -> Result<()> {
+        match saved.zip(self.keeper.as_ref()) {
+            Some((saved, keeper)) => keeper.restore(saved, &mut self.value),
+            None => {
+                self.value = Held::default();
+                Ok(())
+            }
+        }
+    }
+}

@@ -1,0 +1,27 @@
+//! Which end of a networked game a world is.
+
+use graftwork_macros::Component;
+
+/// Where a world is, or where a system, listener or behaviour runs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Side {
+    /// The authority.
+    Server,
+    /// A player's view of the server's world.
+    Client,
+    /// Of a world: it stands alone, and runs everything. Of code: it runs everywhere.
+    #[default]
+    Both,
+}
+
+impl Side {
+    /// Whether code for this side runs in a world that is on `side`.
+    pub fn runs_on(self, side: Side) -> bool {
+        self == side || self == Side::Both || side == Side::Both
+    }
+}
+
+/// Marks an entity that a client simulates itself. On a client, game logic leaves all others to the server.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Predicted;

@@ -1,0 +1,106 @@
+//! Copies the whole storage and puts it back, with ids and row order.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use super::Storage;
+use super::entities::Entities;
+use super::sparse::SparseSet;
+use super::table::Table;
+use crate::ecs::Entity;
+use crate::registry::ComponentType;
+
+/// Table for table and set for set a copy of one storage. Its memory is used again by the next copy.
+#[derive(Default)]
+pub(crate) struct StorageCopy {
+    entities: Entities,
+    tables: Vec<Table>,
+    sets: Vec<SparseSet>,
+}
+
+impl StorageCopy {
+    pub fn contains(&self, entity: Entity) -> bool {
+        self.entities.locate(entity).is_some()
+    }
+
+    pub fn types_of(&self, entity: Entity) -> impl Iterator<Item = &'static ComponentType> {
+        self.entities.locate(entity).into_iter().flat_map(|at| {
+            let sets = self.sets.iter().filter(move |set| set.row(at.index).is_some());
+            self.tables[at.table as usize].types().chain(sets.map(|set| set.column().ty))
+        })
+    }
+}
+
+fn is_outside(set: &SparseSet) -> bool {
+    set.column().ty.is_outside()
+}
+
+impl Storage {
+    /// The types that have instances, and can be neither cloned nor left outside.
+    pub fn unrewindable(&self) -> impl Iterator<Item = &'static ComponentType> {
+        let tables = self.tables.iter().chain(self.sets.iter().map(|set| &set.table));
+        let present = tables.filter(|table| table.len() > 0).flat_map(Table::types);
+        present.filter(|ty| ty.values().clone.is_none() && !ty.is_outside())
+    }
+
+    /// Overwrites `copy`, which is new or came from this storage. No type may be [unrewindable](Self::unrewindable).
+    pub fn copy_into(&mut self, copy: &mut StorageCopy) {
+        let now = self.now();
+        copy.tables.extend(self.tables[copy.tables.len()..].iter().map(|table| Table::new(table.types())));
+        copy.sets.extend(self.sets[copy.sets.len()..].iter().map(|set| SparseSet::new(set.column().ty)));
+        let mut copy_table = |to: &mut Table, from: &Table| {
+            to.clear(&mut self.panic);
+            // A copy has no views to go stale.
+            let _ = to.grow_to(from.len());
+            to.clone_rows(from, now);
+        };
+        copy.tables.iter_mut().zip(&self.tables).for_each(|(to, from)| copy_table(to, from));
+        for (to, from) in copy.sets.iter_mut().zip(&self.sets).filter(|(_, set)| !is_outside(set)) {
+            copy_table(&mut to.table, &from.table);
+            to.rows.clone_from(&from.rows);
+        }
+        copy.entities.copy_from(&self.entities);
+        self.resume_panic();
+    }
+
+    /// Becomes `copy`, which is a whole copy of this storage. Instances that stay outside are kept on the entities
+    /// that live on. If a user's `Clone` panics, the storage is left with no entities.
+    pub fn restore(&mut self, copy: &StorageCopy) {
+        let outside: Vec<_> = self.sparse_types().filter(|ty| ty.is_outside()).collect();
+        for ty in outside {
+            let holders = self.holders(ty).iter().map(|&index| self.entities.entity(index));
+            for entity in holders.filter(|&entity| !copy.contains(entity)).collect::<Vec<_>>() {
+                self.remove_type(entity, ty);
+            }
+        }
+        if let Err(payload) = catch_unwind(AssertUnwindSafe(|| self.restore_rows(copy))) {
+            self.tables.iter_mut().for_each(|table| table.clear(&mut self.panic));
+            for set in &mut self.sets {
+                set.table.clear(&mut self.panic);
+                set.rows.clear();
+            }
+            self.entities.iter().collect::<Vec<_>>().iter().for_each(|entity| self.entities.free(entity.index()));
+            self.panic = Some(payload);
+        } else {
+            self.entities.copy_from(&copy.entities);
+        }
+    }
+
+    /// Needs no room and moves no column: tables never shrink, and stay watched once they are.
+    fn restore_rows(&mut self, copy: &StorageCopy) {
+        let now = self.now();
+        for (number, table) in self.tables.iter_mut().enumerate() {
+            table.clear(&mut self.panic);
+            if let Some(from) = copy.tables.get(number) {
+                table.clone_rows(from, now);
+            }
+        }
+        for (number, set) in self.sets.iter_mut().enumerate().filter(|(_, set)| !is_outside(set)) {
+            set.table.clear(&mut self.panic);
+            set.rows.clear();
+            if let Some(from) = copy.sets.get(number) {
+                set.table.clone_rows(&from.table, now);
+                set.rows.extend_from_slice(&from.rows);
+            }
+        }
+    }
+}

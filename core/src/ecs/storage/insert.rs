@@ -1,0 +1,233 @@
+//! Adds entities and components.
+#![allow(unsafe_code)]
+
+use super::edges::{BundleId, Transfer, clash};
+use super::entities::{At, Entities};
+use super::table::Table;
+use super::{EMPTY_TABLE, NONE, Storage};
+use crate::Result;
+use crate::ecs::Entity;
+use crate::ecs::bundle::sealed::Sealed as Bundle;
+use crate::registry::{Component, PoolType, Pooled};
+
+impl Storage {
+    /// Gives a reserved id a row with no components.
+    pub fn spawn_empty(&mut self, entity: Entity) {
+        self.reserve_rows(EMPTY_TABLE as usize, 1);
+        let table = &mut self.tables[EMPTY_TABLE as usize];
+        self.entities.settle(entity, EMPTY_TABLE, table.len() as u32);
+        table.indices.push(entity.index());
+    }
+
+    /// The table that new entities of this bundle go straight into, if nothing else needs doing for them.
+    #[inline(always)]
+    pub fn plain_table(&mut self, bundle: BundleId) -> Option<u32> {
+        self.plan_insertion(bundle, EMPTY_TABLE).ok()?;
+        let insertion = self.edges.insertion(bundle, EMPTY_TABLE)?;
+        insertion.plain.then_some(insertion.transfer.target)
+    }
+
+    /// # Safety
+    ///
+    /// `id` is that of `B`, and `table` is what [`Self::plain_table`] just gave for it.
+    #[inline(always)]
+    unsafe fn columns<B: Bundle>(&self, id: BundleId, table: u32) -> B::Pointers {
+        // SAFETY: the insertion was just planned, and has a column of its target for each type of `B`.
+        unsafe {
+            let mut places = self.edges.insertion(id, EMPTY_TABLE).unwrap_unchecked().places.iter();
+            let columns = &self.tables.get_unchecked(table as usize).columns;
+            B::pointers(&mut || columns.get_unchecked(*places.next().unwrap_unchecked() as usize).data())
+        }
+    }
+
+    /// # Safety
+    ///
+    /// As for [`Self::columns`]; `entity` is reserved and not yet alive.
+    #[inline(always)]
+    pub unsafe fn spawn_plain<B: Bundle>(&mut self, id: BundleId, table: u32, entity: Entity, bundle: B) {
+        self.reserve_rows(table as usize, 1);
+        let row = self.tables[table as usize].len();
+        // SAFETY: the caller's promise, and there is room for the row.
+        unsafe { bundle.write(self.columns::<B>(id, table), row) };
+        self.entities.settle(entity, table, row as u32);
+        self.tables[table as usize].indices.push(entity.index());
+    }
+
+    /// # Safety
+    ///
+    /// As for [`Self::columns`].
+    #[inline]
+    pub unsafe fn spawn_many<B: Bundle>(&mut self, id: BundleId, table: u32, mut bundles: impl Iterator<Item = B>) {
+        /// Turns the written rows into entities, also when the iterator panics.
+        struct Written<'a> {
+            entities: &'a mut Entities,
+            indices: &'a mut Vec<u32>,
+            table: u32,
+            count: usize,
+        }
+
+        impl Drop for Written<'_> {
+            fn drop(&mut self) {
+                let count = self.count.try_into().expect("a world holds at most 4294967295 entities");
+                self.entities.settle_many(self.table, self.indices, count);
+            }
+        }
+
+        while let Some(first) = bundles.next() {
+            self.reserve_rows(table as usize, bundles.size_hint().0.saturating_add(1));
+            // SAFETY: the caller's promise.
+            let columns = unsafe { self.columns::<B>(id, table) };
+            let target = &mut self.tables[table as usize];
+            let (start, room) = (target.len(), target.capacity() - target.len());
+            let mut written = Written { entities: &mut self.entities, indices: &mut target.indices, table, count: 0 };
+            let mut write = |bundle: B| {
+                // SAFETY: at most `room` bundles come here, whatever the iterator's hint said.
+                unsafe { bundle.write(columns, start + written.count) };
+                written.count += 1;
+            };
+            write(first);
+            for _ in 1..room {
+                let Some(bundle) = bundles.next() else { return };
+                write(bundle);
+            }
+        }
+    }
+
+    /// Whether the bundle can be added; `true` if [`Self::insert_plain`] will do.
+    #[inline(always)]
+    pub fn check_insertion(&mut self, bundle: BundleId, at: At) -> Result<bool> {
+        self.plan_insertion(bundle, at.table)?;
+        let insertion = self.edges.insertion(bundle, at.table).expect("just planned");
+        if insertion.plain {
+            return Ok(true);
+        }
+        for &(set, added) in &insertion.rivals {
+            let (set, rival) = (&self.sets[set], self.sets[set].column().ty);
+            if let Some(pool) = set.row(at.index).and_then(|_| added.clashes_with(rival)) {
+                return Err(clash(added, rival, pool));
+            }
+        }
+        Ok(false)
+    }
+
+    /// # Safety
+    ///
+    /// `id` is that of `B`, and [`Self::check_insertion`] just gave `true` for it and `at`.
+    #[inline(always)]
+    pub unsafe fn insert_plain<B: Bundle>(&mut self, id: BundleId, at: At, bundle: B) {
+        // SAFETY: the insertion is planned, and has a column of its target for each type of `B`. Those are the
+        // columns that the transfer leaves unwritten.
+        unsafe {
+            let target = self.edges.insertion(id, at.table).unwrap_unchecked().transfer.target as usize;
+            self.reserve_rows(target, 1);
+            let insertion = self.edges.insertion(id, at.table).unwrap_unchecked();
+            let row = transfer(&mut self.tables, &mut self.entities, at, &insertion.transfer);
+            let (mut places, columns) = (insertion.places.iter(), &self.tables.get_unchecked(target).columns);
+            let mut next = || columns.get_unchecked(*places.next().unwrap_unchecked() as usize).data();
+            bundle.write(B::pointers(&mut next), row);
+        }
+    }
+
+    /// Makes a place for each type of the bundle, dropping what it overwrites, and lists them in `places`.
+    ///
+    /// # Safety
+    ///
+    /// [`Self::check_insertion`] just passed, and the caller fills every place before anything can unwind.
+    pub unsafe fn make_places(&mut self, id: BundleId, at: At, places: &mut Vec<*mut u8>) {
+        let count = self.bundle_types(id).len();
+        places.clear();
+        places.reserve(count);
+        // All growing comes first: it can panic, and it moves columns.
+        let planned = "checked by the caller";
+        let target = self.edges.insertion(id, at.table).expect(planned).transfer.target;
+        self.reserve_rows(target as usize, usize::from(target != at.table));
+        for position in 0..count {
+            let set = self.edges.insertion(id, at.table).expect(planned).places[position] as usize;
+            if self.bundle_types(id)[position].values().sparse && !self.sets[set].has_room(at.index) {
+                self.grow_set(set, at.index);
+            }
+        }
+
+        let now = self.now();
+        let insertion = self.edges.insertion(id, at.table).expect(planned);
+        let table_row = if target == at.table {
+            at.row as usize
+        } else {
+            // SAFETY: there is room, and the new columns are among the places.
+            unsafe { transfer(&mut self.tables, &mut self.entities, at, &insertion.transfer) }
+        };
+        for (ty, &place) in self.edges.bundles[id.0].types.iter().zip(&insertion.places) {
+            let (column, row, overwrites) = if ty.values().sparse {
+                let set = &mut self.sets[place as usize];
+                let present = set.row(at.index);
+                // SAFETY: there is room, and the row is among the places.
+                let row = present.unwrap_or_else(|| unsafe { set.push(at.index) });
+                (set.column(), row, present.is_some())
+            } else {
+                let column = &self.tables[target as usize].columns[place as usize];
+                (column, table_row, insertion.transfer.columns.contains(&place))
+            };
+            if overwrites {
+                // SAFETY: the row holds the old value, which the caller replaces.
+                unsafe { column.drop_rows(row, 1, &mut self.panic) };
+            }
+            column.stamp_added(row, now);
+            places.push(column.row(row));
+        }
+    }
+
+    /// The sparse set of `T`, if that has no hook and is the only pool that `T` has anything to do with.
+    #[inline(always)]
+    pub(super) fn lone_set<T: Pooled + ?Sized>(&self) -> Option<usize> {
+        if const { !(T::POOL.is_sparse() && T::POOL.is_exact()) } {
+            return None;
+        }
+        let number = self.pools.get(PoolType::index_of::<T>())?.sets.first()?.number as usize;
+        let set = &self.sets[number];
+        (!set.table.hooked && set.column().ty.views().len() == 1).then_some(number)
+    }
+
+    /// Adds a sparse component in the common case; hands it back in any other.
+    #[inline(always)]
+    pub fn insert_sparse<T: Component>(&mut self, at: At, value: T) -> Result<(), T> {
+        let Some(number) = self.lone_set::<T>() else { return Err(value) };
+        let (now, set) = (self.now(), &mut self.sets[number]);
+        if !set.has_room(at.index) || set.row(at.index).is_some() {
+            return Err(value);
+        }
+        // SAFETY: an exact pool's only set holds `T`; there is room, and the row is written at once.
+        let row = unsafe {
+            let row = set.push(at.index);
+            set.column().data().cast::<T>().add(row).write(value);
+            row
+        };
+        set.column().stamp_added(row, now);
+        Ok(())
+    }
+}
+
+/// Moves an entity's row to another table and returns the new row.
+///
+/// # Safety
+///
+/// `way` starts at the entity's table and leads to another, which has room. The caller has taken over the values
+/// that are left behind, and writes the columns that are new.
+#[inline]
+pub(super) unsafe fn transfer(tables: &mut [Table], entities: &mut Entities, at: At, way: &Transfer) -> usize {
+    // SAFETY: the caller's promise: two different tables, and `way.columns` pairs columns of one type.
+    unsafe {
+        let [from, to] = tables.get_disjoint_unchecked_mut([at.table as usize, way.target as usize]);
+        let (old_row, new_row) = (at.row as usize, to.len());
+        let moved = from.swap_remove(old_row, |number, column| {
+            if let Some(target) = to.columns.get(*way.columns.get_unchecked(number) as usize) {
+                target.move_row(new_row, column, old_row);
+            }
+        });
+        to.indices.push(at.index);
+        if moved != NONE {
+            entities.relocate(moved, at.table, at.row);
+        }
+        entities.relocate(at.index, way.target, new_row as u32);
+        new_row
+    }
+}

@@ -1,0 +1,85 @@
+//! A component outside any entity, whose type is known only at run time.
+#![allow(unsafe_code)]
+
+use std::alloc::{self, Layout};
+use std::any::Any;
+
+use super::Instance;
+use crate::registry::ComponentType;
+
+/// Owns one value on the heap.
+pub(crate) struct Loose {
+    ty: &'static ComponentType,
+    value: *mut u8,
+    /// Whether the memory holds the value.
+    filled: bool,
+}
+
+impl Loose {
+    /// `None` unless the box holds a `ty`.
+    pub fn from_box(ty: &'static ComponentType, boxed: Box<dyn Any>) -> Option<Self> {
+        ((*boxed).type_id() == ty.type_id()).then(|| Self { ty, value: Box::into_raw(boxed).cast(), filled: true })
+    }
+
+    /// A clone, if the type has them.
+    ///
+    /// # Safety
+    ///
+    /// Nobody holds the instance mutably.
+    pub unsafe fn clone_of(instance: &Instance<'_>) -> Option<Self> {
+        // SAFETY: the instance's row holds a value of its column's type.
+        unsafe { Self::clone_from(instance.ty(), instance.column.row(instance.row)) }
+    }
+
+    pub fn try_clone(&self) -> Option<Self> {
+        // SAFETY: a `Loose` is filled for as long as anyone can borrow it.
+        unsafe { Self::clone_from(self.ty, self.value) }
+    }
+
+    unsafe fn clone_from(ty: &'static ComponentType, original: *const u8) -> Option<Self> {
+        let (clone, layout) = (ty.values().clone?, ty.values().layout);
+        // SAFETY: nothing empty is allocated.
+        let value = if layout.size() == 0 { layout.dangling_ptr().as_ptr() } else { unsafe { alloc::alloc(layout) } };
+        if value.is_null() {
+            alloc::handle_alloc_error(layout);
+        }
+        let mut loose = Self { ty, value, filled: false };
+        // SAFETY: the caller points at a `ty`, and there is room for one.
+        unsafe { clone(original, value, 1) };
+        loose.filled = true;
+        Some(loose)
+    }
+
+    pub fn ty(&self) -> &'static ComponentType {
+        self.ty
+    }
+
+    /// # Safety
+    ///
+    /// `place` is unused memory for a value of this type.
+    pub unsafe fn move_to(mut self, place: *mut u8) {
+        self.filled = false;
+        // SAFETY: the caller's promise; the value is not dropped here any more.
+        unsafe { place.copy_from_nonoverlapping(self.value, self.layout().size()) };
+    }
+
+    fn layout(&self) -> Layout {
+        self.ty.values().layout
+    }
+}
+
+impl Drop for Loose {
+    fn drop(&mut self) {
+        let mut panic = None;
+        // SAFETY: the value is dropped only if it is there; the memory has the type's layout, as a box's has.
+        unsafe {
+            if let Some(drop) = self.ty.values().drop.filter(|_| self.filled) {
+                drop(self.value, 1, &mut panic);
+            }
+            if self.layout().size() > 0 {
+                alloc::dealloc(self.value, self.layout());
+            }
+        }
+        super::resume_unless_panicking(panic);
+    }
+}

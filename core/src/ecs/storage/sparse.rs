@@ -1,0 +1,66 @@
+//! The instances of one `sparse` type, whatever else their entities hold.
+#![allow(unsafe_code)]
+
+use super::NONE;
+use super::column::Column;
+use super::table::Table;
+use crate::registry::ComponentType;
+
+pub(crate) struct SparseSet {
+    /// Has one column.
+    pub table: Table,
+    /// By entity index; `NONE` where the entity has no instance.
+    pub rows: Vec<u32>,
+}
+
+impl SparseSet {
+    pub fn new(ty: &'static ComponentType) -> Self {
+        Self { table: Table::new([ty]), rows: Vec::new() }
+    }
+
+    #[inline(always)]
+    pub fn column(&self) -> &Column {
+        &self.table.columns[0]
+    }
+
+    #[inline(always)]
+    pub fn row(&self, index: u32) -> Option<usize> {
+        self.rows.get(index as usize).filter(|row| **row != NONE).map(|row| *row as usize)
+    }
+
+    /// Whether [`Self::push`] has what it needs for this entity.
+    #[inline(always)]
+    pub fn has_room(&self, index: u32) -> bool {
+        self.table.len() < self.table.capacity() && (index as usize) < self.rows.len()
+    }
+
+    /// Adds a row for an entity that has none.
+    ///
+    /// # Safety
+    ///
+    /// There is room, and the caller writes the row's value before anything can unwind.
+    #[inline(always)]
+    pub unsafe fn push(&mut self, index: u32) -> usize {
+        let row = self.table.len();
+        self.rows[index as usize] = row as u32;
+        self.table.indices.push(index);
+        row
+    }
+
+    /// Removes the entity's row, if it has one.
+    ///
+    /// # Safety
+    ///
+    /// `dispose` gets the column and the row, must not unwind, and takes over the value.
+    #[inline(always)]
+    pub unsafe fn remove(&mut self, index: u32, mut dispose: impl FnMut(&Column, usize)) -> bool {
+        let Some(row) = self.row(index) else { return false };
+        // SAFETY: the row exists; the rest is the caller's promise.
+        let moved = unsafe { self.table.swap_remove(row, |_, column| dispose(column, row)) };
+        self.rows[index as usize] = NONE;
+        if let Some(moved) = self.rows.get_mut(moved as usize) {
+            *moved = row as u32;
+        }
+        true
+    }
+}

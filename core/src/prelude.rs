@@ -1,0 +1,10 @@
+//! What nearly every game needs: `use graftwork::prelude::*;`.
+
+pub use glam::{Quat, Vec2, Vec3};
+pub use graftwork_macros::{Aspect, Component, Resource, hybrid_component, system};
+
+pub use crate::app::{App, Local, Module, Single, Stage, System, Time};
+pub use crate::ecs::{
+    Added, All, Changed, Commands, Component, Context, Entity, Or, Query, Random, Res, ResMut, Resource, Side, With,
+    Without, World,
+};

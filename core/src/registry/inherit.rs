@@ -1,0 +1,234 @@
+//! How a method that an impl leaves out falls to the nearest base that has it.
+//!
+//! The trait macro gives each method a body that asks [`Implements::__provider`] whom to call. The impl macro
+//! answers from the methods that it sees, and else asks the nearest base with an impl. It finds that base at
+//! compile time: a [`Chain`] dereferences to the next base, and method lookup stops at the first that fits.
+#![allow(unsafe_code)]
+
+use std::any::Any;
+use std::marker::PhantomData;
+use std::ops::Deref;
+
+use super::Component;
+use super::component::NoBase;
+use super::name::is_same;
+use super::probe::Probe;
+
+/// Stands for one pool trait.
+pub trait Key: 'static {
+    /// `dyn Trait`.
+    type Dyn: ?Sized + 'static;
+    /// The methods that the trait declares without a body.
+    const REQUIRED: &'static [&'static str];
+}
+
+/// The hidden half of an impl of a pool trait.
+///
+/// # Safety
+///
+/// `__cast` is the unsizing coercion.
+pub unsafe trait Implements<K: Key>: Any {
+    /// `this`, as `dyn Trait`.
+    fn __cast(this: *mut Self) -> *mut K::Dyn
+    where
+        Self: Sized;
+
+    /// This value or its nearest base whose impl has `method`.
+    fn __provider(&self, method: &'static str) -> Option<&K::Dyn>;
+
+    /// The same, for a method that takes `&mut self`.
+    fn __provider_mut(&mut self, method: &'static str) -> Option<&mut K::Dyn>;
+}
+
+/// A way from a value to one of its bases.
+pub trait Path: 'static {
+    type From: 'static;
+    type To: 'static;
+    fn follow(from: &Self::From) -> Option<&Self::To>;
+    fn follow_mut(from: &mut Self::From) -> Option<&mut Self::To>;
+}
+
+/// From a `T` to itself.
+pub struct Here<T>(PhantomData<T>);
+
+/// One base further than `P`.
+pub struct Up<P>(PhantomData<P>);
+
+impl<T: 'static> Path for Here<T> {
+    type From = T;
+    type To = T;
+
+    #[inline(always)]
+    fn follow(from: &T) -> Option<&T> {
+        Some(from)
+    }
+
+    #[inline(always)]
+    fn follow_mut(from: &mut T) -> Option<&mut T> {
+        Some(from)
+    }
+}
+
+impl<P: Path<To: Component>> Path for Up<P> {
+    type From = P::From;
+    type To = <P::To as Component>::Base;
+
+    #[inline(always)]
+    fn follow(from: &P::From) -> Option<&Self::To> {
+        P::follow(from)?.__base()
+    }
+
+    #[inline(always)]
+    fn follow_mut(from: &mut P::From) -> Option<&mut Self::To> {
+        P::follow_mut(from)?.__base_mut()
+    }
+}
+
+/// The search for an impl of `K`, having come as far as `P`, whose end is `To`.
+pub struct Chain<K, P, To>(PhantomData<(K, P, To)>);
+
+impl<K: 'static, P: 'static, To: Component> Deref for Chain<K, P, To> {
+    type Target = Chain<K, Up<P>, To::Base>;
+
+    #[inline(always)]
+    fn deref(&self) -> &Self::Target {
+        &Chain(PhantomData)
+    }
+}
+
+impl<T: Component> Probe<T> {
+    /// Starts the search at the base of `T`.
+    #[inline(always)]
+    pub fn bases<K>(self) -> Chain<K, Up<Here<T>>, T::Base> {
+        Chain(PhantomData)
+    }
+}
+
+/// The answer of [`Probe::bases`] for a resource.
+pub trait NotAComponent: Sized {
+    /// A search that finds nothing.
+    #[inline(always)]
+    fn bases<K>(self) -> Chain<K, (), NoBase> {
+        Chain(PhantomData)
+    }
+}
+
+impl<T> NotAComponent for Probe<T> {}
+
+impl<K: Key, P, To: Implements<K>> Chain<K, P, To> {
+    /// Found.
+    #[inline(always)]
+    pub fn nearest(&self) -> Found<K, P> {
+        Found(PhantomData)
+    }
+}
+
+impl<K: 'static, P> Deref for Chain<K, P, NoBase> {
+    type Target = NotFound<K>;
+
+    #[inline(always)]
+    fn deref(&self) -> &NotFound<K> {
+        &NotFound(PhantomData)
+    }
+}
+
+/// The base at the end of `P` implements `K`.
+pub struct Found<K, P>(PhantomData<(K, P)>);
+
+impl<K: Key, P: Path<To: Implements<K>>> Found<K, P> {
+    /// Asks that base.
+    #[inline(always)]
+    pub fn provider<'a>(self, from: &'a P::From, method: &'static str) -> Option<&'a K::Dyn> {
+        P::follow(from)?.__provider(method)
+    }
+
+    /// Asks that base.
+    #[inline(always)]
+    pub fn provider_mut<'a>(self, from: &'a mut P::From, method: &'static str) -> Option<&'a mut K::Dyn> {
+        P::follow_mut(from)?.__provider_mut(method)
+    }
+}
+
+/// No base implements `K`.
+pub struct NotFound<K>(PhantomData<K>);
+
+impl<K: Key> NotFound<K> {
+    /// There are no more bases.
+    #[inline(always)]
+    pub fn nearest(&self) -> Self {
+        Self(PhantomData)
+    }
+
+    /// Nobody.
+    #[inline(always)]
+    pub fn provider<'a, T>(self, _: &'a T, _: &'static str) -> Option<&'a K::Dyn> {
+        None
+    }
+
+    /// Nobody.
+    #[inline(always)]
+    pub fn provider_mut<'a, T>(self, _: &'a mut T, _: &'static str) -> Option<&'a mut K::Dyn> {
+        None
+    }
+}
+
+/// The outcome of a search, as the methods that the impl must then have itself.
+pub trait Outcome {
+    const NEEDED: &'static [&'static str];
+}
+
+impl<K, P> Outcome for Found<K, P> {
+    const NEEDED: &'static [&'static str] = &[];
+}
+
+impl<K: Key> Outcome for NotFound<K> {
+    const NEEDED: &'static [&'static str] = K::REQUIRED;
+}
+
+/// The compile error for an impl that leaves out a method which no base has; `None` if it is complete.
+pub const fn left_out<O: Outcome>(_search: &impl FnOnce() -> O, provided: &[&str]) -> Option<Text> {
+    let mut text = Text { bytes: [0; 512], len: 0 };
+    let mut needed = O::NEEDED;
+    while let [method, rest @ ..] = needed {
+        if !contains(provided, method) {
+            text.push(if text.len == 0 { "this impl has no base to inherit from, so it must define `" } else { ", `" });
+            text.push(method);
+            text.push("`");
+        }
+        needed = rest;
+    }
+    if text.len == 0 { None } else { Some(text) }
+}
+
+const fn contains(mut list: &[&str], wanted: &str) -> bool {
+    while let [first, rest @ ..] = list {
+        if is_same(first, wanted) {
+            return true;
+        }
+        list = rest;
+    }
+    false
+}
+
+/// A message put together in a constant.
+pub struct Text {
+    bytes: [u8; 512],
+    len: usize,
+}
+
+impl Text {
+    const fn push(&mut self, part: &str) {
+        if let Some((room, _)) = self.bytes.split_at_mut(self.len).1.split_at_mut_checked(part.len()) {
+            room.copy_from_slice(part.as_bytes());
+            self.len += part.len();
+        }
+    }
+
+    /// The message.
+    pub const fn as_str(&self) -> &str {
+        match str::from_utf8(self.bytes.split_at(self.len).0) {
+            Ok(text) => text,
+            Err(_) => unreachable!(),
+        }
+    }
+}

@@ -1,0 +1,31 @@
+//! What the macros declare, gathered from every linked crate and sorted once.
+//!
+//! A crate that is never named is not linked, and its declarations are lost with it: `use the_crate as _;`
+//! keeps them.
+
+mod attachment;
+mod component;
+mod description;
+mod digest;
+mod inherit;
+mod name;
+mod probe;
+mod types;
+
+pub(crate) use attachment::attached;
+pub use component::{Component, Hybrid, Pooled, Unique};
+pub(crate) use description::{DropRows, ErasedPointer, Implementation, Panic};
+pub use digest::{Digest, Rewind};
+pub use name::Name;
+pub use types::{ComponentType, PoolType};
+pub(crate) use types::{ViewKind, generation};
+
+/// What generated code needs of this floor.
+pub(crate) mod generated {
+    pub use super::attachment::Attachment;
+    pub use super::component::{Lists, NoBase, PoolTrait, assert_listed};
+    pub use super::description::{Description, Implementation, PoolDescription};
+    pub use super::inherit::{Implements, Key, NotAComponent, left_out};
+    pub use super::probe::{Field, FieldFallback, Probe, ProbeFallback};
+    pub use super::types::{ComponentEntry, Slot};
+}

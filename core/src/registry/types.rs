@@ -1,0 +1,316 @@
+//! Every component type and pool of the program, and how they contain each other.
+
+use std::any::{Any, TypeId};
+use std::collections::HashMap;
+use std::fmt;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{LazyLock, Mutex, MutexGuard, OnceLock, PoisonError};
+
+use super::attachment::all_attached;
+use super::description::{ErasedPointer, Implementation, PoolDescription, Values};
+use super::{Component, Name};
+
+/// A component type that is not generic.
+pub struct ComponentEntry(&'static PoolDescription);
+
+inventory::collect!(ComponentEntry);
+
+impl ComponentEntry {
+    /// The entry of `T`.
+    pub const fn of<T: Component>() -> Self {
+        Self(T::DESCRIPTION.pool())
+    }
+}
+
+/// A pool: all instances of a component type and of the types based on it, or all implementors of a trait.
+pub struct PoolType {
+    index: usize,
+    description: &'static PoolDescription,
+    attachments: Vec<&'static (dyn Any + Sync)>,
+    component: OnceLock<ComponentType>,
+}
+
+/// A concrete component type.
+pub struct ComponentType {
+    pool: &'static PoolType,
+    values: Values,
+    base: Option<&'static ComponentType>,
+    views: Vec<ViewKind>,
+}
+
+/// How an instance is seen from one of its pools.
+#[derive(Clone, Copy)]
+pub(crate) struct ViewKind {
+    pub pool: &'static PoolType,
+    offset: usize,
+    cast: fn(*mut u8) -> ErasedPointer,
+}
+
+impl ViewKind {
+    /// The pool's view of the instance at `instance`.
+    pub fn of(&self, instance: *mut u8) -> ErasedPointer {
+        (self.cast)(instance.wrapping_add(self.offset))
+    }
+}
+
+impl PoolType {
+    /// The name of the component type or the trait.
+    pub fn name(&self) -> Name {
+        self.description.name
+    }
+
+    /// The id of the component type, or of `dyn Trait`.
+    pub fn type_id(&self) -> TypeId {
+        self.description.type_id
+    }
+
+    /// Whether an entity may hold several instances of it.
+    pub fn is_multiple(&self) -> bool {
+        self.description.multiple
+    }
+
+    /// The registered types that are filed in it, by name.
+    pub fn members(&self) -> Vec<&'static ComponentType> {
+        sorted(registry().members[self.index].clone())
+    }
+
+    /// Dense, but for generic types it follows the order of first use: nothing may be ordered by it.
+    #[inline]
+    pub(crate) fn index(&self) -> usize {
+        self.index
+    }
+
+    pub(crate) fn attached<A: Any>(&self) -> impl Iterator<Item = &'static A> {
+        self.attachments.iter().filter_map(|value| (*value as &dyn Any).downcast_ref())
+    }
+}
+
+impl ComponentType {
+    /// The type `T`, which is registered now if it is generic and new.
+    pub fn of<T: Component>() -> &'static Self {
+        PoolType::of::<T>().component.get().expect("a component's pool is registered with its type")
+    }
+
+    /// Every registered type, by name.
+    pub fn all() -> Vec<&'static Self> {
+        sorted(registry().components.clone())
+    }
+
+    /// Its name.
+    pub fn name(&self) -> Name {
+        self.pool.name()
+    }
+
+    /// Its id.
+    pub fn type_id(&self) -> TypeId {
+        self.pool.description.type_id
+    }
+
+    /// The type of its `#[base]` field.
+    pub fn base(&self) -> Option<&'static Self> {
+        self.base
+    }
+
+    /// Every pool that it is filed in, its own first.
+    pub fn pools(&self) -> impl Iterator<Item = &'static PoolType> {
+        self.views.iter().map(|view| view.pool)
+    }
+
+    /// Whether it is filed in `pool`.
+    #[inline]
+    pub fn is_in(&self, pool: &PoolType) -> bool {
+        self.pools().any(|own| own == pool)
+    }
+
+    /// The pool that keeps this type and another from being on one entity.
+    pub fn clashes_with(&self, other: &Self) -> Option<&'static PoolType> {
+        self.pools().find(|pool| self != other && !pool.is_multiple() && other.is_in(pool))
+    }
+
+    /// Whether checkpoints leave it alone.
+    pub fn is_outside(&self) -> bool {
+        self.values.outside
+    }
+
+    /// Whether it is the framework's own bookkeeping.
+    pub fn is_internal(&self) -> bool {
+        self.values.internal
+    }
+
+    /// The index of its own pool.
+    #[inline]
+    pub(crate) fn index(&self) -> usize {
+        self.pool.index
+    }
+
+    pub(crate) fn pool(&self) -> &'static PoolType {
+        self.pool
+    }
+
+    #[inline]
+    pub(crate) fn values(&self) -> &Values {
+        &self.values
+    }
+
+    pub(crate) fn views(&self) -> &[ViewKind] {
+        &self.views
+    }
+
+    /// The same in every build: instantiations of one generic type go by their full names.
+    pub(crate) fn order(&self) -> impl Ord + use<> {
+        (self.name(), (self.values.full_name)())
+    }
+}
+
+fn sorted(mut types: Vec<&'static ComponentType>) -> Vec<&'static ComponentType> {
+    types.sort_by_key(|component| component.order());
+    types
+}
+
+macro_rules! identity {
+    ($($type:ty),*) => {$(
+        impl PartialEq for $type {
+            #[inline]
+            fn eq(&self, other: &Self) -> bool {
+                std::ptr::eq(self, other)
+            }
+        }
+
+        impl Eq for $type {}
+
+        impl fmt::Debug for $type {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                fmt::Display::fmt(self, f)
+            }
+        }
+    )*};
+}
+
+identity!(PoolType, ComponentType);
+
+impl fmt::Display for PoolType {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let prefix = if self.description.component.is_some() { "" } else { "dyn " };
+        write!(f, "{prefix}{}", self.name())
+    }
+}
+
+impl fmt::Display for ComponentType {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.pool.fmt(f)
+    }
+}
+
+/// Remembers a type's pool, so that finding it takes no lock and no hash.
+///
+/// A `static` in a generic impl is shared by all its instantiations, so this is a list.
+#[derive(Default)]
+pub struct Slot(OnceLock<SlotEntry>);
+
+struct SlotEntry {
+    type_id: TypeId,
+    index: usize,
+    pool: &'static PoolType,
+    next: Box<Slot>,
+}
+
+impl Slot {
+    /// An empty slot.
+    pub const fn new() -> Self {
+        Self(OnceLock::new())
+    }
+
+    #[inline(always)]
+    pub(super) fn entry(&self, description: &'static PoolDescription) -> (usize, &'static PoolType) {
+        match self.0.get() {
+            Some(entry) if entry.type_id == description.type_id => (entry.index, entry.pool),
+            _ => self.search(description),
+        }
+    }
+
+    #[cold]
+    fn search(&self, description: &'static PoolDescription) -> (usize, &'static PoolType) {
+        let entry = self.0.get_or_init(|| {
+            let pool = registry().add(description);
+            SlotEntry { type_id: description.type_id, index: pool.index, pool, next: Box::default() }
+        });
+        if entry.type_id == description.type_id { (entry.index, entry.pool) } else { entry.next.search(description) }
+    }
+}
+
+#[derive(Default)]
+struct Registry {
+    pools: HashMap<TypeId, &'static PoolType>,
+    /// By pool index.
+    members: Vec<Vec<&'static ComponentType>>,
+    components: Vec<&'static ComponentType>,
+}
+
+static GENERATION: AtomicUsize = AtomicUsize::new(0);
+
+/// Changes whenever a component type is registered.
+#[inline]
+pub(crate) fn generation() -> usize {
+    GENERATION.load(Ordering::Acquire)
+}
+
+fn registry() -> MutexGuard<'static, Registry> {
+    static REGISTRY: LazyLock<Mutex<Registry>> = LazyLock::new(|| {
+        let mut declared: Vec<_> = inventory::iter::<ComponentEntry>.into_iter().map(|entry| entry.0).collect();
+        declared.sort_by_key(|description| description.name);
+        let mut registry = Registry::default();
+        for description in declared {
+            registry.add(description);
+        }
+        Mutex::new(registry)
+    });
+    REGISTRY.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Registry {
+    fn add(&mut self, description: &'static PoolDescription) -> &'static PoolType {
+        if let Some(known) = self.pools.get(&description.type_id) {
+            return known;
+        }
+        let listed = description.component.iter().flat_map(|values| values.attachments).copied();
+        let pool = Box::leak(Box::new(PoolType {
+            index: self.members.len(),
+            description,
+            attachments: listed.chain(all_attached(description.type_id)).collect(),
+            component: OnceLock::new(),
+        }));
+        self.members.push(Vec::new());
+        self.pools.insert(description.type_id, pool);
+        if let Some(values) = description.component {
+            self.add_component(pool, values);
+        }
+        pool
+    }
+
+    fn add_component(&mut self, pool: &'static PoolType, values: Values) {
+        let mut views = vec![ViewKind { pool, offset: 0, cast: ErasedPointer::new::<u8> }];
+        // Anyone can attach anything, so an impl counts only if it was made for this type.
+        for implementation in pool.attached::<Implementation>().filter(|it| it.implementor == pool.type_id()) {
+            views.push(ViewKind { pool: self.add(implementation.pool), offset: 0, cast: implementation.cast });
+        }
+        let base = values.base.and_then(|(base, offset)| {
+            let base = self.add(base).component.get()?;
+            views.extend(base.views.iter().map(|view| ViewKind { offset: view.offset + offset, ..*view }));
+            Some(base)
+        });
+        // The first view of a pool is that of the most derived impl.
+        let mut seen = Vec::new();
+        views.retain(|view| {
+            let is_first = !seen.contains(&view.pool);
+            seen.push(view.pool);
+            is_first
+        });
+
+        let component = pool.component.get_or_init(|| ComponentType { pool, values, base, views });
+        for pool in component.pools() {
+            self.members[pool.index].push(component);
+        }
+        self.components.push(component);
+        GENERATION.fetch_add(1, Ordering::Release);
+    }
+}

@@ -1,0 +1,5 @@
+//! Entities, pools, queries and systems.
+
+mod inheritance;
+mod systems;
+mod types;

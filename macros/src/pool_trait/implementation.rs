@@ -1,0 +1,75 @@
+//! The attribute on an impl of a pool trait.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{ImplItem, ItemImpl};
+
+use super::Kind;
+use crate::support::{
+    Errors, Options, anonymous, attach, bounded, cfgs, private, private_at, shareable, spelled, text,
+};
+
+pub fn expand(kind: Kind, options: TokenStream, mut item: ItemImpl, errors: &mut Errors) -> TokenStream {
+    Options::parse(kind.attribute(), options, &[], errors);
+    let Some((path, _)) = item.trait_.clone() else {
+        let attribute = kind.attribute();
+        errors.at(
+            &item.self_ty,
+            format!("`#[{attribute}]` is for `impl Trait for Type`; an impl with no trait needs none, so remove it"),
+        );
+        return item.into_token_stream();
+    };
+    let private = private();
+    item.generics = bounded(&item.generics, &shareable());
+    let (ty, (parameters, _, bounds)) = (&item.self_ty, item.generics.split_for_impl());
+
+    // Every mention has the same place, so that a trait with no pool is one error.
+    let at_path = private_at(path.span());
+    let object = quote_spanned!(path.span()=> dyn #path);
+    let key = quote_spanned!(path.span()=> <#object as #at_path::PoolTrait>::Key);
+    let provided: Vec<_> = (item.items.iter())
+        .filter_map(|it| {
+            if let ImplItem::Fn(method) = it { Some((cfgs(&method.attrs), text(&method.sig.ident))) } else { None }
+        })
+        .collect();
+    let arms = provided.iter().map(|(cfgs, name)| quote!(#cfgs #name => ::core::option::Option::Some(self),));
+    let (arms, names) = (quote!(#(#arms)*), provided.iter().map(|(cfgs, name)| quote!(#cfgs #name)));
+
+    let nearest = quote!(#private::Probe::<#ty>::IT.bases::<#key>().nearest());
+    let fail = quote_spanned!(path.span()=> ::core::panic!("{}", message.as_str()));
+    let message = quote_spanned!(path.span()=> message);
+    let is_complete = quote! {
+        if let ::core::option::Option::Some(#message) = #private::left_out(&|| #nearest, &[#(#names),*]) { #fail }
+    };
+    let (in_each_instantiation, once) = if item.generics.params.is_empty() {
+        let attachment = attach(ty, &spelled(&path), &quote!(#private::Implementation::of::<#ty, #object>()));
+        (None, quote!(const _: () = #is_complete; #attachment))
+    } else {
+        (Some(quote!(const { #private::assert_listed::<#ty, #object>(); #is_complete };)), TokenStream::new())
+    };
+
+    let hidden = anonymous(&quote! {
+        use #private::NotAComponent as _;
+
+        unsafe impl #parameters #private::Implements<#key> for #ty #bounds {
+            fn __cast(this: *mut Self) -> *mut (#object + 'static) {
+                #in_each_instantiation
+                this
+            }
+
+            #[inline]
+            fn __provider(&self, method: &'static str) -> ::core::option::Option<&(#object + 'static)> {
+                match method { #arms _ => #nearest.provider(self, method) }
+            }
+
+            #[inline]
+            fn __provider_mut(&mut self, method: &'static str) -> ::core::option::Option<&mut (#object + 'static)> {
+                match method { #arms _ => #nearest.provider_mut(self, method) }
+            }
+        }
+
+        #once
+    });
+    quote!(#item #hidden)
+}
