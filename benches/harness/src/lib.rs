@@ -1,5 +1,6 @@
 //! Times contestants in interleaved rounds, checks that they did the same work, and reports.
 
+pub mod game;
 mod meter;
 mod options;
 mod race;

@@ -1,6 +1,7 @@
 //! The workloads, each with its target and its peers. `docs/performance.md` describes them.
 
 mod bevy;
+mod boxed;
 mod evenio;
 mod hecs;
 mod shipyard;
@@ -78,6 +79,9 @@ pub const CHECKPOINT_RESTORE: Workload = per_entity(
     5.0,
     &[("hecs by hand", hecs::checkpoint_restore), ("shipyard", shipyard::checkpoint_restore)],
 );
+
+pub const GAME_TICK: Workload =
+    Workload { name: "game_tick", unit: Unit::Microseconds, operations: 1, target: 2.0, peers: everyone!(game_tick) };
 
 /// Spawns the world of the `memory` workload, calls the argument while it is alive, and returns its checksum.
 pub type Weigh = fn(&mut dyn FnMut()) -> u64;

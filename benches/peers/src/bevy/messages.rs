@@ -8,14 +8,14 @@ use harness::task::{self, ENTITIES, FULL_HEALTH, checksum};
 
 use super::Health;
 
-#[derive(Message, EntityEvent)]
-struct Damage {
-    entity: Entity,
-    amount: i32,
+#[derive(Message, EntityEvent, Clone)]
+pub struct Damage {
+    pub entity: Entity,
+    pub amount: i32,
 }
 
-#[derive(Message)]
-struct Quake(i32);
+#[derive(Message, Clone)]
+pub struct Quake(pub i32);
 
 fn populate() -> (World, Vec<Entity>) {
     let mut world = World::new();
@@ -39,11 +39,11 @@ fn hurt(healths: &mut Query<&mut Health>, damage: &Damage) {
     }
 }
 
-fn take_damage(mut damages: MessageReader<Damage>, mut healths: Query<&mut Health>) {
+pub(super) fn take_damage(mut damages: MessageReader<Damage>, mut healths: Query<&mut Health>) {
     damages.read().for_each(|damage| hurt(&mut healths, damage));
 }
 
-fn feel_quakes(mut quakes: MessageReader<Quake>, mut healths: Query<&mut Health>) {
+pub(super) fn feel_quakes(mut quakes: MessageReader<Quake>, mut healths: Query<&mut Health>) {
     for &Quake(amount) in quakes.read() {
         for mut column in healths.contiguous_iter_mut().unwrap() {
             column.bypass_change_detection().iter_mut().for_each(|health| health.0 -= amount);

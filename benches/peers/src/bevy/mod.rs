@@ -1,11 +1,13 @@
 //! bevy_ecs. Queries are prepared once, read whole columns, and bypass change detection, which nothing here reads.
 
+mod game;
 mod messages;
 
 use bevy_ecs::prelude::*;
 use harness::task::{self, ENTITIES, FEW_TABLES, SURVIVORS, Vector, checksum};
 use harness::{Meter, declare_tags, for_each_tag};
 
+pub use game::game_tick;
 pub use messages::{message_broadcast, message_directed, observer_directed};
 
 #[derive(Component, Clone, Copy)]

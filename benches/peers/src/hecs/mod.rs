@@ -1,12 +1,14 @@
 //! hecs. `query_mut` and `view_mut` skip its run-time borrow checks, and `for_each` takes its loop over a column.
 
 mod boxes;
+mod game;
 
 use harness::task::{self, ENTITIES, FEW_TABLES, SURVIVORS, Vector, checksum};
 use harness::{Meter, declare_tags, for_each_tag};
 use hecs::{Bundle, ColumnBatchType, Entity, PreparedQuery, World};
 
 pub use boxes::{behaviour_tick, get_trait, iterate_trait};
+pub use game::game_tick;
 
 #[derive(Clone, Copy)]
 struct Position(Vector);
@@ -164,7 +166,7 @@ impl Checkpoint {
         let batch = column_types::<(Position, Velocity)>().into_batch(self.entities.len() as u32);
         fill(&batch, self.positions.iter().copied());
         fill(&batch, self.velocities.iter().copied());
-        world.clear();
+        *world = World::new();
         world.spawn_column_batch_at(&self.entities, batch.build().unwrap());
         world.set_freelist(&self.free);
     }

@@ -1,9 +1,13 @@
 //! shipyard. Views are borrowed once for a whole loop, and no component is tracked.
 
+mod game;
+
 use harness::task::{self, ENTITIES, FEW_TABLES, SURVIVORS, Vector, checksum};
 use harness::{Meter, declare_tags, for_each_tag};
 use shipyard::sparse_set::SparseSet;
 use shipyard::{AddComponent, Component, EntitiesViewMut, EntityId, Get, IntoIter, Remove, View, ViewMut, World};
+
+pub use game::game_tick;
 
 #[derive(Component, Clone, Copy)]
 struct Position(Vector);

@@ -1,0 +1,105 @@
+//! The rules of `game_tick`. A tick runs the behaviours, delivers the last tick's messages, runs ten systems
+//! and takes a checkpoint.
+
+use std::ops::Range;
+
+use crate::task::{self, FULL_HEALTH, Motion, Vector, checksum};
+
+/// Entities with a position, a velocity, a mass, health and a cooldown.
+pub const CREATURES: usize = 9000;
+/// The creatures that run a behaviour.
+pub const ACTORS: Range<usize> = 0..2000;
+/// The creatures that have a shape, read through a trait.
+pub const SHAPED: Range<usize> = 2000..4000;
+/// Entities with a position, a velocity and a lifetime.
+pub const PROJECTILES: usize = 1000;
+/// How many projectiles each tick spawns, and how many expire.
+pub const VOLLEY: usize = 100;
+/// The ticks that a new projectile lasts.
+pub const LIFETIME: i32 = (PROJECTILES / VOLLEY) as i32;
+/// What each tick's broadcast subtracts.
+pub const QUAKE: i32 = 2;
+
+/// The ticks left to one of the first projectiles.
+pub fn lifetime(index: usize) -> i32 {
+    (index / VOLLEY) as i32 + 1
+}
+
+/// The mass of creature `index`.
+pub fn mass(index: usize) -> f32 {
+    (index % 5 + 1) as f32
+}
+
+/// The kind and state of the behaviour of actor `index`, which outlasts the round.
+pub fn behaviour(index: usize) -> (usize, Motion) {
+    task::plan(index)[1]
+}
+
+/// The 1,000 directed messages of a tick: the index of a creature, and its damage.
+#[inline]
+pub fn hits(tick: usize) -> impl Iterator<Item = (usize, i32)> {
+    (0..1000).map(move |hit| ((tick * 1000 + hit) * 7919 % CREATURES, task::damage(hit)))
+}
+
+/// Pulls a creature down.
+#[inline]
+pub fn fall(velocity: &mut Vector, mass: f32) {
+    velocity[1] -= mass * 0.25;
+}
+
+/// Slows whatever moves.
+#[inline]
+pub fn drag(velocity: &mut Vector) {
+    *velocity = velocity.map(|axis| axis * 0.99);
+}
+
+/// Turns back what has sunk below the floor.
+#[inline]
+pub fn bounce(position: &Vector, velocity: &mut Vector) {
+    if position[1] < 0.0 {
+        velocity[1] = velocity[1].abs();
+    }
+}
+
+/// Heals a point.
+#[inline]
+pub fn regenerate(health: &mut i32) {
+    *health = FULL_HEALTH.min(*health + 1);
+}
+
+/// Counts down, and starts again.
+#[inline]
+pub fn cool_down(ticks: &mut i32) {
+    *ticks = if *ticks == 0 { 20 } else { *ticks - 1 };
+}
+
+/// Ages a projectile; true if that ends it.
+#[inline]
+pub fn expires(ticks: &mut i32) -> bool {
+    *ticks -= 1;
+    *ticks == 0
+}
+
+/// The checksum of the last checkpoint, from that of each column in it.
+pub struct Outcome {
+    /// Of every entity.
+    pub positions: u64,
+    /// Of every entity.
+    pub velocities: u64,
+    /// Of the creatures.
+    pub healths: u64,
+    /// Of the creatures.
+    pub cooldowns: u64,
+    /// Of the projectiles.
+    pub lifetimes: u64,
+    /// The areas of all shapes, summed over all ticks.
+    pub score: u64,
+}
+
+impl Outcome {
+    /// All of it in one number.
+    pub fn checksum(self) -> u64 {
+        let Self { positions, velocities, healths, cooldowns, lifetimes, score } = self;
+        checksum([positions, velocities, healths, cooldowns, lifetimes, score].into_iter().zip(0_i32..))
+    }
+}

@@ -1,0 +1,139 @@
+//! A game in hecs: systems are functions, and messages and checkpoints are vectors.
+
+use std::hint::black_box;
+use std::sync::Arc;
+
+use harness::Meter;
+use harness::game::{self, ACTORS, CREATURES, LIFETIME, Outcome, PROJECTILES, QUAKE, SHAPED, VOLLEY};
+use harness::task::{self, FULL_HEALTH, checksum};
+use hecs::{Entity, Query, World};
+
+use super::{Checkpoint, Health, Position, Velocity, boxes, copy_columns, moving};
+use crate::boxed::{Running, Shape, Waiting, action, shape};
+
+#[derive(Clone)]
+struct Mass(f32);
+#[derive(Clone)]
+struct Cooldown(i32);
+#[derive(Clone)]
+struct Lifetime(i32);
+
+#[derive(Default)]
+struct Game {
+    world: World,
+    creatures: Vec<Entity>,
+    expired: Vec<Entity>,
+    damages: Vec<(Entity, i32)>,
+    quakes: Vec<i32>,
+    score: u64,
+    tick: usize,
+}
+
+#[derive(Default)]
+struct Saved {
+    moving: Checkpoint,
+    masses: Vec<Mass>,
+    healths: Vec<Health>,
+    cooldowns: Vec<Cooldown>,
+    lifetimes: Vec<Lifetime>,
+    shapes: Vec<Arc<dyn Shape>>,
+    running: Vec<Running>,
+    waiting: Vec<Waiting>,
+    damages: Vec<(Entity, i32)>,
+    quakes: Vec<i32>,
+    score: u64,
+}
+
+fn projectile(index: usize, ticks: i32) -> (Position, Velocity, Lifetime) {
+    let (position, velocity) = moving(index);
+    (position, velocity, Lifetime(ticks))
+}
+
+fn each<'w, Q: Query>(world: &'w mut World, system: impl FnMut(Q::Item<'w>)) {
+    world.query_mut::<Q>().into_iter().for_each(system);
+}
+
+impl Game {
+    fn new() -> Self {
+        let mut game = Self::default();
+        let world = &mut game.world;
+        for index in 0..CREATURES {
+            let creature = world.spawn(moving(index));
+            world
+                .insert(creature, (Mass(game::mass(index)), Health(FULL_HEALTH), Cooldown(task::damage(index))))
+                .unwrap();
+            if ACTORS.contains(&index) {
+                world.insert(creature, (Running(Some(action(game::behaviour(index)))), Waiting::default())).unwrap();
+            } else if SHAPED.contains(&index) {
+                world.insert_one(creature, Arc::<dyn Shape>::from(shape(index))).unwrap();
+            }
+            game.creatures.push(creature);
+        }
+        world.extend((0..PROJECTILES).map(|index| projectile(index, game::lifetime(index))));
+        game
+    }
+
+    fn deliver(&mut self) {
+        let mut healths = self.world.view_mut::<&mut Health>();
+        for (entity, amount) in self.damages.drain(..) {
+            if let Some(health) = healths.get_mut(entity) {
+                health.0 -= amount;
+            }
+        }
+        self.quakes.drain(..).for_each(|amount| each::<&mut Health>(&mut self.world, |health| health.0 -= amount));
+    }
+
+    fn run_systems(&mut self) {
+        let world = &mut self.world;
+        each::<(&mut Velocity, &Mass)>(world, |(v, mass)| game::fall(&mut v.0, mass.0));
+        each::<&mut Velocity>(world, |v| game::drag(&mut v.0));
+        each::<(&mut Position, &Velocity)>(world, |(p, v)| task::advance(&mut p.0, &v.0));
+        each::<(&Position, &mut Velocity)>(world, |(p, v)| game::bounce(&p.0, &mut v.0));
+        each::<&mut Health>(world, |health| game::regenerate(&mut health.0));
+        each::<&mut Cooldown>(world, |cooldown| game::cool_down(&mut cooldown.0));
+        self.score += world.query_mut::<&Arc<dyn Shape>>().into_iter().map(|s| u64::from(s.area())).sum::<u64>();
+        each::<(Entity, &mut Lifetime)>(world, |(entity, lifetime)| {
+            if game::expires(&mut lifetime.0) {
+                self.expired.push(entity);
+            }
+        });
+        self.expired.drain(..).for_each(|entity| world.despawn(entity).unwrap());
+        world.spawn_batch((0..VOLLEY).map(|index| projectile(index, LIFETIME)));
+        self.damages.extend(game::hits(self.tick).map(|(index, amount)| (self.creatures[index], amount)));
+        self.quakes.push(black_box(QUAKE));
+        self.tick += 1;
+    }
+
+    fn save(&mut self, saved: &mut Saved) {
+        saved.moving.take(&mut self.world);
+        copy_columns(&self.world, &mut saved.masses);
+        copy_columns(&self.world, &mut saved.healths);
+        copy_columns(&self.world, &mut saved.cooldowns);
+        copy_columns(&self.world, &mut saved.lifetimes);
+        copy_columns(&self.world, &mut saved.shapes);
+        copy_columns(&self.world, &mut saved.running);
+        copy_columns(&self.world, &mut saved.waiting);
+        saved.damages.clone_from(&self.damages);
+        saved.quakes.clone_from(&self.quakes);
+        saved.score = self.score;
+    }
+}
+
+pub fn game_tick(meter: &mut Meter) -> u64 {
+    let (mut game, mut saved) = (Game::new(), Saved::default());
+    meter.repeat(|| {
+        boxes::act(&mut game.world);
+        game.deliver();
+        game.run_systems();
+        game.save(black_box(&mut saved));
+    });
+    let outcome = Outcome {
+        positions: checksum(saved.moving.positions.iter().map(|p| p.0)),
+        velocities: checksum(saved.moving.velocities.iter().map(|v| v.0)),
+        healths: checksum(saved.healths.iter().map(|h| h.0)),
+        cooldowns: checksum(saved.cooldowns.iter().map(|c| c.0)),
+        lifetimes: checksum(saved.lifetimes.iter().map(|l| l.0)),
+        score: saved.score,
+    };
+    outcome.checksum()
+}
