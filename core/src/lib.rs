@@ -11,6 +11,7 @@ pub mod ecs;
 mod error;
 pub mod prelude;
 pub mod registry;
+pub mod spatial;
 
 pub use error::{Error, ErrorKind, Result};
 pub use glam;

@@ -8,3 +8,4 @@ pub use crate::ecs::{
     Added, All, Changed, Commands, Component, Context, Entity, Or, Query, Random, Res, ResMut, Resource, Side, With,
     Without, World,
 };
+pub use crate::spatial::Transform;

@@ -107,6 +107,14 @@ impl World {
         outcome.unwrap_or_else(|payload| resume_unwind(payload))
     }
 
+    /// Runs the hooks of what `change` adds even while others are postponed, for the framework's own bookkeeping.
+    pub(crate) fn with_prompt_hooks<R>(&mut self, change: impl FnOnce(&mut World) -> R) -> R {
+        let postponing = std::mem::take(&mut self.hooks.postponing);
+        let outcome = change(self);
+        self.hooks.postponing = postponing;
+        outcome
+    }
+
     fn run_postponed_hooks(&mut self) {
         for (entity, ty) in std::mem::take(&mut self.hooks.postponed.order) {
             if self.hooks.postponed.waiting.remove(&(entity, ty.index())) {

@@ -1,0 +1,11 @@
+//! Where things are: transforms, and the hierarchy that they are relative to.
+//!
+//! A world transform is worked out from the [`Parent`]s when it is asked for, so it is never a tick late.
+
+mod hierarchy;
+mod placement;
+mod transform;
+
+pub use hierarchy::{Children, Parent};
+pub use placement::Placement;
+pub use transform::Transform;
