@@ -1,3 +1,43 @@
-//! Chores.
+//! Generators and project chores: `cargo xtask --help`.
 
-fn main() {}
+mod bench;
+mod cargo;
+mod ci;
+mod expand;
+mod new;
+mod source;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Generators and project chores.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Write a new source file from a template, and declare its module
+    #[command(subcommand)]
+    New(new::Kind),
+    /// Show what Graftwork's macros generate for a file
+    Expand(expand::Args),
+    /// Race Graftwork against its peers
+    Bench(bench::Args),
+    /// Run the checks that a change must pass
+    Ci(ci::Args),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Task::parse() {
+        Task::New(kind) => new::run(&kind),
+        Task::Expand(args) => expand::run(&args),
+        Task::Bench(args) => bench::run(&args),
+        Task::Ci(args) => ci::run(&args),
+    };
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
