@@ -7,6 +7,7 @@ extern crate self as graftwork;
 #[path = "private.rs"]
 pub mod __private;
 pub mod app;
+pub mod binding;
 pub mod ecs;
 mod error;
 pub mod prelude;
@@ -15,4 +16,5 @@ pub mod spatial;
 
 pub use error::{Error, ErrorKind, Result};
 pub use glam;
+pub use graftwork_macros::binding;
 pub use graftwork_macros::{Aspect, Component, Resource, hybrid_component, system};

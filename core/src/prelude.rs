@@ -1,6 +1,7 @@
 //! What nearly every game needs: `use graftwork::prelude::*;`.
 
 pub use glam::{Quat, Vec2, Vec3};
+pub use graftwork_macros::binding;
 pub use graftwork_macros::{Aspect, Component, Resource, hybrid_component, system};
 
 pub use crate::app::{App, Local, Module, Single, Stage, System, Time};

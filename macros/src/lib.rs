@@ -4,6 +4,7 @@
 //! convert tokens.
 
 mod aspect;
+mod binding;
 mod component;
 mod pool_trait;
 mod resource;
@@ -70,6 +71,25 @@ pub fn notification(options: TokenStream, input: TokenStream) -> TokenStream {
 #[proc_macro_derive(Aspect)]
 pub fn aspect(input: TokenStream) -> TokenStream {
     aspect::derive(input.into()).into()
+}
+
+/// Makes the methods of a main component drive one object of a module: `#[binding(module = Gui)] impl Widget`.
+///
+/// After `self`, a marked method takes the module and the `Entity` as it needs them, in any order.
+///
+/// | mark | the method |
+/// |---|---|
+/// | `#[make]` | makes the object, once the entity has every required property |
+/// | `#[apply]` | takes a property, `&P` or `Option<&P>`, and gives it to the object whenever its value differs |
+/// | `#[read]` | returns a property from the object after the module's work: `P`, or `Option<P>` |
+/// | `#[destroy]` | destroys the object as the main component leaves |
+///
+/// A property is a component that is `Clone` and `PartialEq`; it may be `Self`. All but `#[read]` may return
+/// `graftwork::Result<()>`. A type with the main component as its `#[base]` inherits the binding, and can add to
+/// it or replace its methods in a `#[binding]` of its own.
+#[proc_macro_attribute]
+pub fn binding(options: TokenStream, input: TokenStream) -> TokenStream {
+    binding::attribute(options.into(), input.into()).into()
 }
 
 /// Lets a resource take part in checkpoints, for which it must be `Clone`; with `#[resource(outside)]`, makes

@@ -17,7 +17,7 @@ pub trait Module: Sized + 'static {
     /// Runs once, when the module is added.
     fn install(_app: &mut App) {}
 
-    /// Runs before [`work`](Self::work), with the whole world.
+    /// Runs after its bindings have been applied and before [`work`](Self::work), with the whole world.
     fn begin(_world: &mut World) -> Result<()> {
         Ok(())
     }
@@ -25,7 +25,7 @@ pub trait Module: Sized + 'static {
     /// Moves the library on by one tick of `dt` seconds.
     fn work(&mut self, _dt: f32) {}
 
-    /// Runs after [`work`](Self::work), with the whole world.
+    /// Runs after [`work`](Self::work) and after its bindings have been read, with the whole world.
     fn end(_world: &mut World) -> Result<()> {
         Ok(())
     }
@@ -49,29 +49,11 @@ pub trait Module: Sized + 'static {
 pub(super) type ModuleStep = fn(&mut World);
 
 impl App {
-    /// Adds a module, whose step runs after those added before it. One of the same type is overwritten.
-    pub fn add_module<M: Module>(&mut self, module: M) -> &mut Self {
-        let is_new = !self.world.has_resource::<M>();
+    /// Makes a new module a resource, and has `step` run in each tick.
+    pub(crate) fn add_module_step<M: Module>(&mut self, module: M, step: ModuleStep) {
         self.world.insert_resource(module);
-        if is_new {
-            self.world.set_keeper::<M>(Rc::new(ModuleKeeper::<M>(PhantomData)));
-            self.modules.push(step::<M>);
-            M::install(self);
-        }
-        self
-    }
-}
-
-fn step<M: Module>(world: &mut World) {
-    let work = |world: &mut World| {
-        let dt = world.dt();
-        world.resource_mut::<M>().map(|module| module.work(dt))
-    };
-    for phase in [M::begin, work, M::end] {
-        if let Err(error) = phase(world) {
-            world.report(error.context(type_name::<M>()));
-        }
-        world.flush();
+        self.world.set_keeper::<M>(Rc::new(ModuleKeeper::<M>(PhantomData)));
+        self.modules.push(step);
     }
 }
 

@@ -1,0 +1,199 @@
+//! Joins a module and its bindings to an app.
+
+use std::any::{TypeId, type_name};
+use std::cell::RefCell;
+use std::marker::PhantomData;
+use std::rc::Rc;
+
+use super::classes::Classes;
+use super::ledger::{Ledger, Object};
+use super::loops::Loops;
+use super::steps::Steps;
+use crate::Result;
+use crate::app::{App, Module};
+use crate::ecs::{Entity, When, World};
+use crate::registry::Rewind;
+
+impl App {
+    /// Adds a module with its bindings. Its step runs after those of the modules added before it.
+    ///
+    /// One of the same type is overwritten: its objects are destroyed, and made again in the new one.
+    pub fn add_module<M: Module>(&mut self, module: M) -> &mut Self {
+        let world = self.world_mut();
+        if world.has_resource::<Driver<M>>() {
+            if world.has_resource::<M>() {
+                drive::<M>(world, |steps, _| destroy_all(steps));
+            }
+            world.insert_resource(module);
+        } else {
+            self.add_module_step(module, step::<M>);
+            Driver::<M>::install(self.world_mut());
+            M::install(self);
+        }
+        self
+    }
+}
+
+fn step<M: Module>(world: &mut World) {
+    let begin = |world: &mut World| {
+        drive::<M>(world, |steps, loops| loops.begin(steps));
+        Ok(())
+    };
+    let work = |world: &mut World| {
+        let dt = world.dt();
+        world.resource_mut::<M>().map(|module| module.work(dt))
+    };
+    let end = |world: &mut World| {
+        drive::<M>(world, |steps, loops| loops.end(steps.world, steps.module, steps.ledger));
+        Ok(())
+    };
+    for phase in [begin, M::begin, work, end, M::end] {
+        if let Err(error) = phase(world) {
+            world.report(error.context(type_name::<M>()));
+        }
+        world.flush();
+    }
+}
+
+/// The bindings of `M`, as a resource that rewinds if `M` does.
+struct Driver<M> {
+    ledger: Ledger,
+    /// The same in every copy.
+    loops: Rc<RefCell<Loops>>,
+    /// For a module that stays outside: the restores that it has been brought in line with.
+    restores: u64,
+    module: PhantomData<M>,
+}
+
+/// How many objects a module that stays outside has made. This does rewind, so it tells which are too young.
+struct Made<M>(u64, PhantomData<M>);
+
+impl<M: Module> Driver<M> {
+    const REWIND: Rewind<Self> = Rewind {
+        clone: Some(|from| Self { ledger: from.ledger.clone(), loops: from.loops.clone(), ..*from }),
+        clone_from: Some(|to, from| to.ledger.clone_from(&from.ledger)),
+        outside: M::OUTSIDE,
+        ..Rewind::NEVER
+    };
+
+    fn install(world: &mut World) {
+        let classes = Classes::of(TypeId::of::<M>());
+        let loops = Loops::new(classes, world).unwrap_or_else(|error| {
+            world.report(error);
+            Loops::default()
+        });
+        let (mut ledger, loops) = (Ledger::new(classes), Rc::new(RefCell::new(loops)));
+        ledger.adopt_all(world);
+        world.insert_resource(Self { ledger, loops, restores: world.restores(), module: PhantomData });
+        world.set_keeper::<Self>(Rc::new(Self::REWIND));
+        if M::OUTSIDE {
+            world.insert_resource(Made::<M>(0, PhantomData));
+            world.set_keeper::<Made<M>>(Rc::new(Made::<M>::REWIND));
+        }
+        Self::add_hooks(world, classes);
+    }
+
+    fn add_hooks(world: &mut World, classes: &Classes) {
+        for (family, &root) in classes.roots.iter().enumerate() {
+            let pool = classes.all[root].binding.main.pool();
+            world.add_raw_hook(When::Add, pool, |world, entity, main| {
+                Self::note(world, |ledger| ledger.main_added(entity, main));
+            });
+            world.add_raw_hook(When::Remove, pool, move |world, entity, _| Self::main_leaving(world, family, entity));
+        }
+        for (index, property) in classes.properties.iter().enumerate() {
+            world.add_raw_hook(When::Remove, property.component.pool(), move |world, entity, _| {
+                Self::note(world, |ledger| ledger.property_leaving(entity, index));
+            });
+        }
+    }
+
+    fn note(world: &mut World, note: impl FnOnce(&mut Ledger)) {
+        if let Ok(driver) = world.resource_mut::<Self>() {
+            note(&mut driver.ledger);
+        }
+    }
+
+    fn main_leaving(world: &mut World, family: usize, entity: Entity) {
+        if world.has_resource::<M>() {
+            return drive::<M>(world, |steps, _| {
+                steps.destroy_orphans();
+                if let Some(object) = steps.ledger.main_leaving(family, entity) {
+                    steps.destroy(entity, &object);
+                }
+                Ok(())
+            });
+        }
+        // The module is out of the world, so the object waits for it. Without a driver there is no object.
+        let _ = world.resource_scope::<Self, _>(|world, Self { ledger, .. }| {
+            if let Some(object) = ledger.main_leaving(family, entity) {
+                let copy = object.copy.or_else(|| ledger.classes.all[object.class].copy_main(world, entity));
+                ledger.orphans.push((entity, Object { copy, ..object }));
+            }
+        });
+    }
+}
+
+impl<M> Made<M> {
+    const REWIND: Rewind<Self> = Rewind {
+        clone: Some(|from| Self(from.0, PhantomData)),
+        clone_from: Some(|to, from| to.0 = from.0),
+        ..Rewind::NEVER
+    };
+}
+
+/// Runs `work` with the module and its bindings. If the module is missing, its step says so.
+fn drive<M: Module>(world: &mut World, work: impl FnOnce(&mut Steps<'_>, &mut Loops) -> Result<()>) {
+    let outcome = world.resource_scope::<Driver<M>, _>(|world, driver| {
+        world.resource_scope::<M, _>(|world, module| {
+            let mut steps = Steps { world, module, ledger: &mut driver.ledger, keeps_copies: M::OUTSIDE };
+            if M::OUTSIDE && std::mem::replace(&mut driver.restores, steps.world.restores()) != steps.world.restores() {
+                let made_by_then = steps.world.resource::<Made<M>>().map_or(0, |made| made.0);
+                follow_restore(&mut steps, made_by_then);
+            }
+            let outcome = work(&mut steps, &mut driver.loops.borrow_mut());
+            if M::OUTSIDE {
+                match world.resource_mut::<Made<M>>() {
+                    Ok(made) => made.0 = driver.ledger.made,
+                    Err(_) => world.insert_resource(Made::<M>(driver.ledger.made, PhantomData)),
+                }
+            }
+            outcome
+        })
+    });
+    if let Ok(Ok(Err(error))) = outcome {
+        world.report(error);
+    }
+}
+
+/// Brings a module that has not rewound in line with a world that has.
+fn follow_restore(steps: &mut Steps<'_>, made_by_then: u64) {
+    let classes = steps.ledger.classes;
+    let stayed = |entity, object: &Object| {
+        let mut mains = steps.world.types_in(entity, classes.all[object.class].binding.main.pool());
+        object.serial < made_by_then || mains.any(|main| main.is_outside())
+    };
+    let objects: Vec<_> =
+        steps.ledger.objects().map(|(family, entity, it)| (family, entity, it.class, stayed(entity, it))).collect();
+    for &(family, entity, ..) in objects.iter().filter(|(.., stayed)| !stayed) {
+        let orphan = steps.ledger.strike(family, entity);
+        steps.ledger.orphans.extend(orphan.map(|object| (entity, object)));
+    }
+    steps.destroy_orphans();
+    steps.ledger.adopt_all(steps.world);
+    // Change detection has rewound too, so it does not know what this module has seen since.
+    for &(_, entity, class, _) in objects.iter().filter(|(.., stayed)| *stayed) {
+        classes.all[class].properties.iter().for_each(|property| steps.recheck(entity, property.index));
+    }
+}
+
+fn destroy_all(steps: &mut Steps<'_>) -> Result<()> {
+    steps.destroy_orphans();
+    for (family, entity) in steps.ledger.objects().map(|(family, entity, _)| (family, entity)).collect::<Vec<_>>() {
+        if let Some(object) = steps.ledger.strike(family, entity) {
+            steps.destroy(entity, &object);
+        }
+    }
+    steps.ledger.adopt_all(steps.world);
+    Ok(())
+}
