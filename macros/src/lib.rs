@@ -5,6 +5,7 @@
 
 mod aspect;
 mod binding;
+mod authoring;
 mod component;
 mod pool_trait;
 mod resource;
@@ -112,4 +113,31 @@ pub fn resource(input: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn system(options: TokenStream, input: TokenStream) -> TokenStream {
     system::expand(options.into(), input.into()).into()
+}
+
+/// Gives a struct or an enum a form in scene files and saves. Scenes can name it if it is also a component or a
+/// resource, or converts; else it can be a field of one.
+///
+/// A field is another `Authoring` type, an `Entity` (written as a name), a collection of those, or any serde type.
+/// The fields of a `#[base]` stand among the type's own. Options go in `#[authoring(…)]`:
+///
+/// | option | on | effect |
+/// |---|---|---|
+/// | `rename = "…"` | type, variant, field | its name in files |
+/// | `alias = "…"`, `alias = ["…", "…"]` | type, variant, field | further names that are read |
+/// | `default`, `default = value` | field | the value if it is left out |
+/// | `default` | struct | fields that are left out come from the struct's `Default` |
+/// | `skip` | field | not in files; it gets its default |
+/// | `check = f` | type | `fn(&Self) -> Result<()>`, whose error becomes a fault of the scene |
+/// | `via = Form` | type | written as a `Form`; needs `From<&Self> for Form` and `TryFrom<Form> for Self` |
+/// | `convert` | type | exists only in files, and becomes what its `Convert` adds |
+#[proc_macro_derive(Authoring, attributes(authoring, base))]
+pub fn authoring(input: TokenStream) -> TokenStream {
+    authoring::derive(input.into()).into()
+}
+
+#[doc(hidden)]
+#[proc_macro]
+pub fn authoring_for(input: TokenStream) -> TokenStream {
+    authoring::mirrors(input.into()).into()
 }
