@@ -12,9 +12,10 @@ pub mod ecs;
 mod error;
 pub mod prelude;
 pub mod registry;
+pub mod scene;
 pub mod spatial;
 
 pub use error::{Error, ErrorKind, Result};
 pub use glam;
 pub use graftwork_macros::binding;
-pub use graftwork_macros::{Aspect, Component, Resource, hybrid_component, system};
+pub use graftwork_macros::{Aspect, Authoring, Component, Resource, hybrid_component, system};

@@ -9,4 +9,5 @@ pub use crate::ecs::{
     Added, All, Changed, Commands, Component, Context, Entity, Or, Query, Random, Res, ResMut, Resource, Side, With,
     Without, World,
 };
+pub use crate::scene::{Authoring, Convert, Converter, Scene};
 pub use crate::spatial::Transform;

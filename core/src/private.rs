@@ -8,4 +8,5 @@ pub use crate::binding::generated::*;
 pub use crate::ecs::generated::*;
 pub use crate::registry::Rewind;
 pub use crate::registry::generated::*;
+pub use crate::scene::generated as authoring;
 pub use crate::{__name as name, __rewind_of as rewind_of};

@@ -4,8 +4,8 @@
 //! convert tokens.
 
 mod aspect;
-mod binding;
 mod authoring;
+mod binding;
 mod component;
 mod pool_trait;
 mod resource;

@@ -1,0 +1,261 @@
+//! Expands an outline into a layout: copies prefabs in, and lays each override over what it overrides.
+
+use std::num::NonZeroU32;
+
+use super::catalog::{Entry, Section, catalog};
+use super::faults::{Faults, line_of};
+use super::files::{Files, list, report_repeated, table, text};
+use super::layout::{Layout, Link, Part, Scope, Slot};
+use super::lookup::{DESPAWNED, no_child};
+use super::measure::Size;
+use super::outline::Outline;
+use super::suggest::advice;
+use super::text::{Node, quoted};
+use crate::ErrorKind;
+
+pub(crate) struct Expander<'a> {
+    files: &'a Files,
+    outline: &'a Outline,
+    faults: &'a Faults,
+    layout: Layout,
+    /// Type names that were found before. A scene has few, and comparing them is cheaper than hashing.
+    recent: Vec<(&'a str, &'static Entry)>,
+    /// The types in the table of components being read.
+    listed: Vec<(&'static Entry, Node<'a>)>,
+}
+
+const RECENT: usize = 32;
+
+impl<'a> Expander<'a> {
+    pub fn new(files: &'a Files, outline: &'a Outline, size: Size, faults: &'a Faults) -> Self {
+        Self { files, outline, faults, layout: Layout::with_room_for(size), recent: Vec::new(), listed: Vec::new() }
+    }
+
+    pub fn scene(mut self) -> Layout {
+        self.layout.scopes.push(Scope { outer: Link::NONE, instance: None });
+        for root in self.outline.roots(self.outline.entities.clone()) {
+            self.entity(root, Link::NONE, 0);
+        }
+        self.layout
+    }
+
+    pub fn prefab(mut self, prefab: u32) -> Layout {
+        let entry = &self.outline.prefabs.all[prefab as usize];
+        self.layout.scopes.push(Scope { outer: Link::NONE, instance: Some((0, prefab)) });
+        let (parent, parts, instance) = (Link::NONE, Link::NONE, Link::to(0));
+        self.layout.slots.push(Slot {
+            node: entry.node,
+            name: None,
+            parent,
+            scope: 0,
+            instance,
+            parts,
+            broken: false,
+            orphaned: false,
+        });
+        self.apply(entry.written, 0, 0, 0);
+        self.layout
+    }
+
+    fn entity(&mut self, index: u32, parent: Link, scope: u32) {
+        let written = self.outline.written[index as usize];
+        let slot = self.layout.slots.len() as u32;
+        let instance = written.prefab.map_or(Link::NONE, |(_, prefab)| {
+            self.layout.scopes.push(Scope { outer: Link::to(scope), instance: Some((slot, prefab)) });
+            Link::to(self.layout.scopes.len() as u32 - 1)
+        });
+        let (node, name) = (written.node, written.name);
+        self.layout.slots.push(Slot {
+            node,
+            name,
+            parent,
+            scope,
+            instance,
+            parts: Link::NONE,
+            broken: false,
+            orphaned: false,
+        });
+        self.declare(slot);
+        self.apply(index, slot, scope, instance.get().unwrap_or(scope));
+    }
+
+    /// Gives `slot` what is written at `index` in `scope`, after what its prefab gives it in `instance`.
+    fn apply(&mut self, index: u32, slot: u32, scope: u32, instance: u32) {
+        let written = self.outline.written[index as usize];
+        let document = self.files.node(written.node).document;
+        let value = |place: Option<NonZeroU32>| Some(document.node(place?.get()));
+        self.layout.slots[slot as usize].orphaned |= written.broken;
+        if let Some((_, prefab)) = written.prefab {
+            self.apply(self.outline.prefabs.all[prefab as usize].written, slot, instance, instance);
+            list(value(written.without), "without", self.faults).for_each(|name| self.leave_out(slot, name));
+            for path in value(written.overrides).into_iter().flat_map(|paths| table(paths, "overrides", self.faults)) {
+                self.override_child(slot, path, scope);
+            }
+        }
+        if let Some(components) = value(written.components) {
+            self.components(slot, components, scope);
+        }
+        for child in self.outline.children(index) {
+            self.entity(child, Link::to(slot), scope);
+        }
+    }
+
+    fn declare(&mut self, slot: u32) {
+        let Some(node) = self.layout.name_node(slot, self.files) else { return };
+        let name = node.text().unwrap_or_default();
+        if !is_valid_name(name) {
+            let advice = "a name is not empty, has no `/`, and is not `.`, `..` or `#despawned`";
+            self.faults.report(node, ErrorKind::Invalid, || format!("{} cannot be a name; {advice}", quoted(name)));
+            return;
+        }
+        let parents_instance =
+            self.layout.slot(slot).parent.get().and_then(|parent| self.layout.slot(parent).instance.get());
+        let inherited = parents_instance.and_then(|scope| self.layout.declared(scope, name, self.files));
+        if let Some(first) = inherited.or_else(|| self.layout.declare(slot, name, self.files).err()) {
+            self.faults.report(node, ErrorKind::Conflict, || {
+                let first_node = self.layout.name_node(first, self.files).unwrap_or(node);
+                let in_prefab = self.layout.slot(first).scope != self.layout.slot(slot).scope;
+                let advice = if in_prefab { "to change the prefab's child, use `overrides`" } else { "rename one" };
+                format!("duplicate name {}, also used on {}; {advice}", quoted(name), line_of(first_node, node))
+            });
+        }
+    }
+
+    fn override_child(&mut self, slot: u32, path: Node<'a>, scope: u32) {
+        match self.layout.descend(slot, path.name().unwrap_or_default().split('/'), self.files) {
+            Ok(child) if child >= slot => self.components(child, path.next(), scope),
+            Ok(_) => {
+                _ = self.faults.report(path, ErrorKind::Invalid, || {
+                    "this is outside the instance; name one of its children".to_owned()
+                })
+            }
+            Err((from, step)) => {
+                _ = self.faults.report(path, ErrorKind::Missing, || no_child(&self.layout, from, step, self.files))
+            }
+        }
+    }
+
+    #[inline]
+    fn entry(&mut self, key: Node<'a>) -> Option<&'static Entry> {
+        if let Some(&(_, entry)) = self.recent.iter().find(|(name, _)| key.is(name)) {
+            return Some(entry);
+        }
+        let name = key.name().unwrap_or_default();
+        let entry = catalog().find(name, Section::Components);
+        match entry {
+            Some(entry) if self.recent.len() < RECENT => self.recent.push((name, entry)),
+            Some(_) => {}
+            None => _ = self.faults.report(key, ErrorKind::Missing, || catalog().explain(name, Section::Components)),
+        }
+        entry
+    }
+
+    fn components(&mut self, slot: u32, components: Node<'a>, scope: u32) {
+        self.listed.clear();
+        let inherited = self.layout.parts.len() as u32;
+        for key in table(components, "components", self.faults) {
+            let added = self
+                .entry(key)
+                .is_some_and(|entry| self.list_once(entry, key) && self.add(slot, entry, key, scope, inherited));
+            self.layout.slots[slot as usize].broken |= !added;
+        }
+    }
+
+    /// Within one table, nothing overrides: a type and its base are a conflict there.
+    fn list_once(&mut self, entry: &'static Entry, key: Node<'a>) -> bool {
+        for &(other, first) in &self.listed {
+            if std::ptr::eq(other, entry) {
+                report_repeated(key, first, self.faults);
+                return false;
+            }
+            if self.clash(entry, key, other, first, "remove one") {
+                return false;
+            }
+        }
+        self.listed.push((entry, key));
+        true
+    }
+
+    /// Reports it if the two types cannot be on one entity.
+    fn clash(&self, entry: &Entry, key: Node<'_>, other: &Entry, first: Node<'_>, advice: &str) -> bool {
+        let types = entry.component_type().zip(other.component_type());
+        let Some(pool) = types.and_then(|(ours, theirs)| ours.clashes_with(theirs)) else { return false };
+        self.faults.report(key, ErrorKind::Conflict, || {
+            let (ours, theirs, line, pool) = (entry.name(), other.name(), line_of(first, key), pool.name());
+            format!("`{ours}` and `{theirs}` ({line}) are both in the pool `{pool}`, which holds one for each entity; {advice}")
+        });
+        true
+    }
+
+    /// Lays the mention over the prefab's of the same type, of a base or of a derived type; else adds it.
+    /// The parts before `inherited` come from prefabs.
+    fn add(&mut self, slot: u32, entry: &'static Entry, key: Node<'a>, scope: u32, inherited: u32) -> bool {
+        let (mut overridden, mut last) = (None, None);
+        for index in self.layout.components(slot) {
+            let Part { entry: other, key: first, .. } = self.layout.parts[index as usize];
+            last = Some(index);
+            if std::ptr::eq(other, entry) || other.bases.contains(&entry.type_id) {
+                overridden = Some((index, other));
+            } else if entry.bases.contains(&other.type_id) {
+                overridden = Some((index, entry));
+            } else if index < inherited
+                && self.clash(
+                    entry,
+                    key,
+                    other,
+                    self.files.node(first),
+                    "remove one, or leave the prefab's out with `without`",
+                )
+            {
+                return false;
+            }
+        }
+        let part = Part {
+            entry,
+            key: key.id(),
+            scope,
+            has_named_fields: entry.has_named_fields,
+            under: Link::NONE,
+            next: Link::NONE,
+        };
+        let end = Link::to(self.layout.parts.len() as u32);
+        let parts = &mut self.layout.parts;
+        match (overridden, last) {
+            (Some((index, entry)), _) => {
+                let under = parts[index as usize];
+                parts[index as usize] = Part { entry, under: end, next: under.next, ..part };
+                parts.push(under);
+                return true;
+            }
+            (None, Some(last)) => parts[last as usize].next = end,
+            (None, None) => self.layout.slots[slot as usize].parts = end,
+        }
+        parts.push(part);
+        true
+    }
+
+    fn leave_out(&mut self, slot: u32, name: Node<'a>) {
+        let Some(entry) = text(name, "without", self.faults).and_then(|_| self.entry(name)) else { return };
+        let parts: Vec<_> = self.layout.components(slot).collect();
+        let had = |&part: &u32| self.layout.parts[part as usize].entry;
+        let Some(at) =
+            parts.iter().map(had).position(|had| std::ptr::eq(had, entry) || had.bases.contains(&entry.type_id))
+        else {
+            self.faults.report(name, ErrorKind::Missing, || {
+                let advice = advice(entry.name(), "prefab's components", parts.iter().map(|part| had(part).name()));
+                format!("the prefab has no `{}` to leave out; {advice}", entry.name())
+            });
+            return;
+        };
+        let next = self.layout.parts[parts[at] as usize].next;
+        match at.checked_sub(1) {
+            Some(before) => self.layout.parts[parts[before] as usize].next = next,
+            None => self.layout.slots[slot as usize].parts = next,
+        }
+    }
+}
+
+/// Whether a path could reach an entity of this name.
+pub(crate) fn is_valid_name(name: &str) -> bool {
+    !matches!(name, "" | "." | ".." | DESPAWNED) && !name.contains('/')
+}

@@ -1,0 +1,61 @@
+//! Gathers a scene's faults, so that one load reports them all.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
+use super::limits::FAULTS;
+use super::text::{Document, Node, Position};
+use crate::{Error, ErrorKind, Result};
+
+/// Says that a value could not be read, and that the reason is already among the faults.
+#[derive(Clone, Copy, Debug)]
+pub struct Reported;
+
+/// A value from a file, or the note that its fault has been reported.
+pub type Read<T> = Result<T, Reported>;
+
+/// File, offset and class. A place has one fault of each class, however many copies of a prefab meet it.
+type Place = (u32, usize, u8);
+
+#[derive(Default)]
+pub(crate) struct Faults(RefCell<BTreeMap<Place, Error>>);
+
+impl Faults {
+    /// Records a fault at `node`. The message says what is wrong, then after a semicolon what to do.
+    #[cold]
+    pub fn report(&self, node: Node<'_>, kind: ErrorKind, message: impl FnOnce() -> String) -> Reported {
+        let place = (node.document.id, node.offset(), kind as u8);
+        if !self.is_full() && !self.0.borrow().contains_key(&place) {
+            let error = Error::new(kind, message());
+            self.0.borrow_mut().insert(place, error);
+        }
+        Reported
+    }
+
+    pub fn count(&self) -> usize {
+        self.0.borrow().len()
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.count() >= FAULTS
+    }
+
+    /// Every fault in the order of the files, one a line.
+    pub fn finish(self, documents: &[Document]) -> Result<()> {
+        let more = self.is_full().then(|| Error::new(ErrorKind::Limit, format!("stopped after {FAULTS} faults")));
+        let mut positions = vec![Position::START; documents.len()];
+        let placed = self.0.into_inner().into_iter().map(|((file, offset, _), error)| {
+            let (document, position) = (&documents[file as usize], &mut positions[file as usize]);
+            *position = position.advance(&document.text, offset);
+            let (line, column) = position.line_and_column();
+            error.context(format_args!("{}:{line}:{column}", document.name))
+        });
+        Error::all(placed.chain(more))
+    }
+}
+
+/// "line 3", with the file's name if it is not the one of `from`.
+pub(crate) fn line_of(node: Node<'_>, from: Node<'_>) -> String {
+    let (line, _) = Position::START.advance(&node.document.text, node.offset()).line_and_column();
+    if node.document.id == from.document.id { format!("line {line}") } else { format!("{}:{line}", node.document.name) }
+}

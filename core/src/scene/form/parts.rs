@@ -1,0 +1,69 @@
+//! Reads the unnamed fields of tuples, tuple structs and tuple variants.
+
+use super::{Codec, Input, Layer, Role, Shape};
+use crate::scene::faults::Read;
+use crate::scene::text::{Items, Kind};
+
+/// Unnamed fields, to be asked for in order.
+pub struct Parts<'a> {
+    input: Input<'a>,
+    shape: fn() -> Shape,
+    /// `None` for a type with one field, which is written as that field is.
+    items: Option<Items<'a>>,
+}
+
+impl<'a> Input<'a> {
+    /// Starts reading `count` unnamed fields. `name` may stand in front of their brackets.
+    #[inline]
+    pub fn parts(self, name: &str, count: usize, shape: fn() -> Shape) -> Read<Parts<'a>> {
+        let mut input = self.deeper()?;
+        input.top = untagged(input.top, name);
+        if count == 1 {
+            return Ok(Parts { input, shape, items: None });
+        }
+        let items = input.node().items().filter(|items| items.clone().nth(count).is_none());
+        Ok(Parts { input, shape, items: Some(items.ok_or_else(|| self.mismatch(shape))?) })
+    }
+}
+
+#[inline]
+fn untagged<'a>(layer: Layer<'a>, name: &str) -> Layer<'a> {
+    let content = layer.node.tagged().filter(|&(tag, _)| tag == name);
+    content.map_or(layer, |(_, node)| Layer { node, ..layer })
+}
+
+/// `(10)` as `10`.
+#[inline]
+pub(super) fn unbracketed(layer: Layer<'_>) -> Layer<'_> {
+    let mut items = layer.node.items().filter(|_| layer.node.kind() == Kind::Tuple).into_iter().flatten();
+    match (items.next(), items.next()) {
+        (Some(node), None) => Layer { node, ..layer },
+        _ => layer,
+    }
+}
+
+impl Parts<'_> {
+    /// The next field, which has a default.
+    #[inline]
+    pub fn optional<T>(&mut self, codec: Codec<T>) -> Read<Option<T>> {
+        match &mut self.items {
+            Some(items) => items.next().map(|node| (codec.read)(self.input.inner(node))).transpose(),
+            None => {
+                let given =
+                    self.input.layers().filter(|layer| layer.role != Role::Bare && !layer.node.is_empty_record());
+                self.input.read_layers(self.input.label, given.map(unbracketed), codec).transpose()
+            }
+        }
+    }
+
+    /// The next field, which has none.
+    #[inline]
+    pub fn required<T>(&mut self, codec: Codec<T>) -> Read<T> {
+        match self.optional(codec)?.or_else(codec.absent) {
+            Some(value) => Ok(value),
+            // Empty brackets may still be a whole value: a struct whose fields all have defaults.
+            None if self.items.is_none() && (codec.shape)().takes_empty_brackets() => (codec.read)(self.input),
+            None => Err(self.input.mismatch(self.shape)),
+        }
+    }
+}

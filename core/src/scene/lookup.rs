@@ -1,0 +1,111 @@
+//! Finds the entity that a name or path means: in the instance, and then outwards.
+
+use super::Content;
+use super::files::Files;
+use super::layout::Layout;
+use super::suggest::{advice, closest};
+use super::text::quoted;
+use crate::ecs::Entity;
+use crate::{Error, ErrorKind};
+
+/// What a save writes for a reference to an entity that is gone.
+pub(crate) const DESPAWNED: &str = "#despawned";
+
+/// A layout with an entity for each slot.
+#[derive(Clone, Copy)]
+pub(crate) struct Frame<'a> {
+    pub content: &'a Content,
+    pub layout: &'a Layout,
+    pub entities: &'a [Entity],
+    /// Where names go that are not found here: a frame, and the scope in it.
+    pub outer: Option<(&'a Frame<'a>, u32)>,
+}
+
+impl<'a> Frame<'a> {
+    fn outwards(&self, scope: u32) -> impl Iterator<Item = (&Self, u32)> + Clone {
+        std::iter::successors(Some((self, scope)), |(frame, _)| frame.outer)
+    }
+
+    /// [`find`](Self::find), with the miss put into words.
+    pub fn entity(&self, path: &str, scope: u32, holder: Option<u32>) -> crate::Result<Entity> {
+        const EFFORT: usize = 10_000;
+        self.find(path, scope, holder).map_err(|miss| Error::new(ErrorKind::Missing, miss.explain(path, EFFORT)))
+    }
+
+    /// `holder` is the slot whose value this is, which `.` and `..` start from.
+    pub fn find(&self, path: &str, scope: u32, holder: Option<u32>) -> Result<Entity, Miss<'_>> {
+        let Content { files, prefabs, .. } = self.content;
+        let mut steps = path.split('/');
+        let (frame, start) = match (steps.clone().next().unwrap_or_default(), holder) {
+            (DESPAWNED, _) => return Ok(Entity::PLACEHOLDER),
+            ("." | "..", Some(holder)) => (self, holder),
+            (first, _) => {
+                steps.next();
+                let found = |(frame, scope): (&'_ Self, u32)| frame.layout.find(scope, first, files, prefabs);
+                let in_holder =
+                    || Some((self, self.layout.declared(self.layout.slot(holder?).instance.get()?, first, files)?));
+                let outwards = self.outwards(scope).find_map(|place| Some((place.0, found(place)?)));
+                outwards.or_else(in_holder).ok_or(Miss::Unknown(self, scope))?
+            }
+        };
+        let slot = frame.layout.descend(start, steps, files);
+        slot.map(|slot| frame.entities[slot as usize])
+            .map_err(|(from, step)| Miss::NoChild(frame, from, step.to_owned()))
+    }
+}
+
+/// Why a path led nowhere. Wording it takes a search, so that waits until it is needed.
+pub(crate) enum Miss<'a> {
+    Unknown(&'a Frame<'a>, u32),
+    NoChild(&'a Frame<'a>, u32, String),
+}
+
+impl Miss<'_> {
+    /// Compares `path` with at most `effort` names.
+    pub fn explain(&self, path: &str, effort: usize) -> String {
+        match *self {
+            Self::NoChild(frame, from, ref step) => no_child(frame.layout, from, step, &frame.content.files),
+            Self::Unknown(frame, scope) => unknown(frame, scope, path.split('/').next().unwrap_or(path), effort),
+        }
+    }
+}
+
+fn unknown(frame: &Frame<'_>, scope: u32, name: &str, effort: usize) -> String {
+    let Content { files, prefabs, .. } = frame.content;
+    let visible = frame.outwards(scope).flat_map(|(frame, scope)| {
+        let layout = frame.layout;
+        let in_sight = move |&slot: &u32| layout.outwards(scope).any(|scope| scope == layout.slot(slot).scope);
+        (0..layout.slots.len() as u32).take(effort).filter(in_sight).filter_map(|slot| layout.name(slot, files))
+    });
+    let advice = if let Some(path) = path_into_instance(frame.layout, name, effort, files) {
+        format!("did you mean {}?", quoted(&path))
+    } else if prefabs.find(name).is_some() {
+        "that is a prefab: give an instance of it a `name`, and write that".to_owned()
+    } else if effort < frame.layout.slots.len() && closest(name, visible.clone()).is_none() {
+        "give an entity that `name`, or correct this one".to_owned()
+    } else {
+        advice(name, "named entities", visible)
+    };
+    format!("no entity is named {}; {advice}", quoted(name))
+}
+
+/// `gate/switch` for `switch`, if that is inside an instance with a name.
+fn path_into_instance(layout: &Layout, name: &str, effort: usize, files: &Files) -> Option<String> {
+    (0..layout.slots.len() as u32).take(effort).filter(|&slot| layout.name(slot, files) == Some(name)).find_map(
+        |slot| {
+            let roots = layout.outwards(layout.slot(slot).scope).filter(|&scope| scope != 0);
+            let mut roots = roots.map(|scope| layout.name(layout.scopes[scope as usize].instance?.0, files));
+            roots.try_fold(name.to_owned(), |path, root| Some(format!("{}/{path}", root?)))
+        },
+    )
+}
+
+pub(crate) fn no_child(layout: &Layout, from: u32, step: &str, files: &Files) -> String {
+    const EFFORT: usize = 2000;
+    let owner = layout.name(from, files).map_or_else(|| "this entity".to_owned(), quoted);
+    if step == ".." {
+        return format!("{owner} has no parent here; name the entity instead");
+    }
+    let advice = advice(step, "named children", layout.names_below(from, files).take(EFFORT));
+    format!("{owner} has no child named {}; {advice}", quoted(step))
+}

@@ -1,0 +1,18 @@
+//! The file forms of types from lower floors, which cannot name the derive themselves.
+
+use glam::{Quat, Vec3};
+
+use crate::spatial::Transform;
+
+graftwork_macros::authoring_for! {
+    /// The entity's place, relative to its parent.
+    #[authoring(default)]
+    struct Transform {
+        /// In metres; Y is up.
+        position: Vec3,
+        /// Degrees about X, Y and Z, or a quaternion.
+        rotation: Quat,
+        /// Along the entity's own axes.
+        scale: Vec3,
+    }
+}

@@ -1,0 +1,116 @@
+//! Levels as data: scenes in RON or JSON, prefabs, spawners and saves.
+//!
+//! A load goes `text` (tokens) → `files` (imports) → `outline` (what is written) → `measure` (limits and cycles) →
+//! `expand` (a `layout` with the prefabs copied in) → `build`, which runs once without a world to find the faults, and
+//! again for each spawn. `form` reads and writes the values.
+
+mod build;
+mod catalog;
+mod convert;
+mod expand;
+mod faults;
+mod files;
+mod form;
+mod globals;
+mod instance;
+mod layout;
+mod limits;
+mod listing;
+mod load;
+mod lookup;
+mod measure;
+mod mirrors;
+mod outline;
+mod prefab;
+mod properties;
+mod reading;
+mod roles;
+mod save;
+mod schema;
+mod spawner;
+mod suggest;
+mod text;
+
+use std::fmt;
+use std::hash::Hasher;
+use std::sync::{Arc, OnceLock};
+
+pub use catalog::Section;
+pub use convert::{Convert, Converter};
+pub use form::Authoring;
+pub use graftwork_macros::Authoring;
+pub use instance::{Name, SceneInstance};
+pub use listing::{FieldInfo, TypeInfo, types};
+pub use prefab::{FromPrefab, Prefab};
+pub use schema::json_schema;
+pub use spawner::{SpawnedCopy, Spawner};
+
+use crate::registry::Digest;
+use crate::{Error, ErrorKind, Result};
+
+/// What the derive's code calls.
+#[doc(hidden)]
+pub mod generated {
+    pub use super::catalog::Registration;
+    pub use super::faults::Read;
+    pub use super::form::{Authoring, Body, FieldNames, FieldShape, Fields, Input, Output, Probe, Shape, codec, via};
+    pub use super::roles::converted;
+    pub use crate::ecs::Entity;
+
+    pub mod fallbacks {
+        pub use super::super::form::SerdeFallback as _;
+        pub use super::super::roles::RoleFallback as _;
+    }
+}
+
+/// A level, a set of prefabs or a save, read and found free of faults. Clones share the content.
+#[derive(Clone)]
+pub struct Scene(Arc<Content>);
+
+pub(crate) struct Content {
+    files: files::Files,
+    prefabs: outline::Prefabs,
+    layout: layout::Layout,
+    prefab_layouts: Vec<layout::Layout>,
+    hash: OnceLock<u64>,
+}
+
+impl Content {
+    fn prefab(&self, name: &str) -> Result<u32> {
+        self.prefabs.find(name).ok_or_else(|| Error::new(ErrorKind::Missing, self.prefabs.explain(name)))
+    }
+}
+
+impl Scene {
+    /// Whether the scene, or a file that it imports, has this prefab.
+    pub fn has_prefab(&self, name: &str) -> bool {
+        self.0.prefabs.find(name).is_some()
+    }
+
+    /// The names of its prefabs in the order written, those of imports last.
+    pub fn prefab_names(&self) -> impl Iterator<Item = &str> {
+        self.0.prefabs.names()
+    }
+
+    /// A fingerprint of the scene and its imports, equal in every build. Comments, spacing, line ends and the
+    /// encoding do not count.
+    pub fn hash(&self) -> u64 {
+        *self.0.hash.get_or_init(|| {
+            let mut digest = Digest::default();
+            for node in self.0.files.documents.iter().flat_map(|document| document.root().descendants()) {
+                let spelling = node.name().or(node.digits()).or(node.tagged().map(|(tag, _)| tag)).unwrap_or_default();
+                digest.write_u32(node.next().index);
+                digest.write_u8(node.kind() as u8);
+                digest.write_u32(spelling.len() as u32);
+                digest.write(spelling.as_bytes());
+            }
+            digest.finish()
+        })
+    }
+}
+
+impl fmt::Debug for Scene {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Scene").field(&self.0.files.documents[0].name).finish()
+    }
+}

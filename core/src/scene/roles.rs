@@ -1,0 +1,98 @@
+//! What an authored type is besides, with its type erased: a component, a resource, or something that converts.
+
+use std::any::Any;
+
+use super::convert::{Convert, Converter};
+use super::faults::Read;
+use super::form::{Authoring, Input, Output, Probe};
+use crate::ecs::{Component, Entity, Resource, World};
+use crate::registry::ComponentType;
+
+/// One thing that an authored type is.
+#[allow(missing_docs, reason = "only generated code sees these")]
+pub enum Role {
+    Component(ComponentRole),
+    Convert(ConvertRole),
+    Resource(ResourceRole),
+}
+
+/// How a component is read and saved.
+pub struct ComponentRole {
+    pub(crate) ty: &'static ComponentType,
+    /// Adds it to the entity, if there is one.
+    pub(crate) read: fn(Input<'_>, Option<(&mut World, Entity)>) -> Read<()>,
+    pub(crate) write: fn(&dyn Any, &mut Output<'_>),
+}
+
+/// A value that has been read, and is waiting to convert.
+pub(crate) type Conversion = Box<dyn FnOnce(&mut Converter<'_>) -> crate::Result<()>>;
+
+/// How a type with `#[authoring(convert)]` is read.
+pub struct ConvertRole(pub(crate) fn(Input<'_>) -> Read<Conversion>);
+
+/// A resource that has been read, and is waiting for the rest of its scene to succeed.
+pub(crate) type Insertion = Box<dyn FnOnce(&mut World)>;
+
+/// How a resource is read and saved.
+pub struct ResourceRole {
+    pub(crate) read: fn(Input<'_>) -> Read<Insertion>,
+    /// Writes it under the given key, if the world has it.
+    pub(crate) write: fn(&World, &str, &mut Output<'_>),
+}
+
+/// The role of a type with `#[authoring(convert)]`.
+pub fn converted<T: Authoring + Convert>() -> Option<Role> {
+    Some(Role::Convert(ConvertRole(|input| {
+        let value = T::read_form(input)?;
+        Ok(Box::new(move |cx| value.convert(cx)))
+    })))
+}
+
+impl<T: Authoring + Component> Probe<T> {
+    /// The role of a component.
+    pub fn component() -> Option<Role> {
+        Some(Role::Component(ComponentRole {
+            ty: ComponentType::of::<T>(),
+            read: |input, target| {
+                let value = T::read_form(input)?;
+                target
+                    .map_or(Ok(()), |(world, entity)| world.insert(entity, value).map_err(|error| input.refused(error)))
+            },
+            write: |value, output| value.downcast_ref::<T>().expect("found by its type").write_form(output),
+        }))
+    }
+}
+
+impl<T: Authoring + Resource> Probe<T> {
+    /// The role of a resource.
+    pub fn resource() -> Option<Role> {
+        Some(Role::Resource(ResourceRole {
+            read: |input| {
+                let value = T::read_form(input)?;
+                Ok(Box::new(move |world| {
+                    world.insert_resource(value);
+                }))
+            },
+            write: |world, key, output| {
+                if let Ok(value) = world.resource::<T>() {
+                    output.line(2);
+                    value.write_form(output.quoted_key(key));
+                }
+            },
+        }))
+    }
+}
+
+/// What [`Probe`] falls back on for the roles that a type does not have.
+#[allow(missing_docs, reason = "each says no")]
+pub trait RoleFallback {
+    fn component() -> Option<Role> {
+        None
+    }
+
+    fn resource() -> Option<Role> {
+        None
+    }
+}
+
+impl<T> RoleFallback for Probe<T> {}

@@ -1,0 +1,335 @@
+//! A parsed file, and the values in it.
+
+use super::parser::{Parser, SyntaxError};
+use super::{Format, literal, quoted};
+
+/// What a token is, and with that what its `data` holds.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(crate) enum Kind {
+    /// `true`, `None`, `Dynamic`, a field's name. Its length.
+    Word,
+    /// Text that stands in the file as it is. Its length.
+    Text,
+    /// Text with escapes. Its place in [`Document::unescaped`].
+    Escaped,
+    /// A whole number that fits an `i32`. Its value.
+    Whole,
+    /// A short decimal number. Its value as an `f32`.
+    Decimal,
+    /// Any other number, converted when the type that it is for is known.
+    Number,
+    /// `[a, b]`. For this and the rest: the index of the first token after it.
+    List,
+    /// `(a, b)` and `()`.
+    Tuple,
+    /// `{"a": b}` and `(a: b)`.
+    Map,
+    /// `Name(…)`, followed by one value: the only one in the brackets, else the brackets themselves.
+    Tagged,
+}
+
+impl Kind {
+    #[inline]
+    pub(super) fn nests(self) -> bool {
+        matches!(self, Self::List | Self::Tuple | Self::Map | Self::Tagged)
+    }
+}
+
+const KINDS: [Kind; 16] = {
+    use Kind::{Decimal, Escaped, List, Map, Number, Tagged, Text, Tuple, Whole, Word};
+    [Word, Text, Escaped, Whole, Decimal, Number, List, Tuple, Map, Tagged, Word, Word, Word, Word, Word, Word]
+};
+
+/// Eight bytes, because filling this list is most of the memory traffic of a load.
+#[derive(Clone, Copy)]
+pub(super) struct Token {
+    offset_and_kind: u32,
+    pub data: u32,
+}
+
+impl Token {
+    /// `offset` fits its 28 bits because of the limit on a file's size.
+    #[inline]
+    pub fn new(kind: Kind, offset: usize, data: u32) -> Self {
+        Self { offset_and_kind: (offset as u32) << 4 | kind as u32, data }
+    }
+
+    #[inline]
+    pub fn kind(self) -> Kind {
+        KINDS[(self.offset_and_kind & 15) as usize]
+    }
+
+    #[inline]
+    pub fn offset(self) -> usize {
+        (self.offset_and_kind >> 4) as usize
+    }
+}
+
+/// One file of a scene.
+pub(crate) struct Document {
+    /// Its place among the scene's files.
+    pub id: u32,
+    /// What messages call it.
+    pub name: String,
+    pub format: Format,
+    pub text: String,
+    tokens: Vec<Token>,
+    unescaped: Vec<Box<str>>,
+}
+
+impl Document {
+    /// The error names the file, line and column.
+    pub fn parse(id: u32, name: String, format: Format, text: String) -> crate::Result<Self> {
+        match Parser::new(&text, 0).document() {
+            Ok((tokens, unescaped)) => Ok(Self { id, name, format, text, tokens, unescaped }),
+            Err(error) => {
+                let SyntaxError { offset, kind, message } = *error;
+                let (line, column) = Position::START.advance(&text, offset).line_and_column();
+                Err(crate::Error::new(kind, format!("{name}:{line}:{column}: {message}")))
+            }
+        }
+    }
+
+    pub fn root(&self) -> Node<'_> {
+        self.node(0)
+    }
+
+    #[inline]
+    pub fn node(&self, index: u32) -> Node<'_> {
+        Node { document: self, index }
+    }
+}
+
+/// A place in a text. It only moves forwards, so that many places cost one pass.
+#[derive(Clone, Copy)]
+pub(crate) struct Position {
+    offset: usize,
+    line: usize,
+    column: usize,
+}
+
+impl Position {
+    pub const START: Self = Self { offset: 0, line: 1, column: 1 };
+
+    #[must_use]
+    pub fn advance(mut self, text: &str, offset: usize) -> Self {
+        let bytes = text.as_bytes();
+        for (at, character) in text[self.offset..offset].char_indices() {
+            match character {
+                '\r' if bytes.get(self.offset + at + 1) == Some(&b'\n') => {}
+                '\n' | '\r' => (self.line, self.column) = (self.line + 1, 1),
+                '\u{feff}' => {}
+                _ => self.column += 1,
+            }
+        }
+        Self { offset, ..self }
+    }
+
+    pub fn line_and_column(self) -> (usize, usize) {
+        (self.line, self.column)
+    }
+}
+
+/// A [`Node`] that borrows nothing.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct NodeId {
+    pub document: u32,
+    pub index: u32,
+}
+
+/// A value in a file.
+#[derive(Clone, Copy)]
+pub(crate) struct Node<'a> {
+    pub document: &'a Document,
+    pub index: u32,
+}
+
+impl<'a> Node<'a> {
+    #[inline]
+    fn token(self) -> Token {
+        self.document.tokens[self.index as usize]
+    }
+
+    #[inline]
+    pub fn id(self) -> NodeId {
+        NodeId { document: self.document.id, index: self.index }
+    }
+
+    #[inline]
+    pub fn kind(self) -> Kind {
+        self.token().kind()
+    }
+
+    pub fn offset(self) -> usize {
+        self.token().offset()
+    }
+
+    pub fn format(self) -> Format {
+        self.document.format
+    }
+
+    /// The value after this one: for a key, its value.
+    #[inline]
+    pub fn next(self) -> Self {
+        let token = self.token();
+        self.document.node(if token.kind().nests() { token.data } else { self.index + 1 })
+    }
+
+    /// The bytes from this value to the next.
+    pub fn extent(self) -> usize {
+        let next = self.document.tokens.get(self.next().index as usize);
+        next.map_or(self.document.text.len(), |token| token.offset()) - self.offset()
+    }
+
+    /// This value as the file spells it.
+    pub fn source(self) -> &'a str {
+        let text = &self.document.text;
+        &text[self.offset()..Parser::new(text, self.offset()).end_of_value()]
+    }
+
+    /// Text in quotes.
+    #[inline]
+    pub fn text(self) -> Option<&'a str> {
+        if self.kind() == Kind::Word { None } else { self.name() }
+    }
+
+    /// A word or text.
+    #[inline]
+    pub fn name(self) -> Option<&'a str> {
+        let token = self.token();
+        let start = match token.kind() {
+            Kind::Word => token.offset(),
+            Kind::Text => token.offset() + 1,
+            Kind::Escaped => return Some(&self.document.unescaped[token.data as usize]),
+            _ => return None,
+        };
+        Some(&self.document.text[start..start + token.data as usize])
+    }
+
+    /// The same as comparing [`name`](Self::name), but most mismatches never touch the text.
+    #[inline]
+    pub fn is(self, name: &str) -> bool {
+        let token = self.token();
+        (token.data as usize == name.len() || token.kind() == Kind::Escaped) && self.name() == Some(name)
+    }
+
+    pub fn word(self) -> Option<&'a str> {
+        if self.kind() == Kind::Word { self.name() } else { None }
+    }
+
+    pub fn is_null(self) -> bool {
+        matches!(self.word(), Some("None" | "null"))
+    }
+
+    /// `()` or `{}`.
+    #[inline]
+    pub fn is_empty_record(self) -> bool {
+        matches!(self.kind(), Kind::Tuple | Kind::Map) && self.token().data == self.index + 1
+    }
+
+    /// The name and the content of `Name(…)`.
+    #[inline]
+    pub fn tagged(self) -> Option<(&'a str, Self)> {
+        (self.kind() == Kind::Tagged)
+            .then(|| (literal::word(&self.document.text, self.offset()), self.document.node(self.index + 1)))
+    }
+
+    /// The elements of a list or tuple.
+    #[inline]
+    pub fn items(self) -> Option<Items<'a>> {
+        matches!(self.kind(), Kind::List | Kind::Tuple).then(|| Items { next: self.first(), end: self.token().data })
+    }
+
+    /// The keys of a map, or none for another value. Each key's [`next`](Self::next) is its value.
+    #[inline]
+    pub fn keys(self) -> impl Iterator<Item = Node<'a>> + Clone {
+        let end = if self.kind() == Kind::Map { self.token().data } else { 0 };
+        let mut items = Items { next: self.first(), end };
+        std::iter::from_fn(move || {
+            let key = items.next()?;
+            items.next = items.next.next();
+            Some(key)
+        })
+    }
+
+    #[inline]
+    fn first(self) -> Self {
+        self.document.node(self.index + 1)
+    }
+
+    /// This value and all inside it, in the file's order.
+    pub fn descendants(self) -> impl Iterator<Item = Node<'a>> {
+        (self.index..self.next().index).map(|index| self.document.node(index))
+    }
+
+    /// The spelling of a number, or of a word such as `NaN`.
+    pub fn digits(self) -> Option<&'a str> {
+        match self.kind() {
+            Kind::Whole | Kind::Decimal | Kind::Number => Some(literal::number(&self.document.text, self.offset())),
+            _ => self.word().filter(|word| literal::names_non_finite(word)),
+        }
+    }
+
+    /// A whole number. `2.0` is one, as it is in JSON.
+    #[inline]
+    pub fn integer(self) -> Option<i128> {
+        match self.kind() {
+            Kind::Whole => Some((self.token().data as i32).into()),
+            _ => literal::integer(self.digits()?),
+        }
+    }
+
+    /// The nearest `f32`, which may be infinite.
+    #[inline]
+    pub fn f32(self) -> Option<f32> {
+        let token = self.token();
+        match token.kind() {
+            Kind::Whole => Some(token.data as i32 as f32),
+            Kind::Decimal => Some(f32::from_bits(token.data)),
+            _ => literal::float(self.digits()?),
+        }
+    }
+
+    /// The nearest `f64`, which may be infinite.
+    pub fn f64(self) -> Option<f64> {
+        literal::float(self.digits()?)
+    }
+
+    /// What a message says was found.
+    pub fn describe(self) -> String {
+        match self.kind() {
+            Kind::Word => quoted(self.name().unwrap_or_default()),
+            Kind::Text | Kind::Escaped => format!("the text {}", quoted(self.name().unwrap_or_default())),
+            Kind::Whole | Kind::Decimal | Kind::Number => {
+                format!("the number {}", quoted(self.digits().unwrap_or_default()))
+            }
+            Kind::Tagged => quoted(&format!("{}(…)", literal::word(&self.document.text, self.offset()))),
+            Kind::Map => "named fields".to_owned(),
+            Kind::List | Kind::Tuple => match self.items().map_or(0, Iterator::count) {
+                0 => "empty brackets".to_owned(),
+                1 => "1 value in brackets".to_owned(),
+                count => format!("{count} values in brackets"),
+            },
+        }
+    }
+}
+
+/// The values inside a pair of brackets.
+#[derive(Clone)]
+pub(crate) struct Items<'a> {
+    next: Node<'a>,
+    end: u32,
+}
+
+impl<'a> Iterator for Items<'a> {
+    type Item = Node<'a>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Node<'a>> {
+        (self.next.index < self.end).then(|| {
+            let item = self.next;
+            self.next = item.next();
+            item
+        })
+    }
+}

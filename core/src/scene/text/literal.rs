@@ -1,0 +1,118 @@
+//! The spelling of words, numbers and escapes.
+
+use std::borrow::Cow;
+use std::str::FromStr;
+
+use super::Kind;
+
+/// The word that starts at `offset`; empty if none does.
+#[inline]
+pub(super) fn word(text: &str, offset: usize) -> &str {
+    let rest = &text[offset..];
+    let ascii = rest.bytes().position(|byte| !byte.is_ascii_alphanumeric() && byte != b'_').unwrap_or(rest.len());
+    if rest.as_bytes().get(ascii).is_none_or(u8::is_ascii) {
+        return &rest[..ascii];
+    }
+    &rest[..rest.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(rest.len())]
+}
+
+/// Everything at `offset` that could be part of a number, so that `1.5m` is one fault.
+pub(super) fn number(text: &str, offset: usize) -> &str {
+    let rest = &text[offset..];
+    &rest[..rest.bytes().position(|byte| !continues_number(byte)).unwrap_or(rest.len())]
+}
+
+#[inline]
+fn continues_number(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'+' | b'-')
+}
+
+pub(super) fn names_non_finite(word: &str) -> bool {
+    ["inf", "infinity", "nan"].iter().any(|name| word.eq_ignore_ascii_case(name))
+}
+
+/// The token and length of a number such as `12` or `-0.25`, if plain arithmetic gives its exact value.
+#[inline]
+pub(super) fn short_number(bytes: &[u8]) -> Option<(Kind, u32, usize)> {
+    const POWERS: [f64; 16] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
+    let negative = bytes.first() == Some(&b'-');
+    let (mut at, mut mantissa) = (usize::from(negative), 0u64);
+    let mut digits = |at: &mut usize| {
+        let start = *at;
+        while let Some(digit @ b'0'..=b'9') = bytes.get(*at) {
+            mantissa = mantissa.wrapping_mul(10).wrapping_add(u64::from(digit - b'0'));
+            *at += 1;
+        }
+        *at - start
+    };
+    let whole = digits(&mut at);
+    let point = bytes.get(at) == Some(&b'.');
+    at += usize::from(point);
+    let decimals = digits(&mut at);
+    if whole == 0 || whole + decimals > 15 || bytes.get(at).is_some_and(|&byte| continues_number(byte)) {
+        return None;
+    }
+    if !point && whole <= 9 && (mantissa != 0 || !negative) {
+        let value = mantissa as i32;
+        return Some((Kind::Whole, if negative { -value } else { value } as u32, at));
+    }
+    let value = mantissa as i64 as f64 / POWERS[decimals];
+    // Rounding a second time is only wrong for a double that lies halfway between two floats.
+    let halfway = value.to_bits() & 0x1fff_ffff == 0x1000_0000;
+    (!halfway).then(|| (Kind::Decimal, (value as f32).to_bits() | u32::from(negative) << 31, at))
+}
+
+fn without_separators(digits: &str) -> Cow<'_, str> {
+    if digits.contains('_') { digits.replace('_', "").into() } else { digits.into() }
+}
+
+pub(super) fn integer(digits: &str) -> Option<i128> {
+    let digits = without_separators(digits);
+    let (sign, body) = match digits.strip_prefix('-') {
+        Some(body) => (-1, body),
+        None => (1, digits.strip_prefix('+').unwrap_or(&digits)),
+    };
+    let radix = [("0x", 16), ("0o", 8), ("0b", 2)].into_iter().find_map(|(p, r)| Some((body.strip_prefix(p)?, r)));
+    let (body, radix) = radix.unwrap_or((body, 10));
+    if !body.starts_with(['+', '-'])
+        && let Ok(value) = i128::from_str_radix(body, radix)
+    {
+        return Some(sign * value);
+    }
+    // Beyond 2^53 a float no longer says which whole number was meant.
+    let value = digits.parse::<f64>().ok()?;
+    (value.fract() == 0.0 && value.abs() < 9_007_199_254_740_992.0).then_some(value as i128)
+}
+
+pub(super) fn float<F: FromStr>(digits: &str) -> Option<F> {
+    without_separators(digits).parse().ok().or_else(|| integer(digits)?.to_string().parse().ok())
+}
+
+/// The character and the length of the escape that follows a backslash, as RON or JSON writes it.
+pub(super) fn escape(after: &str) -> Option<(char, usize)> {
+    let hex = |digits: &str| u32::from_str_radix(digits, 16).ok().filter(|_| !digits.starts_with('+'));
+    let simple = match after.as_bytes().first()? {
+        b'n' => '\n',
+        b'r' => '\r',
+        b't' => '\t',
+        b'b' => '\u{8}',
+        b'f' => '\u{c}',
+        b'0' => '\0',
+        byte @ (b'"' | b'\'' | b'\\' | b'/') => char::from(*byte),
+        b'x' => return Some((char::from_u32(hex(after.get(1..3)?)?).filter(char::is_ascii)?, 3)),
+        b'u' if after[1..].starts_with('{') => {
+            let end = after.bytes().take(9).position(|byte| byte == b'}')?;
+            return Some((char::from_u32(hex(&after[2..end])?)?, end + 1));
+        }
+        b'u' => {
+            let high = hex(after.get(1..5)?)?;
+            if let Some(character) = char::from_u32(high) {
+                return Some((character, 5));
+            }
+            let low = hex(after.get(5..11)?.strip_prefix("\\u")?)?;
+            return Some((char::decode_utf16([high as u16, low as u16]).next()?.ok()?, 11));
+        }
+        _ => return None,
+    };
+    Some((simple, 1))
+}

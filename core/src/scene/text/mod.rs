@@ -1,0 +1,47 @@
+//! RON and JSON as text: reading with a position for every value, and writing.
+//!
+//! `ron` and `serde_json` keep no positions and stop at the first fault, and `ron`'s untyped value drops the names of
+//! variants. So one parser reads both formats into a flat list of tokens, and its tests compare it with those crates.
+
+mod document;
+mod encoding;
+mod literal;
+mod parser;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use document::{Document, Items, Kind, Node, NodeId, Position};
+pub(crate) use encoding::{read_file, too_large};
+
+/// The two ways to write a scene.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(crate) enum Format {
+    Ron,
+    Json,
+}
+
+impl Format {
+    /// JSON for `.json` in any case, else RON.
+    pub(crate) fn of(path: &std::path::Path) -> Self {
+        let json = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
+        if json { Self::Json } else { Self::Ron }
+    }
+
+    /// Whichever of two spellings belongs to this format.
+    pub(crate) fn pick<T>(self, ron: T, json: T) -> T {
+        if self == Self::Ron { ron } else { json }
+    }
+}
+
+/// `text` as a message shows it: in backticks, on one line, and cut if it is long.
+pub(crate) fn quoted(text: &str) -> String {
+    const SHOWN: usize = 60;
+    let mut shown = String::from('`');
+    for character in text.chars().take(SHOWN) {
+        match character {
+            '"' | '\'' | '\\' => shown.push(character),
+            _ => shown.extend(character.escape_debug()),
+        }
+    }
+    shown + if text.chars().nth(SHOWN).is_some() { "…`" } else { "`" }
+}

@@ -1,0 +1,364 @@
+//! One grammar for RON and JSON, so both take comments and trailing commas.
+
+use super::document::{Kind, Position, Token};
+use super::{literal, quoted};
+use crate::ErrorKind;
+use crate::scene::limits::DEPTH;
+
+/// Bounds the recursion. A level of children, or of a value, takes up to two brackets.
+const BRACKETS: u32 = 4 * DEPTH + 8;
+
+pub(super) struct SyntaxError {
+    pub offset: usize,
+    pub kind: ErrorKind,
+    pub message: String,
+}
+
+type Parsed<T = ()> = Result<T, Box<SyntaxError>>;
+
+pub(super) struct Parser<'a> {
+    text: &'a str,
+    bytes: &'a [u8],
+    at: usize,
+    depth: u32,
+    tokens: Vec<Token>,
+    unescaped: Vec<Box<str>>,
+}
+
+#[cold]
+fn fault<T>(offset: usize, message: impl Into<String>) -> Parsed<T> {
+    Err(Box::new(SyntaxError { offset, kind: ErrorKind::Invalid, message: message.into() }))
+}
+
+impl<'a> Parser<'a> {
+    pub fn new(text: &'a str, at: usize) -> Self {
+        Self { text, bytes: text.as_bytes(), at, depth: 0, tokens: Vec::new(), unescaped: Vec::new() }
+    }
+
+    /// The tokens of the whole text, and the strings that had escapes.
+    pub fn document(mut self) -> Parsed<(Vec<Token>, Vec<Box<str>>)> {
+        self.tokens.reserve(self.text.len() / 4);
+        // RON's `#![enable(…)]` switches on spellings that are always taken here.
+        while self.peek()? == b'#' && self.text[self.at..].starts_with("#![") {
+            self.at += 2;
+            self.value()?;
+            self.tokens.clear();
+        }
+        if self.at == self.text.len() {
+            return fault(0, "the file is empty; the smallest scene is `(version: 1)`, or `{\"version\": 1}` in JSON");
+        }
+        self.value()?;
+        self.peek()?;
+        if self.at < self.text.len() {
+            let advice = "remove it, or look for a bracket that closes too early";
+            return fault(self.at, format!("{} follows the end of the scene; {advice}", self.found()));
+        }
+        Ok((self.tokens, self.unescaped))
+    }
+
+    /// Where a value that has been parsed before ends.
+    pub fn end_of_value(mut self) -> usize {
+        self.value().map_or(self.text.len(), |()| self.at)
+    }
+
+    /// Skips spaces and comments, and gives the next byte: 0 at the end.
+    #[inline(always)]
+    fn peek(&mut self) -> Parsed<u8> {
+        loop {
+            match self.bytes.get(self.at) {
+                Some(b' ' | b'\t'..=b'\r') => self.at += 1,
+                Some(b'/' | 0x80..) => return self.peek_past_comments(),
+                Some(&byte) => return Ok(byte),
+                None => return Ok(0),
+            }
+        }
+    }
+
+    fn peek_past_comments(&mut self) -> Parsed<u8> {
+        loop {
+            let rest = self.text[self.at..].trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
+            self.at = self.text.len() - rest.len();
+            if rest.starts_with("//") {
+                self.at += rest.find(['\n', '\r']).unwrap_or(rest.len());
+            } else if rest.starts_with("/*") {
+                self.block_comment()?;
+            } else {
+                return Ok(rest.bytes().next().unwrap_or(0));
+            }
+        }
+    }
+
+    fn block_comment(&mut self) -> Parsed {
+        let (start, mut open) = (self.at, 0);
+        loop {
+            match self.bytes.get(self.at..self.at + 2) {
+                Some(b"/*") => (open, self.at) = (open + 1, self.at + 2),
+                Some(b"*/") => (open, self.at) = (open - 1, self.at + 2),
+                Some(_) => self.at += 1,
+                None => return fault(start, "this comment never ends; close it with `*/`"),
+            }
+            if open == 0 {
+                return Ok(());
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn value(&mut self) -> Parsed {
+        match self.peek()? {
+            b'"' => self.string(),
+            b'0'..=b'9' | b'-' | b'+' | b'.' => self.number(),
+            b'[' => self.brackets(Kind::List, b']'),
+            b'{' => self.brackets(Kind::Map, b'}'),
+            b'(' => self.brackets(Kind::Tuple, b')'),
+            _ => self.word(),
+        }
+    }
+
+    /// A `Tuple` whose first element is followed by a colon turns out to be a `Map`.
+    fn brackets(&mut self, mut kind: Kind, close: u8) -> Parsed {
+        let (open, index) = (self.at, self.tokens.len());
+        self.depth += 1;
+        if self.depth > BRACKETS {
+            let message = format!("nested too deeply; the limit is {DEPTH} levels, of children and inside a component");
+            return Err(Box::new(SyntaxError { offset: open, kind: ErrorKind::Limit, message }));
+        }
+        self.tokens.push(Token::new(kind, open, 0));
+        self.at += 1;
+        let mut next = self.peek()?;
+        while next != close {
+            if matches!(next, 0 | b')' | b']' | b'}') {
+                return self.unclosed(open, close);
+            }
+            self.value()?;
+            let mut end = self.at;
+            next = self.peek()?;
+            if next == b':' && kind == Kind::Tuple && self.tokens.len() == index + 2 {
+                kind = Kind::Map;
+            }
+            if kind == Kind::Map {
+                if next != b':' {
+                    return self.unnamed(end);
+                }
+                self.at += 1;
+                self.value()?;
+                end = self.at;
+                next = self.peek()?;
+            }
+            if next == b',' {
+                self.at += 1;
+                next = self.peek()?;
+            } else if next != close {
+                return self.unseparated(open, close, end);
+            }
+        }
+        self.at += 1;
+        self.depth -= 1;
+        self.tokens[index] = Token::new(kind, open, self.tokens.len() as u32);
+        Ok(())
+    }
+
+    fn word(&mut self) -> Parsed {
+        let rest = &self.text[self.at..];
+        if let Some(raw) = rest.strip_prefix('r').filter(|raw| raw.starts_with(['#', '"'])) {
+            let hashes = raw.len() - raw.trim_start_matches('#').len();
+            if raw[hashes..].starts_with('"') {
+                return self.raw_string(hashes);
+            }
+            self.at += 2;
+        } else if rest.starts_with('\'') {
+            return self.character();
+        }
+        let (start, length) = (self.at, literal::word(self.text, self.at).len());
+        if length == 0 {
+            return self.not_a_value();
+        }
+        self.at += length;
+        let end = self.at;
+        if self.peek()? != b'(' {
+            self.at = end;
+            self.tokens.push(Token::new(Kind::Word, start, length as u32));
+            return Ok(());
+        }
+        self.tagged(start)
+    }
+
+    fn tagged(&mut self, start: usize) -> Parsed {
+        let index = self.tokens.len();
+        self.tokens.push(Token::new(Kind::Tagged, start, 0));
+        self.brackets(Kind::Tuple, b')')?;
+        if self.tokens[index + 1].kind() == Kind::Tuple && self.spans_the_rest(index + 2) {
+            self.tokens.remove(index + 1);
+            self.tokens[index + 1..].iter_mut().filter(|token| token.kind().nests()).for_each(|token| token.data -= 1);
+        }
+        self.tokens[index].data = self.tokens.len() as u32;
+        Ok(())
+    }
+
+    /// Whether the value at `index` is the last so far.
+    fn spans_the_rest(&self, index: usize) -> bool {
+        let end =
+            self.tokens.get(index).map(|token| if token.kind().nests() { token.data as usize } else { index + 1 });
+        end == Some(self.tokens.len())
+    }
+
+    #[inline]
+    fn number(&mut self) -> Parsed {
+        let Some((kind, data, length)) = literal::short_number(&self.bytes[self.at..]) else {
+            return self.long_number();
+        };
+        self.tokens.push(Token::new(kind, self.at, data));
+        self.at += length;
+        Ok(())
+    }
+
+    fn long_number(&mut self) -> Parsed {
+        let digits = literal::number(self.text, self.at);
+        if literal::float::<f64>(digits).is_none() {
+            let advice = "write one like `12`, `-0.5` or `1e-3`, with no unit, or put text in quotes";
+            return fault(self.at, format!("{} is not a number; {advice}", quoted(digits)));
+        }
+        self.tokens.push(Token::new(Kind::Number, self.at, 0));
+        self.at += digits.len();
+        Ok(())
+    }
+
+    #[inline]
+    fn string(&mut self) -> Parsed {
+        let content = &self.bytes[self.at + 1..];
+        match content.iter().position(|&byte| byte == b'"' || byte == b'\\' || byte < b' ') {
+            Some(length) if content[length] == b'"' => {
+                self.tokens.push(Token::new(Kind::Text, self.at, length as u32));
+                self.at += length + 2;
+                Ok(())
+            }
+            _ => self.escaped_string(),
+        }
+    }
+
+    fn escaped_string(&mut self) -> Parsed {
+        let (mut content, mut at) = (String::new(), self.at + 1);
+        loop {
+            let rest = &self.text[at..];
+            let plain = rest.find(['"', '\\', '\n', '\r']).unwrap_or(rest.len());
+            content.push_str(&rest[..plain]);
+            at += plain + 1;
+            match rest.as_bytes().get(plain) {
+                Some(b'"') => return self.push_unescaped(content, at),
+                Some(b'\\') => {
+                    let Some((character, length)) = literal::escape(&self.text[at..]) else {
+                        return fault(at - 1, "unknown escape; write `\\\\` for a backslash, or `/` in a path");
+                    };
+                    content.push(character);
+                    at += length;
+                }
+                // Running on to the next quote would report a forgotten one many lines later.
+                _ => {
+                    return fault(
+                        self.at,
+                        "this text does not end on its line; add the closing `\"`, and write a line break as `\\n`",
+                    );
+                }
+            }
+        }
+    }
+
+    fn raw_string(&mut self, hashes: usize) -> Parsed {
+        let start = self.at + hashes + 2;
+        let close = format!("\"{}", "#".repeat(hashes));
+        let Some(length) = self.text[start..].find(&close) else {
+            return fault(self.at, format!("this text never ends; close it with {}", quoted(&close)));
+        };
+        self.push_unescaped(self.text[start..start + length].replace("\r\n", "\n"), start + length + close.len())
+    }
+
+    fn character(&mut self) -> Parsed {
+        let rest = &self.text[self.at + 1..];
+        let first = match rest.strip_prefix('\\') {
+            Some(escape) => literal::escape(escape).map(|(character, length)| (character, length + 1)),
+            None => rest.chars().next().map(|character| (character, character.len_utf8())),
+        };
+        match first.filter(|&(_, length)| rest[length..].starts_with('\'')) {
+            Some((character, length)) => self.push_unescaped(character.into(), self.at + length + 2),
+            None => fault(self.at, "text goes in double quotes; write `\"` in place of `'`"),
+        }
+    }
+
+    fn push_unescaped(&mut self, content: String, end: usize) -> Parsed {
+        self.tokens.push(Token::new(Kind::Escaped, self.at, self.unescaped.len() as u32));
+        self.unescaped.push(content.into());
+        self.at = end;
+        Ok(())
+    }
+}
+
+/// The wording of faults.
+impl Parser<'_> {
+    #[cold]
+    fn found(&self) -> String {
+        let word = literal::word(self.text, self.at);
+        match self.text[self.at..].chars().next() {
+            None => "the end of the file".to_owned(),
+            Some(character) if word.is_empty() => quoted(character.encode_utf8(&mut [0; 4])),
+            Some(_) => quoted(word),
+        }
+    }
+
+    #[cold]
+    fn opener(&self, open: usize) -> String {
+        let (line, column) = Position::START.advance(self.text, open).line_and_column();
+        format!("the `{}` of line {line}, column {column}", char::from(self.bytes[open]))
+    }
+
+    #[cold]
+    fn not_a_value(&self) -> Parsed {
+        let rest = &self.text[self.at..];
+        let advice = match rest.chars().next() {
+            _ if rest.starts_with("<<<<<<<") => "this is a merge conflict: keep one side, and remove the markers",
+            Some('“' | '”' | '„' | '‘' | '’' | '«' | '»') => "write plain quotes, `\"`",
+            Some('−' | '–' | '—') => "write a plain minus, `-`",
+            Some('#') => "a comment starts with `//`",
+            Some(',' | ')' | ']' | '}') | None => "write one, or remove what is left over",
+            Some(_) => "text goes in double quotes",
+        };
+        fault(self.at, format!("expected a value, found {}; {advice}", self.found()))
+    }
+
+    #[cold]
+    fn unclosed(&self, open: usize, close: u8) -> Parsed {
+        let (opener, close) = (self.opener(open), char::from(close));
+        fault(self.at, format!("found {} while {opener} is still open; close that with `{close}`", self.found()))
+    }
+
+    /// The value that ends at `end` stands where a name and a colon should.
+    #[cold]
+    fn unnamed(&self, end: usize) -> Parsed {
+        let before = self.text[..end].trim_end_matches(|c: char| c.is_ascii_digit());
+        if before.len() < end
+            && before.strip_suffix(',').is_some_and(|rest| rest.ends_with(|c: char| c.is_ascii_digit()))
+        {
+            return fault(before.len() - 1, "a comma ends the number here; write decimals with a point, like `2.5`");
+        }
+        fault(end, format!("expected `:` after a name, found {}; write `name: value`", self.found()))
+    }
+
+    /// The value that ends at `end` is followed by neither a comma nor its closing bracket.
+    #[cold]
+    fn unseparated(&self, open: usize, close: u8, end: usize) -> Parsed {
+        let after_text = end == self.at && self.bytes[end - 1] == b'"';
+        let advice = match self.bytes.get(self.at) {
+            None | Some(b')' | b']' | b'}') => return self.unclosed(open, close),
+            Some(b':') if close == b']' => {
+                format!("a list has no names: close {} first, or put brackets around these fields", self.opener(open))
+            }
+            Some(b':') => "name every value in these brackets or none, and look for a missing comma".to_owned(),
+            Some(b'=') => "write `name: value`".to_owned(),
+            Some(b';') => "write a comma in its place".to_owned(),
+            Some(byte) if after_text && byte.is_ascii_alphanumeric() => {
+                "look for a missing `\"` on this line".to_owned()
+            }
+            Some(_) => "add a comma here".to_owned(),
+        };
+        fault(end, format!("expected `,` or `{}`, found {}; {advice}", char::from(close), self.found()))
+    }
+}
