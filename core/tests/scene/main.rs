@@ -9,6 +9,7 @@ mod hygiene;
 mod limits;
 mod listing;
 mod prefabs;
+mod properties;
 mod saves;
 mod spawners;
 

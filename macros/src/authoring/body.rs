@@ -5,12 +5,11 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 
 use super::model::{Fallback, Field, Fields, Names, text};
-use crate::support::private_at;
 
-/// The runtime's support, placed so that a failed bound underlines the user's token at `span`.
+/// The name under which the expansion imports the runtime's support, placed so that a failed bound behind it
+/// underlines the user's token at `span`.
 pub fn runtime_at(span: Span) -> TokenStream {
-    let private = private_at(span);
-    quote_spanned!(span=> #private::authoring)
+    quote_spanned!(span=> __rt)
 }
 
 pub fn runtime() -> TokenStream {

@@ -20,7 +20,7 @@ struct Methods {
 }
 
 pub fn expand(ty: &Type<'_>) -> TokenStream {
-    let runtime = runtime();
+    let (private, runtime) = (private(), runtime());
     let Methods { read, write, visit, body, as_base } = match &ty.form {
         Form::Struct(fields, default) => structure(ty, fields, default.as_ref()),
         Form::Enum(variants) => enumeration(ty, variants),
@@ -32,7 +32,7 @@ pub fn expand(ty: &Type<'_>) -> TokenStream {
     let (ident, names, docs, registration) = (ty.ident, &ty.names, &ty.docs, registration(ty));
     quote! {
         const _: () = {
-            use #runtime::fallbacks::*;
+            use #private::authoring::{self as #runtime, fallbacks::*};
 
             #[automatically_derived]
             impl #parameters #runtime::Authoring for #ident #arguments #bounds {
