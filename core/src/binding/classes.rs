@@ -182,7 +182,7 @@ pub(crate) fn missing_properties(has: &dyn Fn(TypeId) -> bool) -> Vec<(&'static 
             let most_derived =
                 classes.all.iter().rfind(|class| class.family == family && has(class.binding.main.type_id()));
             let Some(class) = most_derived else { continue };
-            let missing = class.required().map(|property| property.component).filter(|ty| !has(ty.type_id()));
+            let missing = class.required().map(|property| property.component).filter(|&ty| !has(ty.type_id()));
             faults.push((class.binding.main.name().short(), missing.map(|ty| ty.name().short()).collect::<Vec<_>>()));
         }
     }
