@@ -90,7 +90,7 @@ pub fn aspect(input: TokenStream) -> TokenStream {
 /// it or replace its methods in a `#[binding]` of its own.
 #[proc_macro_attribute]
 pub fn binding(options: TokenStream, input: TokenStream) -> TokenStream {
-    binding::attribute(options.into(), input.into()).into()
+    support::settle_parameters("binding", options.into(), input.into(), binding::attribute).into()
 }
 
 /// Lets a resource take part in checkpoints, for which it must be `Clone`; with `#[resource(outside)]`, makes
@@ -112,7 +112,7 @@ pub fn resource(input: TokenStream) -> TokenStream {
 /// | `run_if = f` | runs only when `f`, a function of system parameters, returns true; a tuple means all |
 #[proc_macro_attribute]
 pub fn system(options: TokenStream, input: TokenStream) -> TokenStream {
-    system::expand(options.into(), input.into()).into()
+    support::settle_parameters("system", options.into(), input.into(), system::expand).into()
 }
 
 /// Gives a struct or an enum a form in scene files and saves. Scenes can name it if it is also a component or a

@@ -21,7 +21,8 @@ pub fn expand(options: TokenStream, input: TokenStream) -> TokenStream {
             None
         }
     };
-    quote!(#input #entry #errors)
+    // A system has no other way to ask for a parameter than by value.
+    quote!(#[allow(clippy::needless_pass_by_value)] #input #entry #errors)
 }
 
 fn entry(signature: &syn::Signature, options: &Options, errors: &mut Errors) -> Option<TokenStream> {

@@ -40,6 +40,28 @@ pub unsafe trait Implements<K: Key>: Any {
     fn __provider_mut(&mut self, method: &'static str) -> Option<&mut K::Dyn>;
 }
 
+// The messages are here because generated code cannot name `diagnostic` in a module without a prelude.
+
+/// A supertrait of each pool trait, which an impl has only through the attribute.
+#[diagnostic::on_unimplemented(
+    message = "this impl for `{Self}` needs `#[hybrid_component]` above it",
+    label = "without it, this type would be missing from the trait's pool"
+)]
+pub trait HybridImpl<K: Key>: Implements<K> {}
+
+#[diagnostic::do_not_recommend]
+impl<K: Key, T: Implements<K>> HybridImpl<K> for T {}
+
+/// The same for a notification.
+#[diagnostic::on_unimplemented(
+    message = "this impl for `{Self}` needs `#[notification]` above it",
+    label = "without it, this type would never be notified"
+)]
+pub trait NotificationImpl<K: Key>: Implements<K> {}
+
+#[diagnostic::do_not_recommend]
+impl<K: Key, T: Implements<K>> NotificationImpl<K> for T {}
+
 /// A way from a value to one of its bases.
 pub trait Path: 'static {
     type From: 'static;

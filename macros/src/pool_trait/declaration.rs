@@ -21,10 +21,7 @@ pub fn expand(kind: Kind, options: TokenStream, mut item: ItemTrait, errors: &mu
     let (root, private, generics) = (root(), private(), item.generics.clone());
     let (parameters, arguments, bounds) = generics.split_for_impl();
     let (vis, ident) = (item.vis.clone(), item.ident.clone());
-    let (key, marker) = (
-        format_ident!("__{ident}Key", span = Span::call_site()),
-        format_ident!("__{ident}Impl", span = Span::call_site()),
-    );
+    let key = format_ident!("__{ident}Key", span = Span::call_site());
     let (object, key_type) = (quote!(dyn #ident #arguments), quote!(#key #arguments));
 
     let mut required = Vec::new();
@@ -42,17 +39,12 @@ pub fn expand(kind: Kind, options: TokenStream, mut item: ItemTrait, errors: &mu
     if kind == Kind::Hybrid {
         item.supertraits.push(parse_quote!(#root::ecs::AnyComponent));
     }
-    item.supertraits.push(parse_quote!(#marker #arguments));
+    let marker = if kind == Kind::Hybrid { quote!(HybridImpl) } else { quote!(NotificationImpl) };
+    item.supertraits.push(parse_quote!(#private::#marker<#key_type>));
 
-    let forgotten = format!("this impl of `{ident}` for `{{Self}}` needs `#[{}]` above it", kind.attribute());
-    let mut blanket = generics.clone();
-    blanket.params.push(parse_quote!(__Implementor: #private::Implements<#key_type>));
-    let (blanket, types) = (blanket.split_for_impl().0, generics.type_params().map(|param| &param.ident));
+    let types = generics.type_params().map(|param| &param.ident);
     let unique = (!multiple).then(|| quote!(impl #parameters #root::ecs::Unique for #object #bounds {}));
     let impls = anonymous(&quote! {
-        #[diagnostic::do_not_recommend]
-        impl #blanket #marker #arguments for __Implementor #bounds {}
-
         impl #parameters #private::Key for #key_type #bounds {
             type Dyn = #object;
             const REQUIRED: &'static [&'static str] = &[#(#required),*];
@@ -79,10 +71,6 @@ pub fn expand(kind: Kind, options: TokenStream, mut item: ItemTrait, errors: &mu
 
         #[doc(hidden)]
         #vis struct #key #parameters (::core::marker::PhantomData<fn() -> (#(*const #types,)*)>) #bounds;
-
-        #[doc(hidden)]
-        #[diagnostic::on_unimplemented(message = #forgotten, label = "without it, this type would be missing from the pool")]
-        #vis trait #marker #parameters: #private::Implements<#key_type> #bounds {}
 
         #impls
     }

@@ -1,5 +1,6 @@
 //! What all the macros share.
 
+mod conditional;
 mod errors;
 mod items;
 mod options;
@@ -9,6 +10,7 @@ mod rewind;
 #[cfg(test)]
 pub mod snapshot;
 
+pub use conditional::settle_parameters;
 pub use errors::Errors;
 pub use items::{anonymous, argument_of, attach, bare, last_segment, name_of, one_or_tuple, spelled, text};
 pub use options::{Options, cfgs, take_attributes};
