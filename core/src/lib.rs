@@ -12,6 +12,8 @@ pub mod ecs;
 mod error;
 pub mod prelude;
 pub mod registry;
+#[cfg(any(feature = "render", feature = "net"))]
+pub mod render;
 pub mod scene;
 pub mod spatial;
 

@@ -1,0 +1,101 @@
+//! Points of view as matrices: the camera's, and the sun's.
+
+use glam::camera::rh::proj::opengl::{orthographic, perspective};
+use glam::camera::rh::view::look_to_mat4;
+use glam::{Mat4, Vec2, Vec3, Vec4};
+
+use crate::render::Camera;
+
+const NEAR: f32 = 0.2;
+
+/// The side of the shadow map, in texels.
+pub(super) const SHADOW_TEXELS: u32 = 1024;
+/// The side of the square in which things cast shadows, and its depth towards the sun, in metres.
+pub(super) const SHADOW_WIDTH: f32 = 72.0;
+const SHADOW_DEPTH: f32 = 200.0;
+
+pub(super) struct Lens {
+    /// From the world to clip space.
+    pub matrix: Mat4,
+    /// The sides of what it sees, facing inwards.
+    planes: [Vec4; 6],
+}
+
+impl Lens {
+    pub fn of_camera(camera: &Camera, aspect: f32, far: f32) -> Self {
+        let fov = camera.fov_degrees.clamp(1.0, 170.0).to_radians();
+        let projection = perspective(fov, aspect, NEAR, far.max(NEAR * 2.0));
+        Self::new(projection * look(camera.position, camera.target - camera.position))
+    }
+
+    /// Covers what the camera looks at, and more behind that than in front of it.
+    pub fn of_sun(towards_sun: Vec3, camera: &Camera) -> Self {
+        let ahead = (camera.target - camera.position).with_y(0.0).normalize_or_zero();
+        let view = look(Vec3::ZERO, -towards_sun);
+        // Moving by whole texels keeps the shadows' edges from crawling.
+        let texel = SHADOW_WIDTH / SHADOW_TEXELS as f32;
+        let centre = (view.transform_point3(camera.target + ahead * SHADOW_WIDTH / 4.0) / texel).round() * texel;
+        let half = Vec3::new(SHADOW_WIDTH, SHADOW_WIDTH, SHADOW_DEPTH) / 2.0;
+        let (low, high) = (centre - half, centre + half);
+        Self::new(orthographic(low.x, high.x, low.y, high.y, -high.z, -low.z) * view)
+    }
+
+    fn new(matrix: Mat4) -> Self {
+        let [x, y, z, w] = [0, 1, 2, 3].map(|row| matrix.row(row));
+        let planes = [w + x, w - x, w + y, w - y, w + z, w - z].map(|plane| plane / plane.truncate().length());
+        Self { matrix, planes }
+    }
+
+    /// Whether a sphere may be in view. One that is not finite never is.
+    pub fn sees(&self, centre: Vec3, radius: f32) -> bool {
+        let centre = centre.extend(1.0);
+        (centre * radius).is_finite() && self.planes.iter().all(|plane| plane.dot(centre) >= -radius)
+    }
+
+    /// The pixel that shows `point` in a window of `size`, if it is in view.
+    pub fn project(&self, point: Vec3, size: Vec2) -> Option<Vec2> {
+        self.sees(point, 0.0).then(|| {
+            let clip = self.matrix.project_point3(point);
+            Vec2::new(1.0 + clip.x, 1.0 - clip.y) * size / 2.0
+        })
+    }
+}
+
+fn look(from: Vec3, direction: Vec3) -> Mat4 {
+    let direction = direction.normalize_or(Vec3::NEG_Z);
+    // Looking straight down, "up" on the screen is forwards.
+    let up = if direction.y.abs() > 0.9999 { Vec3::NEG_Z } else { Vec3::Y };
+    look_to_mat4(from, direction, up)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const WINDOW: Vec2 = Vec2::new(200.0, 100.0);
+
+    fn lens_at(position: Vec3) -> Lens {
+        Lens::of_camera(&Camera { position, target: Vec3::ZERO, fov_degrees: 90.0 }, 2.0, 100.0)
+    }
+
+    #[test]
+    fn a_point_lands_on_its_pixel_unless_it_is_behind() {
+        let lens = lens_at(Vec3::Z * 10.0);
+        assert_eq!(lens.project(Vec3::new(10.0, 5.0, 0.0), WINDOW).map(Vec2::round), Some(Vec2::new(150.0, 25.0)));
+        assert_eq!(lens.project(Vec3::Z * 11.0, WINDOW), None);
+    }
+
+    #[test]
+    fn a_camera_may_look_straight_down() {
+        let pixel = lens_at(Vec3::Y * 10.0).project(Vec3::NEG_Z * 5.0, WINDOW);
+        assert_eq!(pixel.map(Vec2::round), Some(Vec2::new(100.0, 25.0)));
+    }
+
+    #[test]
+    fn only_what_reaches_into_view_is_seen() {
+        let lens = lens_at(Vec3::Z * 10.0);
+        assert!(lens.sees(Vec3::X * 22.0, 1.0));
+        assert!(!lens.sees(Vec3::X * 23.0, 1.0));
+        assert!(!lens.sees(Vec3::NAN, 1.0) && !lens.sees(Vec3::ZERO, f32::INFINITY));
+    }
+}

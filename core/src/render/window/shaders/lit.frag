@@ -1,0 +1,52 @@
+#version 100
+#ifdef GL_OES_standard_derivatives
+#extension GL_OES_standard_derivatives : enable
+#endif
+precision highp float;
+
+uniform sampler2D ShadowMap;
+uniform vec3 Sun;
+uniform vec3 Horizon;
+uniform float FogDistance;
+
+varying vec4 paint;
+varying vec3 facing;
+varying vec3 to_eye;
+varying vec3 in_shadow_map;
+varying vec4 cells_contrast_glow;
+
+const vec3 SUNLIGHT = vec3(0.46, 0.42, 0.34);
+const vec3 FROM_ABOVE = vec3(0.60, 0.64, 0.72);
+const vec3 FROM_BELOW = vec3(0.64, 0.60, 0.56);
+
+// 1 in the sun and 0 under a caster, fading out at the map's edge. shadow.frag says what the map holds.
+float sunshine() {
+    vec4 caster = texture2D(ShadowMap, in_shadow_map.xy);
+    float overhead = dot(caster.rgb, vec3(16.0)) - caster.a * (max(in_shadow_map.z, 0.0) + 0.08);
+    vec2 off_centre = abs(in_shadow_map.xy - 0.5);
+    return max(1.0 - clamp(overhead * 8.0, 0.0, caster.a), smoothstep(0.42, 0.5, max(off_centre.x, off_centre.y)));
+}
+
+// The share of this pixel that lies on dark squares; averaging keeps far squares from flickering.
+float darkness(vec2 cells) {
+#ifdef GL_OES_standard_derivatives
+    vec2 width = fwidth(cells) + 0.001;
+#else
+    vec2 width = vec2(0.02);
+#endif
+    vec2 wave = 2.0 * (abs(fract((cells - 0.5 * width) * 0.5) - 0.5) - abs(fract((cells + 0.5 * width) * 0.5) - 0.5)) / width;
+    return 0.5 - 0.5 * wave.x * wave.y;
+}
+
+void main() {
+    vec3 normal = normalize(facing);
+    float range = length(to_eye);
+    float sun = sunshine() * max(dot(normal, Sun), 0.0);
+    vec3 light = mix(FROM_BELOW, FROM_ABOVE, normal.y * 0.5 + 0.5) + SUNLIGHT * sun;
+
+    vec3 surface = paint.rgb * (1.0 - cells_contrast_glow.z * darkness(cells_contrast_glow.xy));
+    float gloss = smoothstep(0.96, 1.02, dot(normal, normalize(Sun + to_eye / range))) * sun * 0.3;
+    vec3 color = surface * mix(light, vec3(1.0), cells_contrast_glow.w) + gloss;
+
+    gl_FragColor = vec4(mix(color, Horizon, smoothstep(0.05, 1.0, range / FogDistance)), paint.a);
+}

@@ -1,0 +1,56 @@
+use std::time::Duration;
+
+use graftwork::prelude::*;
+use graftwork::render::{Camera, FollowCamera};
+
+fn camera_after_draw(app: &mut App, blend: f32) -> Camera {
+    app.draw(blend).unwrap();
+    app.world().resource::<Camera>().unwrap().clone()
+}
+
+/// The camera follows the child of something that moves `step` metres a tick.
+fn moving_app(step: f32) -> App {
+    let mut app = crate::app();
+    let world = app.world_mut();
+    let parent = world.spawn(Transform::default());
+    let child = world.spawn((Transform::default(), FollowCamera::default()));
+    world.set_parent(child, parent).unwrap();
+    app.add_system(move |mut transforms: Query<&mut Transform>| transforms.get_mut(parent).unwrap().position.x += step);
+    app
+}
+
+#[test]
+fn the_camera_follows_at_its_offset_unless_fixed() {
+    let mut app = crate::app();
+    let followed = app.world_mut().spawn((Transform::from_xyz(1.0, 2.0, 3.0), FollowCamera::default()));
+    let camera = camera_after_draw(&mut app, 0.0);
+    assert_eq!((camera.position, camera.target), (Vec3::new(1.0, 12.0, 18.0), Vec3::new(1.0, 2.0, 3.0)));
+
+    app.world_mut().get_mut::<FollowCamera>(followed).unwrap().fixed = true;
+    app.world_mut().get_mut::<Transform>(followed).unwrap().position.x = 4.0;
+    assert_eq!(camera_after_draw(&mut app, 0.0), camera);
+}
+
+#[test]
+fn steady_motion_covers_the_same_distance_in_every_frame_at_any_frame_rate() {
+    for frames_per_second in [24, 50, 144, 240] {
+        let mut app = moving_app(0.1);
+        app.tick().unwrap();
+        let places = [(); 100].map(|()| {
+            app.advance(Duration::from_secs(1) / frames_per_second).unwrap();
+            let blend = app.world().resource::<Time>().unwrap().blend();
+            camera_after_draw(&mut app, blend).position.x
+        });
+        for pair in places.windows(2) {
+            let speed = (pair[1] - pair[0]) * frames_per_second as f32;
+            assert!((speed - 6.0).abs() < 0.01, "{speed} m/s at {frames_per_second} frames a second");
+        }
+    }
+}
+
+#[test]
+fn a_teleport_shows_at_once() {
+    let mut app = moving_app(30.0);
+    app.tick().unwrap();
+    assert_eq!(camera_after_draw(&mut app, 0.25).position.x, 30.0);
+}
