@@ -10,6 +10,10 @@ pub mod app;
 pub mod binding;
 pub mod ecs;
 mod error;
+#[cfg(feature = "net")]
+mod launch;
+#[cfg(feature = "net")]
+pub mod net;
 pub mod prelude;
 pub mod registry;
 #[cfg(any(feature = "render", feature = "net"))]

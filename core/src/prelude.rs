@@ -3,6 +3,8 @@
 pub use glam::{Quat, Vec2, Vec3};
 pub use graftwork_macros::binding;
 pub use graftwork_macros::{Aspect, Component, Resource, hybrid_component, system};
+#[cfg(feature = "net")]
+pub use graftwork_macros::{Input, Replicate};
 
 pub use crate::app::{App, Local, Module, Single, Stage, System, Time};
 pub use crate::ecs::{

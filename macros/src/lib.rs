@@ -7,6 +7,7 @@ mod aspect;
 mod authoring;
 mod binding;
 mod component;
+mod net;
 mod pool_trait;
 mod resource;
 mod support;
@@ -140,4 +141,32 @@ pub fn authoring(input: TokenStream) -> TokenStream {
 #[proc_macro]
 pub fn authoring_for(input: TokenStream) -> TokenStream {
     authoring::mirrors(input.into()).into()
+}
+
+/// Has a server send a component to its clients, or lets a struct or an enum be a field of one that it sends.
+///
+/// Options go in `#[replicate(…)]`, on a field:
+///
+/// | option | effect |
+/// |---|---|
+/// | `step = 0.01` | rounds floats, vectors and quaternions, which are otherwise sent exactly |
+/// | `interpolate` | a client blends it between snapshots |
+/// | `owner_only` | clients other than the entity's owner see its default |
+/// | `skip` | it is never sent; a client keeps its own value, which starts as the default |
+#[proc_macro_derive(Replicate, attributes(replicate, base))]
+pub fn replicate(input: TokenStream) -> TokenStream {
+    net::replicate(input.into()).into()
+}
+
+/// Makes a component the input that a client sends each tick. It must be `Clone`, `Default` and `PartialEq`.
+///
+/// Options go in `#[input(…)]`, on a field:
+///
+/// | option | effect |
+/// |---|---|
+/// | `range = -1..=1` | the server drops an input whose number, or any component of whose vector, is outside it |
+/// | `step = 0.01` | rounds floats, vectors and quaternions, which are otherwise sent exactly |
+#[proc_macro_derive(Input, attributes(input))]
+pub fn input(input: TokenStream) -> TokenStream {
+    net::input(input.into()).into()
 }

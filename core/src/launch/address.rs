@@ -1,0 +1,147 @@
+//! `HOST[:PORT]`, and how it becomes an address.
+
+use std::net::{IpAddr, Ipv4Addr, SocketAddr, SocketAddrV4, ToSocketAddrs};
+use std::str::FromStr;
+use std::sync::mpsc;
+use std::time::Duration;
+use std::{fmt, io, thread};
+
+use crate::{Error, ErrorKind, Result};
+
+const DEFAULT_PORT: u16 = 7979;
+
+pub(super) const ANY_LOOPBACK_PORT: SocketAddr = SocketAddr::V4(SocketAddrV4::new(Ipv4Addr::LOCALHOST, 0));
+pub(super) const DEFAULT_LISTEN: SocketAddr = SocketAddr::V4(SocketAddrV4::new(Ipv4Addr::UNSPECIFIED, DEFAULT_PORT));
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Host {
+    Address(SocketAddr),
+    Name(String, u16),
+}
+
+impl FromStr for Host {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        if let Ok(address) = parse_address(text) {
+            return Ok(Self::Address(address));
+        }
+        let (name, port) = match text.rsplit_once(':') {
+            Some((name, port)) => (name, port.parse().map_err(|_| "the port is a number up to 65535")?),
+            None => (text, DEFAULT_PORT),
+        };
+        let is_label =
+            |label: &str| !label.is_empty() && label.chars().all(|c| c.is_alphanumeric() || "-_".contains(c));
+        if !name.strip_suffix('.').unwrap_or(name).split('.').all(is_label) {
+            return Err("that is neither an address nor a host's name".to_owned());
+        }
+        Ok(Self::Name(name.to_owned(), port))
+    }
+}
+
+impl fmt::Display for Host {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Address(address) => address.fmt(f),
+            Self::Name(name, port) => write!(f, "{name}:{port}"),
+        }
+    }
+}
+
+/// An IP address, with a port or without.
+pub(super) fn parse_address(text: &str) -> Result<SocketAddr, String> {
+    let bare = text.strip_prefix('[').and_then(|text| text.strip_suffix(']')).unwrap_or(text);
+    let address = text.parse().or_else(|_| bare.parse::<IpAddr>().map(|ip| (ip, DEFAULT_PORT).into()));
+    address.map_err(|_| format!("write an IP address and a port, such as {DEFAULT_LISTEN}"))
+}
+
+/// Where this machine reaches a socket that is bound to `address`.
+pub(super) fn reachable(mut address: SocketAddr) -> SocketAddr {
+    if address.ip().is_unspecified() {
+        address.set_ip(if address.is_ipv4() {
+            Ipv4Addr::LOCALHOST.into()
+        } else {
+            std::net::Ipv6Addr::LOCALHOST.into()
+        });
+    }
+    address
+}
+
+type Resolver = fn(&str, u16) -> io::Result<Vec<SocketAddr>>;
+
+pub(super) fn system_resolver(name: &str, port: u16) -> io::Result<Vec<SocketAddr>> {
+    Ok((name, port).to_socket_addrs()?.collect())
+}
+
+/// Prefers IPv4, on which a server listens unless told otherwise.
+pub(super) fn resolve(host: &Host, resolver: Resolver, limit: Duration) -> Result<SocketAddr> {
+    let (name, port) = match host {
+        Host::Address(address) => return Ok(reachable(*address)),
+        Host::Name(name, port) => (name, *port),
+    };
+    // The system's resolver has no time limit and cannot be interrupted, so it gets a thread that can be left behind.
+    let (answer, answered) = mpsc::channel();
+    let question = name.clone();
+    thread::Builder::new().spawn(move || answer.send(resolver(&question, port)))?;
+    let cause = match answered.recv_timeout(limit) {
+        Ok(Ok(addresses)) => match addresses.into_iter().min_by_key(SocketAddr::is_ipv6) {
+            Some(address) => return Ok(address),
+            None => "it has no address".to_owned(),
+        },
+        Ok(Err(error)) => error.to_string(),
+        Err(_) => "the name server does not answer".to_owned(),
+    };
+    Err(Error::new(ErrorKind::Io, format!("cannot find the host `{name}`: {cause}")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn resolved(text: &str, resolver: Resolver, limit: Duration) -> String {
+        resolve(&text.parse().unwrap(), resolver, limit)
+            .map_or_else(|error| error.to_string(), |found| found.to_string())
+    }
+
+    #[test]
+    fn addresses_take_the_default_port_and_need_no_resolver() {
+        let cases = [
+            ("127.0.0.1", "127.0.0.1:7979"),
+            ("127.0.0.1:80", "127.0.0.1:80"),
+            ("0.0.0.0:80", "127.0.0.1:80"),
+            ("::1", "[::1]:7979"),
+            ("[::1]", "[::1]:7979"),
+            ("[::1]:80", "[::1]:80"),
+        ];
+        for (text, address) in cases {
+            assert_eq!(resolved(text, |_, _| unreachable!(), Duration::ZERO), address);
+        }
+    }
+
+    #[test]
+    fn malformed_hosts_are_refused_before_any_lookup() {
+        for text in ["", ":80", "a b", "a..b", "host:", "host:65536", "udp://host", "[::1"] {
+            assert!(text.parse::<Host>().is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_name_with_both_kinds_of_address_is_dialled_over_ipv4() {
+        let both: Resolver =
+            |_, port| Ok(vec![(std::net::Ipv6Addr::LOCALHOST, port).into(), (Ipv4Addr::LOCALHOST, port).into()]);
+        assert_eq!(resolved("home:81", both, Duration::from_secs(60)), "127.0.0.1:81");
+    }
+
+    #[test]
+    fn a_failing_or_hanging_resolver_gives_one_line_that_names_the_host() {
+        let unknown: Resolver = |_, _| Err(io::Error::other("no such name"));
+        assert_eq!(resolved("home", unknown, Duration::from_secs(60)), "cannot find the host `home`: no such name");
+        let hanging: Resolver = |_, _| loop {
+            thread::park();
+        };
+        assert_eq!(
+            resolved("home", hanging, Duration::ZERO),
+            "cannot find the host `home`: the name server does not answer"
+        );
+    }
+}

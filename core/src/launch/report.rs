@@ -1,0 +1,91 @@
+//! What a run prints at its end.
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+
+use super::party::Party;
+use crate::Result;
+use crate::ecs::{Entity, World};
+use crate::net::{Client, Game, Player, Server, printable};
+
+#[derive(Serialize)]
+pub(super) struct Report {
+    ticks: u64,
+    players: Vec<Standing>,
+    clients: Vec<Traffic>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    state_hash: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Standing {
+    name: String,
+    score: i64,
+    position: [f32; 3],
+}
+
+/// A client that predicts nothing never rolls back, so the last three are zero.
+#[derive(Default, Serialize)]
+struct Traffic {
+    name: String,
+    down_bytes_per_second: f64,
+    up_bytes_per_second: f64,
+    rollbacks: u64,
+    corrections_over_1cm: u64,
+    max_correction_m: f64,
+}
+
+impl Report {
+    /// The server's word counts where the process has one.
+    pub fn of(game: &Game, party: &Party) -> Self {
+        let (server, client) = (party.server(), party.clients().next());
+        let app = server.map(|server| &server.app).or(client.map(|client| &client.app));
+        Self {
+            ticks: server.map(Server::ticks).or(client.map(Client::ticks)).unwrap_or(0),
+            players: app.map(|app| standings(game, app.world())).unwrap_or_default(),
+            clients: party.clients().map(traffic).collect(),
+            state_hash: server.map(|server| format!("{:016x}", server.app.world().state_hash())),
+        }
+    }
+
+    pub fn json(&self) -> String {
+        serde_json::to_string(self).expect("a report holds only text and numbers") + "\n"
+    }
+
+    pub fn scoreboard(&self) -> String {
+        let rows = self.players.iter().map(|player| format!("{:>7}  {}\n", player.score, printable(&player.name)));
+        format!("{:>7}  player\n{}", "score", rows.collect::<String>())
+    }
+}
+
+/// The best first.
+fn standings(game: &Game, world: &World) -> Vec<Standing> {
+    let standing = |(entity, player): (Entity, &Player)| Standing {
+        name: player.name().to_owned(),
+        score: game.score.as_ref().map_or(0, |score| score(world, entity)),
+        position: world.world_transform(entity).unwrap_or_default().position.to_array(),
+    };
+    let mut players: Vec<_> = world.view::<(Entity, &Player)>().iter().map(standing).collect();
+    players.sort_by(|a, b| b.score.cmp(&a.score).then_with(|| a.name.cmp(&b.name)));
+    players
+}
+
+fn traffic(client: &Client) -> Traffic {
+    let per_second =
+        |bytes: u64| if client.age().is_zero() { 0.0 } else { (bytes as f64 / client.age().as_secs_f64()).round() };
+    Traffic {
+        name: client.name.clone(),
+        down_bytes_per_second: per_second(client.stats().bytes_received),
+        up_bytes_per_second: per_second(client.stats().bytes_sent),
+        ..Traffic::default()
+    }
+}
+
+/// Writes to stdout. A reader that has gone, as `head` does, is no error.
+pub(super) fn print(text: &str) -> Result<()> {
+    match io::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,151 @@
+//! A server and its clients in one thread, on a simulated clock and network.
+
+use std::net::{Ipv4Addr, SocketAddr, SocketAddrV4};
+use std::time::Duration;
+
+use super::client::Client;
+use super::game::Game;
+use super::server::{MAX_PLAYERS, Server, ServerOptions};
+use super::transport::{Link, Pipe};
+use crate::app::App;
+use crate::{Error, Result};
+
+/// Addresses are only labels here. A client's holds its number.
+const SERVER_ADDRESS: SocketAddr = SocketAddr::V4(SocketAddrV4::new(Ipv4Addr::LOCALHOST, 0));
+const CLIENT_PORT: u16 = 1;
+
+/// One of a [`Lab`]'s clients. Giving it to another lab is a bug, which may panic.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ClientId(usize);
+
+struct Seat {
+    client: Client,
+    up: Pipe,
+    down: Pipe,
+}
+
+/// Runs a game's server and any number of clients through the same protocol code as UDP does, as fast as the
+/// processor allows, and with the same result for the same [`Link::seed`].
+pub struct Lab {
+    game: Game,
+    link: Link,
+    server: Server,
+    seats: Vec<Seat>,
+    now: Duration,
+}
+
+impl Lab {
+    /// Starts the server. Each client will have a `link` of its own.
+    pub fn new(game: &Game, link: Link) -> Result<Self> {
+        link.check()?;
+        let options = ServerOptions { seed: link.game_seed(), max_players: MAX_PLAYERS, calendar: Duration::ZERO };
+        Ok(Self {
+            game: game.clone(),
+            link,
+            server: Server::new(game, options)?,
+            seats: Vec::new(),
+            now: Duration::ZERO,
+        })
+    }
+
+    /// Adds a client, and runs everything until it plays. A refusal is an error that says why.
+    pub fn join(&mut self, name: &str) -> Result<ClientId> {
+        self.connect(&self.game.clone(), name, false)
+    }
+
+    /// Like [`join`](Self::join), for a client that [`Game::bot`] steers.
+    pub fn join_bot(&mut self, name: &str) -> Result<ClientId> {
+        self.connect(&self.game.clone(), name, true)
+    }
+
+    /// Like [`join`](Self::join), for a client that runs another build of the game.
+    pub fn join_with(&mut self, game: &Game, name: &str) -> Result<ClientId> {
+        self.connect(game, name, false)
+    }
+
+    fn connect(&mut self, game: &Game, name: &str, is_bot: bool) -> Result<ClientId> {
+        let number = self.seats.len();
+        let client = Client::new(game, SERVER_ADDRESS, name, is_bot, self.now)?;
+        let [up, down] = [0, 1].map(|direction| Pipe::new(self.link, 2 * number as u64 + direction));
+        self.seats.push(Seat { client, up, down });
+        while !self.seats[number].client.has_started() {
+            self.run(1)?;
+            if let Some(Err(error)) = self.seats[number].client.ending() {
+                return Err(error.clone());
+            }
+        }
+        Ok(ClientId(number))
+    }
+
+    /// Has the client say goodbye. Its app stays as it is.
+    pub fn leave(&mut self, client: ClientId) {
+        self.seats[client.0].client.leave();
+    }
+
+    /// Changes one client's network from now on; a loss of 100 cuts it off. The link's seed is ignored.
+    pub fn set_link(&mut self, client: ClientId, link: Link) -> Result<()> {
+        link.check()?;
+        let seat = &mut self.seats[client.0];
+        (seat.up.link, seat.down.link) = (link, link);
+        Ok(())
+    }
+
+    /// Runs for that many of the server's ticks, or until one gives an error on any side.
+    pub fn run(&mut self, ticks: u64) -> Result<()> {
+        (0..ticks)
+            .try_for_each(|_| Error::all([self.step_clients(), self.step_server()].into_iter().filter_map(Result::err)))
+    }
+
+    /// The first half of a tick: the clock moves on, and the clients run. The halves are apart for benchmarks.
+    pub fn step_clients(&mut self) -> Result<()> {
+        let elapsed = self.server.tick_length();
+        self.now += elapsed;
+        let now = self.now;
+        Error::all(self.seats.iter_mut().filter_map(|Seat { client, up, down }| {
+            down.receive(now, |datagram| client.receive(datagram));
+            let updated = client.update(elapsed);
+            client.outbox().drain(|_, datagram| up.send(now, datagram));
+            updated.err().map(|error| error.context(format_args!("client `{}`", client.name)))
+        }))
+    }
+
+    /// The second half: the server receives, ticks and sends.
+    pub fn step_server(&mut self) -> Result<()> {
+        for (number, seat) in self.seats.iter_mut().enumerate() {
+            let from = (Ipv4Addr::from_bits(number as u32), CLIENT_PORT).into();
+            seat.up.receive(self.now, |datagram| self.server.receive(from, datagram));
+        }
+        let updated = self.server.update(self.server.tick_length());
+        self.server.outbox().drain(|to, datagram| {
+            if let SocketAddr::V4(to) = to {
+                self.seats[to.ip().to_bits() as usize].down.send(self.now, datagram);
+            }
+        });
+        updated.map_err(|error| error.context("server"))
+    }
+
+    /// The server's app.
+    pub fn server(&self) -> &App {
+        &self.server.app
+    }
+
+    /// The server's app, to change its world between ticks.
+    pub fn server_mut(&mut self) -> &mut App {
+        &mut self.server.app
+    }
+
+    /// A client's app.
+    pub fn client(&self, client: ClientId) -> &App {
+        &self.seats[client.0].client.app
+    }
+
+    /// A client's app, to give it input or change its world between ticks.
+    pub fn client_mut(&mut self, client: ClientId) -> &mut App {
+        &mut self.seats[client.0].client.app
+    }
+
+    /// Whether the client still takes itself to be connected.
+    pub fn is_connected(&self, client: ClientId) -> bool {
+        self.seats[client.0].client.ending().is_none()
+    }
+}

@@ -1,0 +1,35 @@
+//! Client and server: a [`Game`] is written once, and each side runs it in a world of its own.
+//!
+//! The server is the authority. Clients send an [`Input`] a tick, and are sent every component that derives
+//! [`Replicate`]. A [`Lab`] runs both sides over a simulated [`Link`], for tests.
+
+mod client;
+mod game;
+mod input;
+mod lab;
+mod players;
+mod replicate;
+mod server;
+mod transport;
+mod wire;
+
+pub(crate) use client::Client;
+pub use game::Game;
+pub use graftwork_macros::{Input, Replicate};
+pub use input::Input;
+pub use lab::{ClientId, Lab};
+pub use players::{Connection, Mine, Owner, Player};
+pub use replicate::{Replicate, ServerOnly};
+pub(crate) use server::{MAX_PLAYERS, Server, ServerOptions};
+pub(crate) use transport::Socket;
+pub use transport::{Link, Stats};
+pub(crate) use wire::control::{check_name, printable};
+
+/// What generated code needs of this floor.
+#[doc(hidden)]
+pub mod generated {
+    pub use super::input::{Input, Ranged};
+    pub use super::replicate::catalog::{ComponentProbe, Probe, Registration, ValueProbe};
+    pub use super::replicate::words::{Reader, Writer};
+    pub use super::replicate::{EXACT, Interpolated, Replicate, Unsent, layout, step};
+}

@@ -1,0 +1,44 @@
+//! Connections and players, as a game sees them.
+
+use super::Replicate;
+use super::transport::Peer;
+use crate::Component;
+use crate::ecs::Entity;
+
+/// On the server, each client that is playing is an entity with this component.
+#[derive(Component, Clone, Debug)]
+pub struct Connection {
+    pub(super) peer: Peer,
+    pub(super) name: String,
+}
+
+impl Connection {
+    /// The name under which the client asked to play.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+}
+
+/// On each player's entity, on the server and on every client. Such an entity is despawned when its owner leaves.
+#[derive(Component, Replicate, Clone, Debug, PartialEq, Eq)]
+pub struct Player {
+    pub(super) name: String,
+}
+
+impl Player {
+    /// The player's choice: 1 to 32 characters, none of them a control character. Two players may have the same.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+}
+
+/// On the server, names the [`Connection`] that owns this entity.
+///
+/// That client sees the entity as [`Mine`], is sent its `owner_only` fields, and steers it if it has the game's
+/// [`Input`](super::Input).
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Owner(pub Entity);
+
+/// On a client, marks what it owns.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Mine;

@@ -1,0 +1,74 @@
+//! Connections: renetcode encrypts them and keeps them alive, and renet carries what must arrive.
+//!
+//! Snapshots and inputs have acknowledgements of their own, so they skip renet and its datagram of acks a tick.
+//! Only `udp` touches a socket; the rest takes bytes and time, and leaves bytes in an [`Outbox`].
+
+mod client;
+mod guard;
+mod lanes;
+mod link;
+mod server;
+#[cfg(test)]
+mod tests;
+mod udp;
+
+use std::net::SocketAddr;
+use std::ops::Range;
+use std::time::Duration;
+
+pub(super) use client::{ClientEndpoint, Closed};
+pub use link::Link;
+pub(super) use link::Pipe;
+pub(super) use server::{Arrival, Peer, ServerEndpoint};
+pub(crate) use udp::Socket;
+
+use crate::Resource;
+
+/// The same for every game and version: renetcode ignores a stranger in silence, where our handshake says why.
+const PROTOCOL_ID: u64 = u64::from_le_bytes(*b"graftwrk");
+
+/// A peer that says nothing for this long has left.
+pub(super) const SILENCE: Duration = Duration::from_secs(10);
+
+/// A goodbye is not acknowledged, so it is said several times.
+const GOODBYES: usize = 3;
+
+/// Datagrams waiting to be sent.
+#[derive(Default)]
+pub(crate) struct Outbox {
+    bytes: Vec<u8>,
+    datagrams: Vec<(SocketAddr, Range<usize>)>,
+}
+
+impl Outbox {
+    fn push(&mut self, to: SocketAddr, datagram: &[u8], stats: &mut Stats) {
+        let start = self.bytes.len();
+        self.bytes.extend_from_slice(datagram);
+        self.datagrams.push((to, start..self.bytes.len()));
+        stats.bytes_sent += datagram.len() as u64;
+    }
+
+    pub fn drain(&mut self, mut send: impl FnMut(SocketAddr, &[u8])) {
+        for (to, range) in self.datagrams.drain(..) {
+            send(to, &self.bytes[range]);
+        }
+        self.bytes.clear();
+    }
+}
+
+/// What a server or a client has sent, received and refused since it started. A resource in both worlds.
+#[derive(Resource, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[resource(outside)]
+#[non_exhaustive]
+pub struct Stats {
+    /// Whole UDP payloads.
+    pub bytes_sent: u64,
+    /// Whole UDP payloads, the dropped ones included.
+    pub bytes_received: u64,
+    /// Datagrams that were damaged, repeated, overtaken, unasked for or part of a flood.
+    pub dropped_datagrams: u64,
+    /// On a server: inputs that were out of range, not finite or too far in the future.
+    pub dropped_inputs: u64,
+    /// On a server: ticks for which a player's input had not arrived, once it had begun to give any.
+    pub missed_inputs: u64,
+}

@@ -1,0 +1,5 @@
+mod clock;
+mod codec;
+mod control;
+mod inputs;
+mod snapshots;

@@ -1,0 +1,57 @@
+use graftwork::net::{ClientId, Lab, Link, Stats};
+use graftwork::prelude::*;
+
+use crate::walkers::*;
+
+fn stats(lab: &Lab, client: ClientId) -> Stats {
+    *lab.client(client).world().resource::<Stats>().unwrap()
+}
+
+/// Bytes a second, down and up, over ten seconds.
+fn rates(lab: &mut Lab, client: ClientId) -> (u64, u64) {
+    let before = stats(lab, client);
+    lab.run(600).unwrap();
+    let after = stats(lab, client);
+    ((after.bytes_received - before.bytes_received) / 10, (after.bytes_sent - before.bytes_sent) / 10)
+}
+
+fn level_with_crates(count: usize) -> String {
+    let crates: String = (0..count)
+        .map(|x| format!(r#"(components: {{ "Transform": (position: ({x}, 0, 0)), "Health": 1 }}),"#))
+        .collect();
+    LEVEL.replace("entities: [", &format!("entities: [{crates}"))
+}
+
+#[test]
+fn the_scene_is_not_sent_and_a_world_at_rest_costs_little() {
+    let received = |crates| {
+        let (mut lab, client) = lab(&game_with(&level_with_crates(crates), |_| {}), Link::default());
+        let (down, up) = rates(&mut lab, client);
+        assert!(down <= 700 && up <= 2200, "{down} {up}");
+        stats(&lab, client).bytes_received
+    };
+    assert!(received(500) <= received(0) + 10);
+}
+
+#[test]
+fn sixteen_moving_players_take_under_2500_bytes_a_second() {
+    let mut lab = Lab::new(&game().bot(|world, _| towards(world.random().below(3) as i8 - 1)), bad_link()).unwrap();
+    let clients: Vec<_> = (0..16).map(|number| lab.join_bot(&format!("bot-{number}")).unwrap()).collect();
+    let (down, up) = rates(&mut lab, clients[0]);
+    assert!(down <= 2500 && up <= 4000, "{down} {up}");
+}
+
+#[test]
+fn with_too_much_moving_the_budget_holds_and_everything_keeps_up() {
+    fn rise(mut crates: Query<&mut Transform, With<Health>>) {
+        crates.iter_mut().for_each(|transform| transform.position.y += 1.0);
+    }
+    let game = game_with(&level_with_crates(1000), |app| {
+        _ = app.add_system(graftwork::app::System::new(rise).side(Side::Server))
+    });
+    let (mut lab, client) = lab(&game, Link::default());
+    let (down, _) = rates(&mut lab, client);
+    assert!((18_000..=20_000).contains(&down), "{down}");
+    let lowest = |app| all::<Transform>(app).iter().map(|transform| transform.position.y).fold(f32::MAX, f32::min);
+    assert!(lowest(lab.server()) - lowest(lab.client(client)) < 30.0);
+}

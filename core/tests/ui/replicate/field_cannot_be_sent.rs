@@ -1,0 +1,10 @@
+use graftwork::prelude::*;
+
+struct Sword;
+
+#[derive(Component, Replicate)]
+struct Knight {
+    sword: Sword,
+}
+
+fn main() {}

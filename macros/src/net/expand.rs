@@ -1,0 +1,236 @@
+//! The impls. The writer and the reader come from the same list of fields, so they cannot disagree.
+
+use proc_macro2::{Ident, Literal, Span, TokenStream};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::spanned::Spanned;
+
+use super::model::{Audience, Field, Model, Shape};
+use crate::support::{private, private_at};
+
+pub fn replicate(model: &Model<'_>) -> TokenStream {
+    let (private, name) = (private(), model.name);
+    let (parameters, arguments, bounds) = model.generics.split_for_impl();
+    let Codec { layout, write, read } = Codec::of(model);
+    let (out, from, step) = (local("out"), local("from"), local("_step"));
+    let (merging, interpolated) = match &model.shape {
+        Shape::Struct(fields) => (merging(fields), fields.iter().any(|field| field.interpolate)),
+        Shape::Enum(_) | Shape::Unsupported => (quote!(), false),
+    };
+    let interpolated =
+        interpolated.then(|| quote!(#[automatically_derived] impl #private::net::Interpolated for #name {}));
+    let registration = (!matches!(model.shape, Shape::Unsupported)).then(|| {
+        quote! {
+            #private::inventory::submit! {
+                #private::net::Registration(|| {
+                    use #private::net::{ComponentProbe as _, ValueProbe as _};
+                    (&#private::net::Probe::<#name>::NEW).replicated_type()
+                })
+            }
+        }
+    });
+    let lifelong = model.generics.params.first().map(|_| quote!(Self: 'static,));
+    let bounds = bounds.map(|bounds| &bounds.predicates);
+    quote! {
+        #[automatically_derived]
+        impl #parameters #private::net::Replicate for #name #arguments where #lifelong #bounds {
+            const LAYOUT: ::core::primitive::u64 = #layout;
+
+            fn to_words(&self, #out: &mut #private::net::Writer<'_>, #step: ::core::primitive::f64) {
+                #write
+            }
+
+            fn from_words(#from: &mut #private::net::Reader<'_>, #step: ::core::primitive::f64) -> ::core::option::Option<Self> {
+                #read
+            }
+
+            #merging
+        }
+
+        #interpolated
+        #registration
+    }
+}
+
+pub fn input(model: &Model<'_>) -> TokenStream {
+    if matches!(model.shape, Shape::Unsupported) && !model.generics.params.is_empty() {
+        return quote!();
+    }
+    let (private, name) = (private(), model.name);
+    let Codec { layout, write, read } = Codec::of(model);
+    let (out, from) = (local("out"), local("from"));
+    quote! {
+        #[automatically_derived]
+        impl #private::net::Input for #name {
+            const INPUT_LAYOUT: ::core::primitive::u64 = #layout;
+
+            fn write_input(&self, #out: &mut #private::net::Writer<'_>) {
+                #write
+            }
+
+            fn read_input(#from: &mut #private::net::Reader<'_>) -> ::core::option::Option<Self> {
+                #read
+            }
+        }
+    }
+}
+
+/// A name that the user's expressions cannot see.
+fn local(name: &str) -> Ident {
+    Ident::new(name, Span::mixed_site())
+}
+
+/// A constant and two bodies.
+struct Codec {
+    layout: TokenStream,
+    write: TokenStream,
+    read: TokenStream,
+}
+
+impl Codec {
+    fn of(model: &Model<'_>) -> Self {
+        let (private, from) = (private(), local("from"));
+        let (some, none) = (quote!(::core::option::Option::Some), quote!(::core::option::Option::None));
+        let (description, fields, write, read): (String, Vec<_>, _, _) = match &model.shape {
+            Shape::Struct(fields) => {
+                let writes = fields.iter().map(|field @ Field { member, .. }| field.write(&quote!(&self.#member)));
+                let reads = fields.iter().map(Field::read);
+                (describe(fields), fields.iter().collect(), quote!(#(#writes)*), quote!(#some(Self { #(#reads),* })))
+            }
+            Shape::Enum(variants) => {
+                let numbered = || variants.iter().zip((0..).map(Literal::i64_unsuffixed));
+                let writes = numbered().map(|((name, fields), number)| write_variant(name, fields, &number));
+                let reads = numbered().map(|((name, fields), number)| {
+                    let reads = fields.iter().map(Field::read);
+                    quote!(#number => #some(Self::#name { #(#reads),* }),)
+                });
+                (
+                    variants.iter().map(|(name, fields)| format!("{name}({})", describe(fields))).collect(),
+                    variants.iter().flat_map(|(_, fields)| fields).collect(),
+                    quote!(match self { #(#writes)* }),
+                    quote!(match #from.word()? { #(#reads)* _ => #none }),
+                )
+            }
+            Shape::Unsupported => (String::new(), Vec::new(), quote!(), none),
+        };
+        let parts = fields.into_iter().filter(|field| field.is_sent()).map(Field::layout);
+        let layout = quote!(#private::net::layout(#description, &[#(#parts),*]));
+        Self { layout, write, read }
+    }
+}
+
+fn write_variant(name: &Ident, fields: &[Field<'_>], number: &Literal) -> TokenStream {
+    let out = local("out");
+    let sent: Vec<_> = fields.iter().filter(|field| field.is_sent()).collect();
+    let members = sent.iter().map(|field| &field.member);
+    let values: Vec<_> =
+        (0..sent.len()).map(|index| format_ident!("field_{index}", span = Span::mixed_site())).collect();
+    let writes = sent.iter().zip(&values).map(|(field, value)| field.write(&value.to_token_stream()));
+    quote!(Self::#name { #(#members: #values,)* .. } => { #out.word(#number); #(#writes)* })
+}
+
+/// What the words mean, beyond the fields' types and steps.
+fn describe(fields: &[Field<'_>]) -> String {
+    let described = fields.iter().filter(|field| field.is_sent()).map(|field| {
+        let audience = if field.audience == Audience::Owner { " owner_only" } else { "" };
+        format!("{}{audience}", field.member.to_token_stream())
+    });
+    described.collect::<Vec<_>>().join(", ")
+}
+
+/// The methods through which a struct's fields are treated one by one on a client.
+fn merging(fields: &[Field<'_>]) -> TokenStream {
+    let [sent, from, to, progress, base] = ["sent", "from", "to", "progress", "base"].map(local);
+    let sent_fields = || fields.iter().filter(|field| field.is_sent());
+    let takes = sent_fields().map(|field @ Field { member, .. }| {
+        let take = field.item("take_sent");
+        quote!(#take(&mut self.#member, &mut #sent.#member);)
+    });
+    let blended: Vec<_> = sent_fields().filter(|field| field.interpolate || field.is_base).collect();
+    let blending = (!blended.is_empty()).then(|| {
+        let flags = blended
+            .iter()
+            .map(|field| field.item_of(if field.interpolate { "Interpolated" } else { "Replicate" }, "BLENDS"));
+        let blends = blended.iter().map(|field @ Field { member, .. }| {
+            let blend = field.item("blend_between");
+            quote!(#blend(&mut self.#member, &#from.#member, &#to.#member, #progress);)
+        });
+        quote! {
+            const BLENDS: ::core::primitive::bool = #(#flags)|*;
+
+            fn blend_between(&mut self, #from: &Self, #to: &Self, #progress: ::core::primitive::f32) {
+                #(#blends)*
+            }
+        }
+    });
+    let carrying = sent_fields().find(|field| field.is_base).map(|field @ Field { ty, .. }| {
+        let further = field.item("carries_base");
+        quote! {
+            fn carries_base(#base: ::core::any::TypeId) -> ::core::primitive::bool {
+                #base == ::core::any::TypeId::of::<#ty>() || #further(#base)
+            }
+        }
+    });
+    quote! {
+        fn take_sent(&mut self, #sent: &mut Self) {
+            #(#takes)*
+        }
+
+        #blending
+        #carrying
+    }
+}
+
+impl Field<'_> {
+    fn is_sent(&self) -> bool {
+        self.audience != Audience::Nobody
+    }
+
+    fn item(&self, item: &str) -> TokenStream {
+        self.item_of("Replicate", item)
+    }
+
+    /// `<Type as Trait>::item`, placed so that a missing impl is reported once, on the field's type.
+    fn item_of(&self, owner: &str, item: &str) -> TokenStream {
+        let (ty, span) = (self.ty, self.ty.span());
+        let (private, owner, item) = (private_at(span), Ident::new(owner, span), Ident::new(item, span));
+        quote_spanned!(span=> <#ty as #private::net::#owner>::#item)
+    }
+
+    fn step(&self) -> TokenStream {
+        let private = private();
+        self.step.as_ref().map_or_else(|| quote!(#private::net::EXACT), |step| quote!(#step))
+    }
+
+    fn layout(&self) -> TokenStream {
+        let (private, ty, layout) = (private(), self.ty, self.item("LAYOUT"));
+        match &self.step {
+            Some(step) => quote!(#layout, #private::net::step::<#ty>(#step)),
+            None => layout,
+        }
+    }
+
+    fn write(&self, value: &TokenStream) -> TokenStream {
+        let (write, out, step) = (self.item("to_words"), local("out"), self.step());
+        match self.audience {
+            Audience::Everyone => quote!(#write(#value, #out, #step);),
+            Audience::Owner => quote!(if #out.owner_only() { #write(#value, #out, #step); }),
+            Audience::Nobody => quote!(),
+        }
+    }
+
+    /// `member: value`, for a struct expression.
+    fn read(&self) -> TokenStream {
+        let (read, from, step, member) = (self.item("from_words"), local("from"), self.step(), &self.member);
+        let mut value = quote!(#read(#from, #step)?);
+        if let Some(range) = &self.range {
+            let within = self.item_of("Ranged", "within");
+            value = quote!(#within(#value, #range)?);
+        }
+        let unsent = self.item_of("Unsent", "unsent");
+        match self.audience {
+            Audience::Everyone => quote!(#member: #value),
+            Audience::Owner => quote!(#member: if #from.flag()? { #value } else { #unsent() }),
+            Audience::Nobody => quote!(#member: #unsent()),
+        }
+    }
+}
