@@ -5,7 +5,9 @@ use quote::quote;
 use syn::ItemFn;
 
 use crate::support::params::{self, Params, is_named, referent};
-use crate::support::{Errors, Options, anonymous, argument_of, name_of, one_or_tuple, private, root};
+use crate::support::{
+    Errors, Options, anonymous, argument_of, dictated_signatures, name_of, one_or_tuple, private, root,
+};
 
 const USAGE: &[&str] = &["stage = Update", "side = Server", "after = system", "before = system", "run_if = condition"];
 const STAGES: &[&str] =
@@ -21,8 +23,8 @@ pub fn expand(options: TokenStream, input: TokenStream) -> TokenStream {
             None
         }
     };
-    // A system has no other way to ask for a parameter than by value.
-    quote!(#[allow(clippy::needless_pass_by_value)] #input #entry #errors)
+    let excuses = dictated_signatures();
+    quote!(#excuses #input #entry #errors)
 }
 
 fn entry(signature: &syn::Signature, options: &Options, errors: &mut Errors) -> Option<TokenStream> {

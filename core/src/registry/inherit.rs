@@ -40,6 +40,36 @@ pub unsafe trait Implements<K: Key>: Any {
     fn __provider_mut(&mut self, method: &'static str) -> Option<&mut K::Dyn>;
 }
 
+/// [`Implements`], as the impl macro writes it. It names `dyn Trait` in place of the key, because the compiler does
+/// not look through another crate's associated type when it checks that two impls differ.
+///
+/// # Safety
+///
+/// `cast` is the unsizing coercion.
+pub unsafe trait Provides<D: ?Sized>: Any + Sized {
+    fn cast(this: *mut Self) -> *mut D;
+    fn provider(&self, method: &'static str) -> Option<&D>;
+    fn provider_mut(&mut self, method: &'static str) -> Option<&mut D>;
+}
+
+// SAFETY: `Provides` makes the same promise.
+#[diagnostic::do_not_recommend]
+unsafe impl<K: Key, T: Provides<K::Dyn>> Implements<K> for T {
+    fn __cast(this: *mut Self) -> *mut K::Dyn {
+        T::cast(this)
+    }
+
+    #[inline]
+    fn __provider(&self, method: &'static str) -> Option<&K::Dyn> {
+        T::provider(self, method)
+    }
+
+    #[inline]
+    fn __provider_mut(&mut self, method: &'static str) -> Option<&mut K::Dyn> {
+        T::provider_mut(self, method)
+    }
+}
+
 // The messages are here because generated code cannot name `diagnostic` in a module without a prelude.
 
 /// A supertrait of each pool trait, which an impl has only through the attribute.

@@ -25,7 +25,7 @@ pub(crate) mod generated {
     pub use super::attachment::Attachment;
     pub use super::component::{Lists, NoBase, PoolTrait, assert_listed};
     pub use super::description::{Description, Implementation, PoolDescription};
-    pub use super::inherit::{HybridImpl, Implements, Key, NotAComponent, NotificationImpl, left_out};
+    pub use super::inherit::{HybridImpl, Implements, Key, NotAComponent, NotificationImpl, Provides, left_out};
     pub use super::probe::{Field, FieldFallback, Probe, ProbeFallback};
     pub use super::types::{ComponentEntry, Slot};
 }

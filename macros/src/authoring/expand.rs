@@ -7,7 +7,7 @@ use syn::{Expr, parse_quote};
 
 use super::body::{runtime, runtime_at};
 use super::model::{Fields, Form, Type, Variant};
-use crate::support::private;
+use crate::support::{anonymous, private};
 
 /// The bodies of the trait's methods.
 struct Methods {
@@ -30,28 +30,26 @@ pub fn expand(ty: &Type<'_>) -> TokenStream {
     generics.type_params_mut().for_each(|parameter| parameter.bounds.push(parse_quote!(#runtime::Authoring)));
     let (parameters, arguments, bounds) = generics.split_for_impl();
     let (ident, names, docs, registration) = (ty.ident, &ty.names, &ty.docs, registration(ty));
-    quote! {
-        const _: () = {
-            use #private::authoring::{self as #runtime, fallbacks::*};
+    anonymous(&quote! {
+        use #private::authoring::{self as #runtime, fallbacks::*};
 
-            #[automatically_derived]
-            impl #parameters #runtime::Authoring for #ident #arguments #bounds {
-                fn read_form(__input: #runtime::Input<'_>) -> #runtime::Read<Self> { #read }
+        #[automatically_derived]
+        impl #parameters #runtime::Authoring for #ident #arguments #bounds {
+            fn read_form(__input: #runtime::Input<'_>) -> #runtime::Read<Self> { #read }
 
-                fn write_form(&self, __output: &mut #runtime::Output<'_>) { #write }
+            fn write_form(&self, __output: &mut #runtime::Output<'_>) { #write }
 
-                fn visit_entities(&mut self, __visit: &mut dyn ::core::ops::FnMut(&mut #runtime::Entity)) { #visit }
+            fn visit_entities(&mut self, __visit: &mut dyn ::core::ops::FnMut(&mut #runtime::Entity)) { #visit }
 
-                fn form_shape() -> #runtime::Shape {
-                    #runtime::Shape::named::<Self>(#names, #docs, || #body)
-                }
-
-                #as_base
+            fn form_shape() -> #runtime::Shape {
+                #runtime::Shape::named::<Self>(#names, #docs, || #body)
             }
 
-            #registration
-        };
-    }
+            #as_base
+        }
+
+        #registration
+    })
 }
 
 /// Ends a read that has bound `__value`.

@@ -9,7 +9,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::Item;
 
-use crate::support::Errors;
+use crate::support::{Errors, dictated_signatures};
 use model::Binding;
 
 pub fn attribute(options: TokenStream, input: TokenStream) -> TokenStream {
@@ -23,5 +23,6 @@ pub fn attribute(options: TokenStream, input: TokenStream) -> TokenStream {
     let registration = Binding::parse(options, &mut block, &mut errors).map(|binding| expand::registration(&binding));
     // After a mistake nothing calls the methods, which is no second mistake.
     let unused = (errors.count() > 0).then(|| quote!(#[allow(dead_code)]));
-    quote!(#unused #block #registration #errors)
+    let excuses = dictated_signatures();
+    quote!(#unused #excuses #block #registration #errors)
 }

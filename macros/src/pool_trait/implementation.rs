@@ -52,19 +52,19 @@ pub fn expand(kind: Kind, options: TokenStream, mut item: ItemImpl, errors: &mut
     let hidden = anonymous(&quote! {
         use #private::NotAComponent as _;
 
-        unsafe impl #parameters #private::Implements<#key> for #ty #bounds {
-            fn __cast(this: *mut Self) -> *mut (#object + 'static) {
+        unsafe impl #parameters #private::Provides<#object> for #ty #bounds {
+            fn cast(this: *mut Self) -> *mut (#object + 'static) {
                 #in_each_instantiation
                 this
             }
 
             #[inline]
-            fn __provider(&self, method: &'static str) -> ::core::option::Option<&(#object + 'static)> {
+            fn provider(&self, method: &'static str) -> ::core::option::Option<&(#object + 'static)> {
                 match method { #arms _ => #nearest.provider(self, method) }
             }
 
             #[inline]
-            fn __provider_mut(&mut self, method: &'static str) -> ::core::option::Option<&mut (#object + 'static)> {
+            fn provider_mut(&mut self, method: &'static str) -> ::core::option::Option<&mut (#object + 'static)> {
                 match method { #arms _ => #nearest.provider_mut(self, method) }
             }
         }

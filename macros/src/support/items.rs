@@ -15,6 +15,11 @@ pub fn anonymous(items: &TokenStream) -> TokenStream {
     }
 }
 
+/// For functions that the framework calls: excuses the signatures that it dictates from pedantic lints.
+pub fn dictated_signatures() -> TokenStream {
+    quote!(#[allow(clippy::needless_pass_by_value, clippy::trivially_copy_pass_by_ref, clippy::unused_self)])
+}
+
 /// An identifier as it is meant: `type` for `r#type`.
 pub fn text(ident: &Ident) -> String {
     ident.unraw().to_string()
