@@ -28,6 +28,8 @@ enum Step {
     Features,
     /// The API docs build without a warning
     Docs,
+    /// A hierarchy across two crates has the same ids and order with fat LTO
+    Lto,
     /// The benchmark is clean, and its harness passes its tests
     Benches,
 }
@@ -47,6 +49,7 @@ impl Step {
                 "clippy --profile quick --package graftwork --features render -- -D warnings",
             ],
             Self::Docs => &["doc --profile quick --workspace --no-deps"],
+            Self::Lto => &["test --profile fat-lto --package fixture-derived"],
             Self::Benches => &[
                 "clippy --manifest-path benches/Cargo.toml --workspace --all-targets -- -D warnings",
                 "test --manifest-path benches/Cargo.toml --package harness",
