@@ -80,7 +80,7 @@ unsafe impl<K: Key, T: Provides<K::Dyn>> Implements<K> for T {
 pub trait HybridImpl<K: Key>: Implements<K> {}
 
 #[diagnostic::do_not_recommend]
-impl<K: Key, T: Implements<K>> HybridImpl<K> for T {}
+impl<K: Key, T: Provides<K::Dyn>> HybridImpl<K> for T {}
 
 /// The same for a notification.
 #[diagnostic::on_unimplemented(
@@ -90,7 +90,7 @@ impl<K: Key, T: Implements<K>> HybridImpl<K> for T {}
 pub trait NotificationImpl<K: Key>: Implements<K> {}
 
 #[diagnostic::do_not_recommend]
-impl<K: Key, T: Implements<K>> NotificationImpl<K> for T {}
+impl<K: Key, T: Provides<K::Dyn>> NotificationImpl<K> for T {}
 
 /// A way from a value to one of its bases.
 pub trait Path: 'static {
