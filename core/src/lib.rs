@@ -14,6 +14,7 @@ mod error;
 mod launch;
 #[cfg(feature = "net")]
 pub mod net;
+pub mod message;
 pub mod prelude;
 pub mod registry;
 #[cfg(any(feature = "render", feature = "net"))]
@@ -23,5 +24,7 @@ pub mod spatial;
 
 pub use error::{Error, ErrorKind, Result};
 pub use glam;
-pub use graftwork_macros::binding;
-pub use graftwork_macros::{Aspect, Authoring, Component, Resource, hybrid_component, system};
+pub use graftwork_macros::{
+    Aspect, Authoring, Component, Message, Resource, binding, hybrid_component, listener, messages, notification,
+    system,
+};

@@ -11,5 +11,7 @@ pub use crate::ecs::{
     Added, All, Changed, Commands, Component, Context, Entity, Or, Query, Random, Res, ResMut, Resource, Side, With,
     Without, World,
 };
+pub use crate::message::{Envelope, Mailbox, Message, To};
 pub use crate::scene::{Authoring, Convert, Converter, Scene};
 pub use crate::spatial::Transform;
+pub use graftwork_macros::{Message, listener, messages, notification};

@@ -8,6 +8,7 @@ pub use crate::binding::generated::*;
 pub use crate::ecs::generated::*;
 #[cfg(feature = "net")]
 pub use crate::net::generated as net;
+pub use crate::message::generated::*;
 pub use crate::registry::Rewind;
 pub use crate::registry::generated::*;
 pub use crate::scene::generated as authoring;

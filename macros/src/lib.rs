@@ -8,6 +8,8 @@ mod authoring;
 mod binding;
 mod component;
 mod net;
+mod listener;
+mod message;
 mod pool_trait;
 mod resource;
 mod support;
@@ -64,6 +66,47 @@ pub fn hybrid_component(options: TokenStream, input: TokenStream) -> TokenStream
 #[proc_macro_attribute]
 pub fn notification(options: TokenStream, input: TokenStream) -> TokenStream {
     pool_trait::expand(pool_trait::Kind::Notification, options.into(), input.into()).into()
+}
+
+/// Makes a struct or an enum a message.
+///
+/// An enum `Msg` also gets `enum MsgId`, with its variants but not their fields, and a method `id()`. `MsgId` has
+/// `ALL` and `name()`, and converts with `message_id()` and `from_id()`.
+///
+/// A message's id is made from its module's path and its name. To keep the id when either changes, write the old
+/// path in `#[message(name = "…")]` on the type, or the old name on a variant. Derive `Clone` too if the world is
+/// ever rewound.
+#[proc_macro_derive(Message, attributes(message))]
+pub fn message(input: TokenStream) -> TokenStream {
+    message::derive(input.into()).into()
+}
+
+/// Makes each struct of an inline module a [`Message`], and a variant of a generated `enum MsgId` in that module.
+#[proc_macro_attribute]
+pub fn messages(options: TokenStream, input: TokenStream) -> TokenStream {
+    message::module(options.into(), input.into()).into()
+}
+
+/// Generates the dispatch of messages to the methods of a component, a `dyn` pool trait or a resource.
+///
+/// | on a method | it runs for |
+/// |---|---|
+/// | `#[on]` | the message that is its first parameter, `&Damage` |
+/// | `#[on(Msg::Heal(amount))]` | the variants, or the struct, of a pattern; fields go to the parameters of their names |
+/// | `#[on(any)]` | every message, as an `&Envelope` |
+/// | `#[on(manual)]` | as above, but only after `subscribe` |
+/// | `#[start]` | the adding of its component |
+///
+/// Further parameters are the entity's other components (`&T`, `&mut T`, `Option<&T>`, aspects), `Res<R>`,
+/// `ResMut<R>` and `&mut Context`. A method returns nothing or `graftwork::Result<()>`.
+///
+/// | option | effect |
+/// |---|---|
+/// | `order = -1` | lower runs first among the listeners of an entity; 0 unless given, and then by the types' paths |
+/// | `side = Client` | `Server`, `Client` or `Both`; also on a method. Unless given: the server, and a client for what it predicts |
+#[proc_macro_attribute]
+pub fn listener(options: TokenStream, input: TokenStream) -> TokenStream {
+    listener::expand(options.into(), input.into()).into()
 }
 
 /// Makes a struct of borrows a query with named fields.

@@ -175,6 +175,9 @@ impl App {
 
     /// A stage's own work comes first, then the systems that joined it.
     fn run_stage(&mut self, stage: Stage) {
+        if stage == Stage::Deliver {
+            self.world.deliver();
+        }
         self.schedule.run(stage, 0, &mut self.world);
     }
 

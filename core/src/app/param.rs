@@ -6,16 +6,17 @@ use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 
 use super::Stage;
-use crate::Result;
 use crate::ecs::generated::Params;
 use crate::ecs::{
     Access, Commands, Filter, PlanId, Query, QueryData, Random, Res, ResMut, ResourceId, Side, Target, World,
     for_tuples, missing_resource,
 };
+use crate::message::Mailbox;
 use crate::registry::Rewind;
+use crate::{Error, ErrorKind, Result};
 
 /// A parameter of a system: [`Query`], [`Single`], [`Res`], [`ResMut`], an `Option` of one of those three,
-/// [`Local`], [`Commands`], `Mailbox`, `&Random`, or a tuple of them.
+/// [`Local`], [`Commands`], [`Mailbox`], `&Random`, or a tuple of them.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be a parameter of a system",
     label = "not a system parameter",
@@ -299,6 +300,29 @@ macro_rules! free_param {
 
 free_param!(Commands<'_>, Commands<'w>, |world| world.commands());
 free_param!(&Random, &'w Random, |world| world.random());
+
+impl sealed::Sealed for Mailbox<'_> {}
+
+impl SystemParam for Mailbox<'_> {
+    type Item<'w> = Mailbox<'w>;
+    type State = Stage;
+
+    fn prepare(preparation: &mut Preparation<'_>) -> Stage {
+        preparation.world.keep_delivered();
+        preparation.stage
+    }
+
+    #[inline]
+    fn is_ready(stage: &Stage, _: &mut World) -> Result<bool> {
+        let why = "frames are not ticks, so a `Draw` system would read messages twice or never; use a listener";
+        if *stage == Stage::Draw { Err(Error::new(ErrorKind::Invalid, why)) } else { Ok(true) }
+    }
+
+    #[inline]
+    unsafe fn item<'w>(_: &Stage, world: &'w World, _: u64) -> Self::Item<'w> {
+        Mailbox(world.commands())
+    }
+}
 
 macro_rules! tuple_param {
     ($($P:ident $n:tt),*) => {

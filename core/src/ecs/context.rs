@@ -35,6 +35,11 @@ impl<'w> Context<'w> {
         self.entity
     }
 
+    #[inline]
+    pub(crate) fn own_entity(&self) -> Option<Entity> {
+        Some(self.entity).filter(|entity| *entity != Entity::PLACEHOLDER)
+    }
+
     /// Who sent the message or the notification, if an entity did.
     #[inline]
     pub fn sender(&self) -> Option<Entity> {
@@ -139,7 +144,7 @@ impl<'w> Context<'w> {
         mut visit: impl FnMut(&mut P, &mut Context<'_>),
     ) -> usize {
         let (storage, pool, mut skipped) = (&self.world.storage, PoolType::of::<P>(), 0);
-        let sender = Some(self.entity).filter(|entity| *entity != Entity::PLACEHOLDER);
+        let sender = self.own_entity();
         let mut lend = |entity, target, value: *mut P| {
             let held = &[Term { target, writes: true }];
             // SAFETY: the callers below checked that nobody holds the value; the new context knows that it is held.

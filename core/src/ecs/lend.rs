@@ -187,18 +187,18 @@ impl<'w, L: Param> Lender<'w, L> {
         }
     }
 
-    /// Like [`Self::call_from`], but `None` without a call unless the entity is in `table`.
+    /// Like [`Self::call_from`], but `None`, with no call, unless the entity is alive in a table that is accepted.
     #[inline(always)]
-    pub(crate) fn call_in_table<T>(
+    pub(crate) fn call_if<T>(
         &mut self,
-        table: usize,
         entity: Entity,
         sender: Option<Entity>,
+        accept: impl FnOnce(usize) -> bool,
         work: impl FnOnce(L::Item<'_>, &mut Context<'_>) -> T,
     ) -> Option<Result<T>> {
-        let at = self.world.storage.entities.locate(entity).filter(|at| at.table as usize == table)?;
+        let at = self.world.storage.entities.locate(entity).filter(|at| accept(at.table as usize))?;
         // SAFETY: the entity's place.
-        Some(unsafe { self.call_at(entity, At { table: table as u32, ..at }, sender, work) })
+        Some(unsafe { self.call_at(entity, at, sender, work) })
     }
 
     #[inline(always)]
@@ -218,20 +218,29 @@ impl<'w, L: Param> Lender<'w, L> {
         }
     }
 
-    /// Calls `work` for every row of `table`, in a loop that can be vectorised. Returns false, with no call, if
-    /// the rows lack something or differ in what they have.
+    /// Calls `work` for every row of `table`, in a loop that can be vectorised if it ignores its context, and
+    /// `failed` for each error. Returns false, with no call, if the rows lack something or differ in what they have.
     #[inline(always)]
-    pub(crate) fn call_rows(&mut self, table: usize, mut work: impl FnMut(L::Item<'_>, usize)) -> bool {
-        let len = self.world.storage.tables[table].len();
+    pub(crate) fn call_rows(
+        &mut self,
+        table: usize,
+        mut work: impl FnMut(L::Item<'_>, &mut Context<'_>) -> Result<()>,
+        mut failed: impl FnMut(&World, Entity, Error),
+    ) -> bool {
+        let (world, terms, len) =
+            (self.world, self.plan.access.terms.as_slice(), self.world.storage.tables[table].len());
+        let source = (Entity::source(Env::new(world, 0)), self.source);
         // SAFETY: the plan is up to date. With no sparse set involved, a cursor at row 0 reaches the whole table.
-        // Each row's borrows end with its call, and there is no context.
+        // The rest is as in `call_at`, and the borrows have ended before `failed` sees the world.
         unsafe {
             let at = At { index: NONE, table: table as u32, row: 0 };
-            let cursor = (len > 0 && self.plan.is_by_table()).then(|| L::Raw::cursor(&self.source, at)).flatten();
+            let cursor =
+                (len > 0 && self.plan.is_by_table()).then(|| <(Entity, L::Raw)>::cursor(&source, at)).flatten();
             let Some(cursor) = cursor else { return len == 0 };
-            fold_run::<L::Raw, usize>(&cursor, 0..len, 0, &mut |row, raw| {
-                work(L::__assemble(raw), row);
-                row + 1
+            fold_run::<(Entity, L::Raw), ()>(&cursor, 0..len, (), &mut |(), (entity, raw)| {
+                if let Err(error) = work(L::__assemble(raw), &mut Context::new(world, entity, None, terms)) {
+                    failed(world, entity, error);
+                }
             });
         }
         true

@@ -60,7 +60,6 @@ pub use context::Context;
 pub use entity::Entity;
 pub(crate) use erased::Erased;
 pub(crate) use hooks::When;
-pub(crate) use lend::Lender;
 pub(crate) use part::Part;
 pub use pool::Pool;
 pub(crate) use query::{Access, PlanId, Target, Term};

@@ -286,6 +286,11 @@ impl World {
         entries.filter_map(|entry| Some((entry.type_id, entry.name, entry.value.0.as_ref()?.get().cast())))
     }
 
+    /// Every type that has had a place in this world, in the order they got it.
+    pub(crate) fn resource_types(&self) -> impl ExactSizeIterator<Item = TypeId> {
+        self.resources.entries.iter().map(|entry| if entry.private { TypeId::of::<()>() } else { entry.type_id })
+    }
+
     pub(crate) fn has_resource_of(&self, type_id: TypeId) -> bool {
         self.resource_addresses().any(|(own, ..)| own == type_id)
     }

@@ -3,8 +3,12 @@
 
 use super::description::{Description, PoolDescription};
 use super::inherit::Key;
-use super::types::Slot;
+use super::slot::Slot;
+use super::types::register;
 use super::{PoolType, Rewind};
+
+/// Remembers a type's pool.
+pub type PoolSlot = Slot<PoolType>;
 
 /// Data that an entity can hold. Implement it with `#[derive(Component)]` or `#[hybrid_component]`.
 #[diagnostic::on_unimplemented(
@@ -25,7 +29,7 @@ pub trait Component: Sized + Send + Sync + 'static {
     const DESCRIPTION: &'static Description<Self>;
 
     #[doc(hidden)]
-    fn __slot() -> &'static Slot;
+    fn __slot() -> &'static PoolSlot;
 
     #[doc(hidden)]
     fn __base(&self) -> Option<&Self::Base> {
@@ -61,7 +65,7 @@ pub unsafe trait Pooled: 'static {
     const POOL: &'static PoolDescription;
 
     #[doc(hidden)]
-    fn __pool_slot() -> &'static Slot;
+    fn __pool_slot() -> &'static PoolSlot;
 }
 
 // SAFETY: a `Description<T>` can only be built from `T` itself.
@@ -70,7 +74,7 @@ unsafe impl<T: Component> Pooled for T {
     const POOL: &'static PoolDescription = T::DESCRIPTION.pool();
 
     #[inline(always)]
-    fn __pool_slot() -> &'static Slot {
+    fn __pool_slot() -> &'static PoolSlot {
         T::__slot()
     }
 }
@@ -116,12 +120,17 @@ impl PoolType {
     /// The pool of `P`, which is registered now if it is generic and new.
     #[inline]
     pub fn of<P: Pooled + ?Sized>() -> &'static Self {
-        P::__pool_slot().entry(P::POOL).1
+        Self::entry::<P>().1
     }
 
     /// `Self::of::<P>().index()`, with one load less.
     #[inline(always)]
     pub(crate) fn index_of<P: Pooled + ?Sized>() -> usize {
-        P::__pool_slot().entry(P::POOL).0
+        Self::entry::<P>().0
+    }
+
+    #[inline(always)]
+    fn entry<P: Pooled + ?Sized>() -> (usize, &'static Self) {
+        P::__pool_slot().get(const { P::POOL.type_id }, || register(P::POOL))
     }
 }

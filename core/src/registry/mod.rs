@@ -10,6 +10,7 @@ mod digest;
 mod inherit;
 mod name;
 mod probe;
+mod slot;
 mod types;
 
 pub(crate) use attachment::attached;
@@ -23,9 +24,10 @@ pub(crate) use types::{ViewKind, generation};
 /// What generated code needs of this floor.
 pub(crate) mod generated {
     pub use super::attachment::Attachment;
-    pub use super::component::{Lists, NoBase, PoolTrait, assert_listed};
+    pub use super::component::{Lists, NoBase, PoolSlot, PoolTrait, assert_listed};
     pub use super::description::{Description, Implementation, PoolDescription};
     pub use super::inherit::{HybridImpl, Implements, Key, NotAComponent, NotificationImpl, Provides, left_out};
     pub use super::probe::{Field, FieldFallback, Probe, ProbeFallback};
-    pub use super::types::{ComponentEntry, Slot};
+    pub use super::slot::Slot;
+    pub use super::types::ComponentEntry;
 }

@@ -201,41 +201,9 @@ impl fmt::Display for ComponentType {
     }
 }
 
-/// Remembers a type's pool, so that finding it takes no lock and no hash.
-///
-/// A `static` in a generic impl is shared by all its instantiations, so this is a list.
-#[derive(Default)]
-pub struct Slot(OnceLock<SlotEntry>);
-
-struct SlotEntry {
-    type_id: TypeId,
-    index: usize,
-    pool: &'static PoolType,
-    next: Box<Slot>,
-}
-
-impl Slot {
-    /// An empty slot.
-    pub const fn new() -> Self {
-        Self(OnceLock::new())
-    }
-
-    #[inline(always)]
-    pub(super) fn entry(&self, description: &'static PoolDescription) -> (usize, &'static PoolType) {
-        match self.0.get() {
-            Some(entry) if entry.type_id == description.type_id => (entry.index, entry.pool),
-            _ => self.search(description),
-        }
-    }
-
-    #[cold]
-    fn search(&self, description: &'static PoolDescription) -> (usize, &'static PoolType) {
-        let entry = self.0.get_or_init(|| {
-            let pool = registry().add(description);
-            SlotEntry { type_id: description.type_id, index: pool.index, pool, next: Box::default() }
-        });
-        if entry.type_id == description.type_id { (entry.index, entry.pool) } else { entry.next.search(description) }
-    }
+pub(super) fn register(description: &'static PoolDescription) -> (usize, &'static PoolType) {
+    let pool = registry().add(description);
+    (pool.index, pool)
 }
 
 #[derive(Default)]

@@ -2,6 +2,8 @@
 
 use graftwork::prelude::*;
 
+pub use crate::common::*;
+
 #[hybrid_component]
 pub trait Placed {
     fn height(&self) -> f32;
@@ -74,17 +76,4 @@ pub fn body(y: f32) -> Body {
 /// One body, one node and one lens, at heights 1, 2 and 3.
 pub fn trio(world: &mut World) -> [Entity; 3] {
     [world.spawn(body(1.0)), world.spawn(Node { y: 2.0 }), world.spawn(Lens(3.0))]
-}
-
-/// The message of the panic that `work` ends in.
-pub fn panic_of(work: impl FnOnce()) -> String {
-    let payload = std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).expect_err("it should panic");
-    payload.downcast_ref::<String>().cloned().unwrap_or_else(|| payload.downcast_ref::<&str>().unwrap().to_string())
-}
-
-/// Asserts that the result is an error whose message has each of the parts.
-#[track_caller]
-pub fn assert_names<T>(result: graftwork::Result<T>, parts: &[&str]) {
-    let message = result.err().expect("it should fail").to_string();
-    assert!(parts.iter().all(|part| message.contains(part)), "{message:?} should name {parts:?}");
 }

@@ -39,8 +39,8 @@ pub fn expand(model: &Model<'_>) -> TokenStream {
             const DESCRIPTION: &'static #private::Description<Self> = &#description;
 
             #[inline]
-            fn __slot() -> &'static #private::Slot {
-                static SLOT: #private::Slot = #private::Slot::new();
+            fn __slot() -> &'static #private::PoolSlot {
+                static SLOT: #private::PoolSlot = #private::PoolSlot::new();
                 &SLOT
             }
         }

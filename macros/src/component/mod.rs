@@ -5,11 +5,10 @@ mod model;
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::punctuated::Punctuated;
-use syn::{DeriveInput, Path, Token};
+use syn::DeriveInput;
 
 use self::model::Model;
-use crate::support::{Errors, private};
+use crate::support::{Errors, private, remove_derive};
 
 /// Carries the options of `#[hybrid_component]` to the derive that it adds.
 const HYBRID_OPTIONS: &str = "__hybrid_component";
@@ -25,14 +24,8 @@ pub fn derive(input: TokenStream, is_hybrid: bool) -> TokenStream {
 /// Hands over to a derive, which sees the fields after `cfg` is applied and makes `#[base]` a known attribute.
 pub fn hybrid(options: TokenStream, mut input: DeriveInput) -> TokenStream {
     let mut errors = Errors::default();
-    for attribute in input.attrs.iter_mut().filter(|attribute| attribute.path().is_ident("derive")) {
-        let Ok(derives) = attribute.parse_args_with(Punctuated::<Path, Token![,]>::parse_terminated) else { continue };
-        let is_component = |path: &Path| path.segments.last().is_some_and(|last| last.ident == "Component");
-        if let Some(component) = derives.iter().find(|path| is_component(path)) {
-            errors.at(component, "`#[hybrid_component]` already makes this a component; remove `Component`");
-            let others = derives.iter().filter(|path| !is_component(path));
-            *attribute = syn::parse_quote!(#[derive(#(#others),*)]);
-        }
+    if let Some(derive) = remove_derive(&mut input.attrs, "Component") {
+        errors.at(derive, "`#[hybrid_component]` already makes this a component; remove `Component`");
     }
     let (private, carrier) = (private(), quote::format_ident!("{HYBRID_OPTIONS}"));
     let options = (!options.is_empty()).then(|| quote!(#[#carrier(#options)]));

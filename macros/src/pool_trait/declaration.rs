@@ -54,8 +54,8 @@ pub fn expand(kind: Kind, options: TokenStream, mut item: ItemTrait, errors: &mu
             const POOL: &'static #private::PoolDescription = &#private::PoolDescription::of_trait::<Self>(#name, #multiple);
 
             #[inline]
-            fn __pool_slot() -> &'static #private::Slot {
-                static SLOT: #private::Slot = #private::Slot::new();
+            fn __pool_slot() -> &'static #private::PoolSlot {
+                static SLOT: #private::PoolSlot = #private::PoolSlot::new();
                 &SLOT
             }
         }

@@ -3,7 +3,8 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
-use syn::{Expr, Type};
+use syn::punctuated::Punctuated;
+use syn::{Attribute, Expr, Path, Token, Type};
 
 use super::private;
 
@@ -77,4 +78,16 @@ pub fn one_or_tuple(value: Option<&Expr>) -> Vec<&Expr> {
         Some(Expr::Paren(paren)) => vec![&paren.expr],
         other => other.into_iter().collect(),
     }
+}
+
+/// Takes the derive called `name` out of the attributes, and returns it.
+pub fn remove_derive(attributes: &mut [Attribute], name: &str) -> Option<Path> {
+    attributes.iter_mut().filter(|attribute| attribute.path().is_ident("derive")).find_map(|attribute| {
+        let derives = attribute.parse_args_with(Punctuated::<Path, Token![,]>::parse_terminated).ok()?;
+        let is_wanted = |path: &Path| path.segments.last().is_some_and(|last| last.ident == name);
+        let (mut wanted, others): (Vec<_>, Vec<_>) = derives.into_iter().partition(is_wanted);
+        let found = wanted.pop()?;
+        *attribute = syn::parse_quote!(#[derive(#(#others),*)]);
+        Some(found)
+    })
 }

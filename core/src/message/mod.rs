@@ -1,0 +1,23 @@
+//! Messages, which wait for the next delivery, and notifications, which are called at once.
+
+mod call;
+mod courier;
+mod kind;
+mod letter;
+mod listener;
+mod mail;
+mod notify;
+mod post;
+mod routes;
+mod subscriptions;
+
+pub use kind::{Message, MessageId, MessageType};
+pub use letter::{Envelope, Letter, To};
+pub use mail::Mailbox;
+
+/// What generated code needs of this floor.
+pub(crate) mod generated {
+    pub use super::call::Call;
+    pub use super::kind::{MessageDescription, MessageEntry, MessageSlot};
+    pub use super::listener::{GenericListener, Handler, Handlers, Hears, NoPool, setup_listener};
+}

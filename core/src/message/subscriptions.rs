@@ -1,0 +1,225 @@
+//! Where a listener hears more or less than its impl says.
+
+use std::any::{TypeId, type_name};
+use std::fmt;
+
+use graftwork_macros::Component;
+
+use super::Message;
+use super::kind::Kind;
+use super::listener::{Declared, Handlers, declared, handlers_of, is_listener};
+use super::mail::Mail;
+use crate::ecs::{Context, Entity, When, World};
+use crate::registry::{ComponentType, PoolType, Pooled, attached};
+use crate::{Error, ErrorKind, Result};
+
+/// One instance or resource that listens.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Subscriber {
+    Component(Entity, TypeId),
+    Resource(TypeId),
+}
+
+impl Subscriber {
+    pub fn component(entity: Entity, ty: &ComponentType) -> Self {
+        Self::Component(entity, ty.type_id())
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Exception {
+    listener: TypeId,
+    listener_name: &'static str,
+    /// `None` for the listener as a whole.
+    kind: Option<&'static Kind>,
+    hears: bool,
+}
+
+/// Without the id, so that the world's hash is the same in every build.
+impl fmt::Debug for Exception {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (self.listener_name, self.kind, self.hears).fmt(f)
+    }
+}
+
+/// A component, so that the few entities with exceptions get tables of their own and slow no others down.
+#[derive(Component, Clone, Debug, Default)]
+pub(crate) struct Subscriptions(Vec<Exception>);
+
+impl Subscriptions {
+    pub(super) fn of(world: &World, entity: Entity) -> Option<&Self> {
+        world.has::<Self>(entity).then(|| world.get(entity).ok()).flatten()
+    }
+
+    pub(super) fn iter(&self) -> impl Iterator<Item = &Exception> {
+        self.0.iter()
+    }
+
+    fn find(&self, listener: TypeId, kind: Option<&Kind>) -> Option<bool> {
+        self.0.iter().find(|it| it.listener == listener && it.kind == kind).map(|it| it.hears)
+    }
+
+    pub(super) fn hears(&self, listener: TypeId, kind: &Kind, default: bool) -> bool {
+        self.find(listener, None).unwrap_or(true) && self.find(listener, Some(kind)).unwrap_or(default)
+    }
+
+    /// Keeps `wanted` unless it is how things are anyway. Returns whether the listener now hears more.
+    fn set(&mut self, wanted: Exception, is_default: bool) -> bool {
+        let before = self.find(wanted.listener, wanted.kind);
+        self.0.retain(|it| it.listener != wanted.listener || it.kind != wanted.kind);
+        self.0.extend((!is_default).then_some(wanted));
+        wanted.hears && !before.unwrap_or(is_default)
+    }
+}
+
+/// The part of the mail that is about subscriptions.
+#[derive(Default)]
+pub(super) struct Subscribing {
+    pub of_resources: Subscriptions,
+    /// Those that began during the delivery and that the courier has yet to see.
+    pub begun: Vec<(Subscriber, Option<&'static Kind>)>,
+    /// The types whose removal forgets their exceptions.
+    hooked: Vec<&'static ComponentType>,
+}
+
+/// Whether `wanted` is what these handlers do when left alone; an error if there are none.
+fn is_default(wanted: &Exception, handlers: &[Declared]) -> Result<bool> {
+    if handlers.is_empty() {
+        let what = wanted.kind.map_or_else(|| "any message".to_owned(), |kind| format!("`{kind:?}`"));
+        return Err(Error::new(ErrorKind::Missing, format!("`{}` has no handler for {what}", wanted.listener_name)));
+    }
+    Ok(handlers.iter().all(|(_, handler)| handler.is_manual != wanted.hears))
+}
+
+impl World {
+    /// Makes the entity's `L` hear `M`: again, or for the first time if its handler is `#[on(manual)]`.
+    /// During a delivery it counts from the next. Twice is the same as once.
+    pub fn subscribe<L: Pooled + ?Sized, M: Message>(&mut self, entity: Entity) -> Result<()> {
+        self.set_hearing(entity, PoolType::of::<L>(), Some(Kind::of::<M>()), true)
+    }
+
+    /// Stops the entity's `L` from hearing `M`, at once, through whichever of its pools it has the handler.
+    pub fn unsubscribe<L: Pooled + ?Sized, M: Message>(&mut self, entity: Entity) -> Result<()> {
+        self.set_hearing(entity, PoolType::of::<L>(), Some(Kind::of::<M>()), false)
+    }
+
+    /// Stops the entity's `L` from hearing anything, at once. It keeps its subscriptions.
+    pub fn disable_listener<L: Pooled + ?Sized>(&mut self, entity: Entity) -> Result<()> {
+        self.set_hearing(entity, PoolType::of::<L>(), None, false)
+    }
+
+    /// Undoes [`disable_listener`](Self::disable_listener). During a delivery it counts from the next.
+    pub fn enable_listener<L: Pooled + ?Sized>(&mut self, entity: Entity) -> Result<()> {
+        self.set_hearing(entity, PoolType::of::<L>(), None, true)
+    }
+
+    /// [`subscribe`](Self::subscribe), for a resource.
+    pub fn subscribe_resource<R: 'static, M: Message>(&mut self) -> Result<()> {
+        self.set_resource_hearing(TypeId::of::<R>(), type_name::<R>(), Kind::of::<M>(), true)
+    }
+
+    /// [`unsubscribe`](Self::unsubscribe), for a resource.
+    pub fn unsubscribe_resource<R: 'static, M: Message>(&mut self) -> Result<()> {
+        self.set_resource_hearing(TypeId::of::<R>(), type_name::<R>(), Kind::of::<M>(), false)
+    }
+
+    fn set_resource_hearing(
+        &mut self,
+        listener: TypeId,
+        name: &'static str,
+        kind: &'static Kind,
+        hears: bool,
+    ) -> Result<()> {
+        let wanted = Exception { listener, listener_name: name, kind: Some(kind), hears };
+        let hears_kind = |(_, handler): &Declared| (0..kind.types.len()).any(|variant| handler.hears(kind, variant));
+        let handlers: Vec<_> = declared(attached::<Handlers>(listener)).filter(hears_kind).collect();
+        let (is_default, mail) = (is_default(&wanted, &handlers)?, self.part_mut::<Mail>());
+        if mail.subscribing.of_resources.set(wanted, is_default) && mail.is_delivering {
+            mail.subscribing.begun.push((Subscriber::Resource(listener), Some(kind)));
+        }
+        Ok(())
+    }
+
+    /// The exceptions that this asks for, each with its type and whether it is the default.
+    fn plan_hearing(
+        &self,
+        entity: Entity,
+        pool: &PoolType,
+        kind: Option<&'static Kind>,
+        hears: bool,
+    ) -> Result<Vec<(&'static ComponentType, Exception, bool)>> {
+        let plan = |ty: &'static ComponentType| {
+            let wanted = Exception { listener: ty.type_id(), listener_name: ty.name().short(), kind, hears };
+            let Some(kind) = kind else {
+                return if is_listener(ty) { Ok(hears) } else { is_default(&wanted, &[]) }.map(|it| (ty, wanted, it));
+            };
+            let handlers: Vec<_> = (0..kind.types.len()).flat_map(|variant| handlers_of(ty, kind, variant)).collect();
+            is_default(&wanted, &handlers).map(|is_default| (ty, wanted, is_default))
+        };
+        let planned = self.types_in(entity, pool).map(plan).collect::<Result<Vec<_>>>()?;
+        if planned.is_empty() { Err(self.missing(entity, pool)) } else { Ok(planned) }
+    }
+
+    fn set_hearing(&mut self, entity: Entity, pool: &PoolType, kind: Option<&'static Kind>, hears: bool) -> Result<()> {
+        let planned = self.plan_hearing(entity, pool, kind, hears)?;
+        let mut subscriptions = Subscriptions::of(self, entity).cloned().unwrap_or_default();
+        for (ty, wanted, is_default) in planned {
+            let mail = self.part_mut::<Mail>();
+            if subscriptions.set(wanted, is_default) && mail.is_delivering {
+                mail.subscribing.begun.push((Subscriber::component(entity, ty), kind));
+            }
+            if !mail.subscribing.hooked.contains(&ty) {
+                mail.subscribing.hooked.push(ty);
+                self.add_raw_hook(When::Remove, ty.pool(), forget_exceptions);
+            }
+        }
+        match (subscriptions.0.is_empty(), self.has::<Subscriptions>(entity)) {
+            (false, _) => self.insert(entity, subscriptions),
+            (true, true) => self.remove::<Subscriptions>(entity),
+            (true, false) => Ok(()),
+        }
+    }
+}
+
+fn forget_exceptions(world: &mut World, entity: Entity, ty: &'static ComponentType) {
+    if world.has::<Subscriptions>(entity)
+        && let Ok(subscriptions) = world.get_mut::<Subscriptions>(entity)
+    {
+        subscriptions.0.retain(|exception| exception.listener != ty.type_id());
+    }
+}
+
+impl Context<'_> {
+    /// [`World::subscribe`].
+    pub fn subscribe<L: Pooled + ?Sized, M: Message>(&self, entity: Entity) -> Result<()> {
+        self.set_hearing(entity, PoolType::of::<L>(), Some(Kind::of::<M>()), true)
+    }
+
+    /// [`World::unsubscribe`]: it acts before the next handler runs.
+    pub fn unsubscribe<L: Pooled + ?Sized, M: Message>(&self, entity: Entity) -> Result<()> {
+        self.set_hearing(entity, PoolType::of::<L>(), Some(Kind::of::<M>()), false)
+    }
+
+    /// [`World::disable_listener`].
+    pub fn disable_listener<L: Pooled + ?Sized>(&self, entity: Entity) -> Result<()> {
+        self.set_hearing(entity, PoolType::of::<L>(), None, false)
+    }
+
+    /// [`World::enable_listener`].
+    pub fn enable_listener<L: Pooled + ?Sized>(&self, entity: Entity) -> Result<()> {
+        self.set_hearing(entity, PoolType::of::<L>(), None, true)
+    }
+
+    fn set_hearing(
+        &self,
+        entity: Entity,
+        pool: &'static PoolType,
+        kind: Option<&'static Kind>,
+        hears: bool,
+    ) -> Result<()> {
+        // Planning looks at which types there are, and at no value.
+        self.commands().world().plan_hearing(entity, pool, kind, hears)?;
+        self.commands().run(move |world| world.set_hearing(entity, pool, kind, hears));
+        Ok(())
+    }
+}

@@ -1,0 +1,134 @@
+//! `#[derive(Message)]` and `#[messages]`.
+
+mod ids;
+mod module;
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+use syn::{Data, DeriveInput, LitStr, Variant};
+
+pub use self::module::expand as module;
+use crate::support::{
+    Errors, Options, anonymous, bounded, name_of, private, refuse_lifetimes, rewind, root, shareable, text,
+};
+
+const USAGE: &[&str] = &["name = \"…\""];
+
+struct Model<'a> {
+    input: &'a DeriveInput,
+    name: Option<LitStr>,
+    /// For an enum, each variant and the name that its id is made from.
+    variants: Option<Vec<(&'a Variant, String)>>,
+}
+
+pub fn derive(input: TokenStream) -> TokenStream {
+    let mut errors = Errors::default();
+    let input = errors.keep(syn::parse2::<DeriveInput>(input));
+    let expansion = input.as_ref().and_then(|input| parse(input, &mut errors)).map(|model| expand(&model));
+    quote!(#expansion #errors)
+}
+
+fn parse<'a>(input: &'a DeriveInput, errors: &mut Errors) -> Option<Model<'a>> {
+    let name = Options::of("message", &input.attrs, USAGE, errors).text("name", errors);
+    let variants = if let Data::Enum(data) = &input.data { Some(variants(data, errors)) } else { None };
+    (!refuse_lifetimes(&input.generics, "a message waits for its delivery, so it", errors)).then_some(Model {
+        input,
+        name,
+        variants,
+    })
+}
+
+fn variants<'a>(data: &'a syn::DataEnum, errors: &mut Errors) -> Vec<(&'a Variant, String)> {
+    let mut variants = Vec::<(&Variant, String)>::new();
+    for variant in &data.variants {
+        let renamed = Options::of("message", &variant.attrs, USAGE, errors).text("name", errors);
+        let name = renamed.as_ref().map_or_else(|| text(&variant.ident), LitStr::value);
+        if let Some((earlier, _)) = variants.iter().find(|(_, other)| *other == name) {
+            let place = renamed.map_or_else(
+                || {
+                    let ident = &variant.ident;
+                    quote!(#ident)
+                },
+                |name| quote!(#name),
+            );
+            errors.at(
+                place,
+                format!("`{}` is also named `{name}`, so the two would share an id; rename one", earlier.ident),
+            );
+        }
+        variants.push((variant, name));
+    }
+    variants
+}
+
+fn expand(Model { input, name, variants }: &Model<'_>) -> TokenStream {
+    let (root, private, ident) = (root(), private(), &input.ident);
+    let generics = bounded(&input.generics, &shareable());
+    let (parameters, arguments, bounds) = generics.split_for_impl();
+    let (name, rewind, is_generic) = (name_of(ident, name.as_ref()), rewind(input, false), !generics.params.is_empty());
+    let entry = (!is_generic).then(|| quote!(#private::inventory::submit! { #private::MessageEntry::of::<#ident>() }));
+
+    let (mut listed, mut variant_of, mut ids) = (quote!(::core::option::Option::None), None, None);
+    if let Some(variants) = variants {
+        let idents: Vec<_> = variants.iter().map(|(variant, _)| &variant.ident).collect();
+        let (in_code, in_path, positions) =
+            (idents.iter().map(|ident| text(ident)), variants.iter().map(|it| &it.1), 0..idents.len());
+        listed = quote!(::core::option::Option::Some(&[#((#in_code, #in_path)),*]));
+        variant_of = Some(quote! {
+            #[inline]
+            fn __variant(&self) -> usize {
+                match *self { #(Self::#idents { .. } => #positions,)* }
+            }
+        });
+        ids = Some(variant_ids(input, &idents));
+    }
+    let impls = anonymous(&quote! {
+        #[automatically_derived]
+        impl #parameters #root::message::Message for #ident #arguments #bounds {
+            const DESCRIPTION: #private::MessageDescription =
+                #private::MessageDescription { name: #name, variants: #listed, is_generic: #is_generic };
+            const REWIND: #private::Rewind<Self> = #rewind;
+
+            #[inline]
+            fn __slot() -> &'static #private::MessageSlot {
+                static SLOT: #private::MessageSlot = #private::MessageSlot::new();
+                &SLOT
+            }
+
+            #variant_of
+        }
+        #entry
+    });
+    quote!(#ids #impls)
+}
+
+/// The enum's `…Id` twin, and its `id` method.
+fn variant_ids(input: &DeriveInput, variants: &[&syn::Ident]) -> TokenStream {
+    let (DeriveInput { ident, vis, .. }, ids) = (input, format_ident!("{}Id", input.ident));
+    let (parameters, arguments, bounds) = input.generics.split_for_impl();
+    let is_generic = !input.generics.params.is_empty();
+    let members = variants.iter().enumerate().map(|(position, variant)| ids::Member {
+        ident: (*variant).clone(),
+        cfgs: TokenStream::new(),
+        message: (!is_generic).then(|| (quote!(#ident), position)),
+    });
+    let declaration = ids::declare(
+        &quote!(#vis),
+        &ids,
+        &format!("The variants of `{ident}`, without their fields."),
+        &members.collect::<Vec<_>>(),
+    );
+    quote! {
+        #declaration
+
+        #[automatically_derived]
+        #[allow(dead_code, deprecated)]
+        impl #parameters #ident #arguments #bounds {
+            /// Which variant this is.
+            #[must_use]
+            #vis const fn id(&self) -> #ids {
+                match *self { #(Self::#variants { .. } => #ids::#variants,)* }
+            }
+        }
+    }
+}
