@@ -8,7 +8,7 @@ use std::mem::{MaybeUninit, needs_drop};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::component::PoolTrait;
-use super::inherit::Implements;
+use super::inherit::{Key, Provides};
 use super::{Component, Digest, Hybrid, Name};
 
 /// The first panic of users' code in the middle of a storage operation, held until that is complete.
@@ -198,6 +198,8 @@ unsafe fn digest<T: Component>(value: *const u8, digest: &mut Digest) {
 
 /// That one type implements one pool trait.
 pub struct Implementation {
+    /// The methods that the trait declares without a body.
+    pub(super) required: &'static [&'static str],
     pub(crate) implementor: TypeId,
     pub(crate) pool: &'static PoolDescription,
     /// From a pointer to the implementor to a pointer to `dyn Trait`.
@@ -206,11 +208,12 @@ pub struct Implementation {
 
 impl Implementation {
     /// `T` implements `P`.
-    pub const fn of<T: Implements<P::Key>, P: PoolTrait + ?Sized>() -> Self {
+    pub const fn of<T: Provides<P>, P: PoolTrait + ?Sized>() -> Self {
         Self {
             implementor: TypeId::of::<T>(),
             pool: P::POOL,
-            cast: |value| ErasedPointer::new::<P>(T::__cast(value.cast())),
+            required: P::Key::REQUIRED,
+            cast: |value| ErasedPointer::new::<P>(T::cast(value.cast())),
         }
     }
 }

@@ -11,6 +11,7 @@ use std::ops::Deref;
 
 use super::Component;
 use super::component::NoBase;
+use super::description::Implementation;
 use super::name::is_same;
 use super::probe::Probe;
 
@@ -23,16 +24,7 @@ pub trait Key: 'static {
 }
 
 /// The hidden half of an impl of a pool trait.
-///
-/// # Safety
-///
-/// `__cast` is the unsizing coercion.
-pub unsafe trait Implements<K: Key>: Any {
-    /// `this`, as `dyn Trait`.
-    fn __cast(this: *mut Self) -> *mut K::Dyn
-    where
-        Self: Sized;
-
+pub trait Implements<K: Key>: Any {
     /// This value or its nearest base whose impl has `method`.
     fn __provider(&self, method: &'static str) -> Option<&K::Dyn>;
 
@@ -52,13 +44,8 @@ pub unsafe trait Provides<D: ?Sized>: Any + Sized {
     fn provider_mut(&mut self, method: &'static str) -> Option<&mut D>;
 }
 
-// SAFETY: `Provides` makes the same promise.
 #[diagnostic::do_not_recommend]
-unsafe impl<K: Key, T: Provides<K::Dyn>> Implements<K> for T {
-    fn __cast(this: *mut Self) -> *mut K::Dyn {
-        T::cast(this)
-    }
-
+impl<K: Key, T: Provides<K::Dyn>> Implements<K> for T {
     #[inline]
     fn __provider(&self, method: &'static str) -> Option<&K::Dyn> {
         T::provider(self, method)
@@ -136,11 +123,11 @@ impl<P: Path<To: Component>> Path for Up<P> {
     }
 }
 
-/// The search for an impl of `K`, having come as far as `P`, whose end is `To`.
-pub struct Chain<K, P, To>(PhantomData<(K, P, To)>);
+/// The search for an impl of `D`, having come as far as `P`, whose end is `To`.
+pub struct Chain<D: ?Sized, P, To>(PhantomData<(*const D, P, To)>);
 
-impl<K: 'static, P: 'static, To: Component> Deref for Chain<K, P, To> {
-    type Target = Chain<K, Up<P>, To::Base>;
+impl<D: ?Sized + 'static, P: 'static, To: Component> Deref for Chain<D, P, To> {
+    type Target = Chain<D, Up<P>, To::Base>;
 
     #[inline(always)]
     fn deref(&self) -> &Self::Target {
@@ -151,7 +138,7 @@ impl<K: 'static, P: 'static, To: Component> Deref for Chain<K, P, To> {
 impl<T: Component> Probe<T> {
     /// Starts the search at the base of `T`.
     #[inline(always)]
-    pub fn bases<K>(self) -> Chain<K, Up<Here<T>>, T::Base> {
+    pub fn bases<D: ?Sized>(self) -> Chain<D, Up<Here<T>>, T::Base> {
         Chain(PhantomData)
     }
 }
@@ -160,51 +147,51 @@ impl<T: Component> Probe<T> {
 pub trait NotAComponent: Sized {
     /// A search that finds nothing.
     #[inline(always)]
-    fn bases<K>(self) -> Chain<K, (), NoBase> {
+    fn bases<D: ?Sized>(self) -> Chain<D, (), NoBase> {
         Chain(PhantomData)
     }
 }
 
 impl<T> NotAComponent for Probe<T> {}
 
-impl<K: Key, P, To: Implements<K>> Chain<K, P, To> {
+impl<D: ?Sized, P, To: Provides<D>> Chain<D, P, To> {
     /// Found.
     #[inline(always)]
-    pub fn nearest(&self) -> Found<K, P> {
+    pub fn nearest(&self) -> Found<D, P> {
         Found(PhantomData)
     }
 }
 
-impl<K: 'static, P> Deref for Chain<K, P, NoBase> {
-    type Target = NotFound<K>;
+impl<D: ?Sized + 'static, P> Deref for Chain<D, P, NoBase> {
+    type Target = NotFound<D>;
 
     #[inline(always)]
-    fn deref(&self) -> &NotFound<K> {
+    fn deref(&self) -> &NotFound<D> {
         &NotFound(PhantomData)
     }
 }
 
-/// The base at the end of `P` implements `K`.
-pub struct Found<K, P>(PhantomData<(K, P)>);
+/// The base at the end of `P` implements `D`.
+pub struct Found<D: ?Sized, P>(PhantomData<(*const D, P)>);
 
-impl<K: Key, P: Path<To: Implements<K>>> Found<K, P> {
+impl<D: ?Sized, P: Path<To: Provides<D>>> Found<D, P> {
     /// Asks that base.
     #[inline(always)]
-    pub fn provider<'a>(self, from: &'a P::From, method: &'static str) -> Option<&'a K::Dyn> {
-        P::follow(from)?.__provider(method)
+    pub fn provider<'a>(self, from: &'a P::From, method: &'static str) -> Option<&'a D> {
+        P::follow(from)?.provider(method)
     }
 
     /// Asks that base.
     #[inline(always)]
-    pub fn provider_mut<'a>(self, from: &'a mut P::From, method: &'static str) -> Option<&'a mut K::Dyn> {
-        P::follow_mut(from)?.__provider_mut(method)
+    pub fn provider_mut<'a>(self, from: &'a mut P::From, method: &'static str) -> Option<&'a mut D> {
+        P::follow_mut(from)?.provider_mut(method)
     }
 }
 
-/// No base implements `K`.
-pub struct NotFound<K>(PhantomData<K>);
+/// No base implements `D`.
+pub struct NotFound<D: ?Sized>(PhantomData<*const D>);
 
-impl<K: Key> NotFound<K> {
+impl<D: ?Sized> NotFound<D> {
     /// There are no more bases.
     #[inline(always)]
     pub fn nearest(&self) -> Self {
@@ -213,34 +200,38 @@ impl<K: Key> NotFound<K> {
 
     /// Nobody.
     #[inline(always)]
-    pub fn provider<'a, T>(self, _: &'a T, _: &'static str) -> Option<&'a K::Dyn> {
+    pub fn provider<'a, T>(self, _: &'a T, _: &'static str) -> Option<&'a D> {
         None
     }
 
     /// Nobody.
     #[inline(always)]
-    pub fn provider_mut<'a, T>(self, _: &'a mut T, _: &'static str) -> Option<&'a mut K::Dyn> {
+    pub fn provider_mut<'a, T>(self, _: &'a mut T, _: &'static str) -> Option<&'a mut D> {
         None
     }
 }
 
-/// The outcome of a search, as the methods that the impl must then have itself.
+/// The outcome of a search.
 pub trait Outcome {
-    const NEEDED: &'static [&'static str];
+    const FOUND: bool;
 }
 
-impl<K, P> Outcome for Found<K, P> {
-    const NEEDED: &'static [&'static str] = &[];
+impl<D: ?Sized, P> Outcome for Found<D, P> {
+    const FOUND: bool = true;
 }
 
-impl<K: Key> Outcome for NotFound<K> {
-    const NEEDED: &'static [&'static str] = K::REQUIRED;
+impl<D: ?Sized> Outcome for NotFound<D> {
+    const FOUND: bool = false;
 }
 
 /// The compile error for an impl that leaves out a method which no base has; `None` if it is complete.
-pub const fn left_out<O: Outcome>(_search: &impl FnOnce() -> O, provided: &[&str]) -> Option<Text> {
+pub const fn left_out<O: Outcome>(
+    _search: &impl FnOnce() -> O,
+    of: &Implementation,
+    provided: &[&str],
+) -> Option<Text> {
     let mut text = Text { bytes: [0; 512], len: 0 };
-    let mut needed = O::NEEDED;
+    let mut needed = if O::FOUND { &[] } else { of.required };
     while let [method, rest @ ..] = needed {
         if !contains(provided, method) {
             text.push(if text.len == 0 { "this impl has no base to inherit from, so it must define `" } else { ", `" });

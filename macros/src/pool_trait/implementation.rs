@@ -6,9 +6,7 @@ use syn::spanned::Spanned;
 use syn::{ImplItem, ItemImpl};
 
 use super::Kind;
-use crate::support::{
-    Errors, Options, anonymous, attach, bounded, cfgs, private, private_at, shareable, spelled, text,
-};
+use crate::support::{Errors, Options, anonymous, attach, bounded, cfgs, private, shareable, spelled, text};
 
 pub fn expand(kind: Kind, options: TokenStream, mut item: ItemImpl, errors: &mut Errors) -> TokenStream {
     Options::parse(kind.attribute(), options, &[], errors);
@@ -24,28 +22,36 @@ pub fn expand(kind: Kind, options: TokenStream, mut item: ItemImpl, errors: &mut
     item.generics = bounded(&item.generics, &shareable());
     let (ty, (parameters, _, bounds)) = (&item.self_ty, item.generics.split_for_impl());
 
-    // Every mention has the same place, so that a trait with no pool is one error.
-    let at_path = private_at(path.span());
     let object = quote_spanned!(path.span()=> dyn #path);
-    let key = quote_spanned!(path.span()=> <#object as #at_path::PoolTrait>::Key);
+    // Only this needs the trait to have a pool, and it is written once, so that one without is one error.
+    let implementation = quote!(#private::Implementation::of::<#ty, #object>());
     let provided: Vec<_> = (item.items.iter())
         .filter_map(|it| {
             if let ImplItem::Fn(method) = it { Some((cfgs(&method.attrs), text(&method.sig.ident))) } else { None }
         })
         .collect();
     let arms = provided.iter().map(|(cfgs, name)| quote!(#cfgs #name => ::core::option::Option::Some(self),));
-    let (arms, names) = (quote!(#(#arms)*), provided.iter().map(|(cfgs, name)| quote!(#cfgs #name)));
+    let arms = quote!(#(#arms)*);
+    let names: Vec<_> = provided.iter().map(|(cfgs, name)| quote!(#cfgs #name)).collect();
 
-    let nearest = quote!(#private::Probe::<#ty>::IT.bases::<#key>().nearest());
+    let nearest = quote!(#private::Probe::<#ty>::IT.bases::<#object>().nearest());
     let fail = quote_spanned!(path.span()=> ::core::panic!("{}", message.as_str()));
     let message = quote_spanned!(path.span()=> message);
-    let is_complete = quote! {
-        if let ::core::option::Option::Some(#message) = #private::left_out(&|| #nearest, &[#(#names),*]) { #fail }
+    let is_complete = |implementation: &TokenStream| {
+        let left_out = quote!(#private::left_out(&|| #nearest, &#implementation, &[#(#names),*]));
+        quote!(if let ::core::option::Option::Some(#message) = #left_out { #fail })
     };
     let (in_each_instantiation, once) = if item.generics.params.is_empty() {
-        let attachment = attach(ty, &spelled(&path), &quote!(#private::Implementation::of::<#ty, #object>()));
-        (None, quote!(const _: () = #is_complete; #attachment))
+        let name = quote!(__IMPLEMENTATION);
+        let (is_complete, attachment) = (is_complete(&name), attach(ty, &spelled(&path), &name));
+        let once = quote! {
+            const #name: #private::Implementation = #implementation;
+            const _: () = #is_complete;
+            #attachment
+        };
+        (None, once)
     } else {
+        let is_complete = is_complete(&implementation);
         (Some(quote!(const { #private::assert_listed::<#ty, #object>(); #is_complete };)), TokenStream::new())
     };
 
