@@ -12,9 +12,9 @@ pub mod ecs;
 mod error;
 #[cfg(feature = "net")]
 mod launch;
+pub mod message;
 #[cfg(feature = "net")]
 pub mod net;
-pub mod message;
 pub mod prelude;
 pub mod registry;
 #[cfg(any(feature = "render", feature = "net"))]

@@ -6,9 +6,9 @@ pub use inventory;
 pub use crate::app::generated::*;
 pub use crate::binding::generated::*;
 pub use crate::ecs::generated::*;
+pub use crate::message::generated::*;
 #[cfg(feature = "net")]
 pub use crate::net::generated as net;
-pub use crate::message::generated::*;
 pub use crate::registry::Rewind;
 pub use crate::registry::generated::*;
 pub use crate::scene::generated as authoring;

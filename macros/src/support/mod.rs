@@ -13,8 +13,8 @@ pub mod snapshot;
 pub use conditional::settle_parameters;
 pub use errors::Errors;
 pub use items::{
-    anonymous, argument_of, attach, bare, dictated_signatures, last_segment, name_of, one_or_tuple, spelled, text,
-    anonymous, argument_of, attach, bare, last_segment, name_of, one_or_tuple, remove_derive, spelled, text,
+    anonymous, argument_of, attach, bare, dictated_signatures, last_segment, name_of, one_or_tuple, remove_derive,
+    spelled, text,
 };
 pub use options::{Options, cfgs, take_attributes};
 pub use paths::{private, private_at, root};
