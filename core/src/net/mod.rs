@@ -18,7 +18,7 @@ pub use game::Game;
 pub use graftwork_macros::{Input, Replicate};
 pub use input::Input;
 pub use lab::{ClientId, Lab};
-pub use players::{Connection, Mine, Owner, Player};
+pub use players::{Connection, Joined, Left, Mine, Owner, Player};
 pub use replicate::{Replicate, ServerOnly};
 pub(crate) use server::{MAX_PLAYERS, Server, ServerOptions};
 pub(crate) use transport::Socket;

@@ -2,8 +2,8 @@
 
 use super::Replicate;
 use super::transport::Peer;
-use crate::Component;
 use crate::ecs::Entity;
+use crate::{Component, Message};
 
 /// On the server, each client that is playing is an entity with this component.
 #[derive(Component, Clone, Debug)]
@@ -42,3 +42,23 @@ pub struct Owner(pub Entity);
 /// On a client, marks what it owns.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Mine;
+
+/// Sent to everything on the server when a client starts to play.
+#[derive(Message, Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Joined {
+    /// The entity with the [`Connection`].
+    pub connection: Entity,
+    /// The entity with the [`Player`].
+    pub player: Entity,
+}
+
+/// Sent to everything on the server, once, when a client has left by goodbye or by silence.
+#[derive(Message, Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Left {
+    /// The connection's entity. It is already despawned, as is the player's.
+    pub connection: Entity,
+    /// The name under which it played.
+    pub name: String,
+}

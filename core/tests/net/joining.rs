@@ -1,7 +1,24 @@
-use graftwork::net::{Connection, Game, Lab, Link, Mine, Owner, Stats};
+use graftwork::net::{Connection, Game, Joined, Lab, Left, Link, Mine, Owner, Player, Stats};
 use graftwork::prelude::*;
 
 use crate::walkers::*;
+
+#[derive(Component, Default)]
+struct Doorman(Vec<String>);
+
+#[listener]
+impl Doorman {
+    #[on]
+    fn joined(&mut self, joined: &Joined, cx: &mut Context) -> graftwork::Result<()> {
+        self.0.push(format!("+{}", cx.get::<Player>(joined.player)?.name()));
+        Ok(())
+    }
+
+    #[on]
+    fn left(&mut self, left: &Left) {
+        self.0.push(format!("-{}", left.name));
+    }
+}
 
 #[test]
 fn each_client_gets_one_player_that_it_owns_and_sees_the_others() {
@@ -17,6 +34,25 @@ fn each_client_gets_one_player_that_it_owns_and_sees_the_others() {
         let owner = lab.server().world().get::<Owner>(player(lab.server(), name)).unwrap();
         assert_eq!(lab.server().world().get::<Connection>(owner.0).unwrap().name(), name);
     }
+}
+
+#[test]
+fn leaving_by_goodbye_or_by_silence_raises_one_event_and_removes_the_player() {
+    let mut lab = Lab::new(&game(), Link::default()).unwrap();
+    let doorman = lab.server_mut().world_mut().spawn(Doorman::default());
+    let [polite, silent, staying] = ["polite", "silent", "staying"].map(|name| lab.join(name).unwrap());
+    lab.leave(polite);
+    lab.set_link(silent, Link::default().loss_percent(100.0)).unwrap();
+    settle(&mut lab);
+    assert_eq!(player_names(lab.client(staying)), ["silent", "staying"]);
+    lab.run(600).unwrap();
+    assert_eq!(player_names(lab.client(staying)), ["staying"]);
+    assert_eq!(
+        lab.server().world().get::<Doorman>(doorman).unwrap().0,
+        ["+polite", "+silent", "+staying", "-polite", "-silent"]
+    );
+    assert_eq!([polite, silent, staying].map(|client| lab.is_connected(client)), [false, false, true]);
+    assert_eq!(all::<Connection>(lab.server()).len(), 1);
 }
 
 #[test]

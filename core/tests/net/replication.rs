@@ -48,6 +48,25 @@ fn the_scene_s_changes_and_removals_reach_early_and_late_joiners() {
 }
 
 #[test]
+fn what_the_server_alone_does_as_the_scene_starts_is_sent() {
+    #[derive(Component, Authoring, Replicate, Clone, Debug, PartialEq)]
+    struct Charge(u8);
+
+    #[listener]
+    impl Charge {
+        #[start]
+        fn fill(&mut self) {
+            self.0 = 9;
+        }
+    }
+
+    let (mut lab, client) =
+        lab(&game_with(&LEVEL.replace(r#""Paint": "gold""#, r#""Charge": 0"#), |_| {}), Link::default());
+    settle(&mut lab);
+    assert_eq!(all::<Charge>(lab.client(client)), [Charge(9)]);
+}
+
+#[test]
 fn a_spawned_prefab_arrives_whole_and_its_members_go_their_own_ways() {
     let (mut lab, early) = lab(&game(), bad_link());
     lab.server_mut().world_mut().spawn_prefab_at("cart", Transform::from_xyz(4.0, 0.0, 0.0)).unwrap();

@@ -9,7 +9,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::DeriveInput;
 
-use crate::support::Errors;
+use crate::support::{Errors, anonymous};
 use model::{Derive, Model};
 
 pub fn replicate(input: TokenStream) -> TokenStream {
@@ -23,6 +23,6 @@ pub fn input(input: TokenStream) -> TokenStream {
 fn derive(input: TokenStream, derive: Derive, expand: fn(&Model<'_>) -> TokenStream) -> TokenStream {
     let mut errors = Errors::default();
     let input = errors.keep(syn::parse2::<DeriveInput>(input));
-    let expansion = input.as_ref().map(|input| expand(&Model::parse(input, derive, &mut errors)));
+    let expansion = input.as_ref().map(|input| anonymous(&expand(&Model::parse(input, derive, &mut errors))));
     quote!(#errors #expansion)
 }

@@ -5,6 +5,8 @@ pub(super) mod catalog;
 pub(super) mod ids;
 pub(super) mod mirror;
 mod state;
+#[cfg(test)]
+mod tests;
 mod values;
 pub(super) mod words;
 

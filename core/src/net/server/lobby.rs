@@ -5,7 +5,8 @@ use std::time::Duration;
 use super::Server;
 use crate::Result;
 use crate::ecs::{Entity, World};
-use crate::net::players::{Connection, Owner, Player};
+use crate::message::To;
+use crate::net::players::{Connection, Joined, Left, Owner, Player};
 use crate::net::transport::{Peer, SILENCE};
 use crate::net::wire::control::{self, ToClient, ToServer, check_name};
 use crate::net::wire::inputs::InputReceiver;
@@ -86,7 +87,7 @@ impl Server {
         }
         let connection = self.app.world_mut().spawn(Connection { peer, name: name.clone() });
         match self.spawn_player(connection, &name) {
-            Ok(_) => {}
+            Ok(player) => self.app.world_mut().send(None, To::All, Joined { connection, player }),
             Err(error) => {
                 despawn_belongings(self.app.world_mut(), connection);
                 self.app.world_mut().report(error.context("spawning a player"));
@@ -114,6 +115,7 @@ impl Server {
             let Playing { connection, name, .. } = *playing;
             tracing::info!("{name} left");
             despawn_belongings(self.app.world_mut(), connection);
+            self.app.world_mut().send(None, To::All, Left { connection, name });
         }
     }
 

@@ -1,6 +1,8 @@
 //! A server: datagrams and time go in, and datagrams come out.
 
 mod lobby;
+#[cfg(test)]
+mod tests;
 
 use std::net::SocketAddr;
 use std::time::Duration;

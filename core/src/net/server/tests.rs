@@ -1,0 +1,114 @@
+//! What only a client that breaks the protocol can try.
+
+use std::net::Ipv4Addr;
+
+use super::*;
+use crate::Component;
+use crate::net::transport::{ClientEndpoint, Closed};
+use crate::net::wire::control::{self, ToClient, ToServer};
+use crate::net::{Input, Player};
+use crate::scene::Scene;
+
+#[derive(Component, Input, Clone, Default, PartialEq)]
+struct Press(bool);
+
+struct Rogue {
+    server: Server,
+    endpoint: ClientEndpoint,
+    /// A label: no socket is opened.
+    address: SocketAddr,
+}
+
+impl Rogue {
+    fn new() -> Self {
+        let scene = Scene::from_ron(r#"(version: 1, prefabs: [(name: "player")])"#).unwrap();
+        let game = Game::new("game", |_| {}).scene(scene).player::<Press>("player");
+        let server = Server::new(&game, ServerOptions { seed: 0, max_players: 4, calendar: Duration::ZERO }).unwrap();
+        let address = (Ipv4Addr::LOCALHOST, 1).into();
+        Self { server, endpoint: ClientEndpoint::new(Duration::ZERO, address).unwrap(), address }
+    }
+
+    fn greet(&mut self) {
+        self.endpoint.send_message(&control::encode(&ToServer::Hello(self.server.manifest.clone())));
+    }
+
+    fn ask_to_play(&mut self, name: &str) {
+        self.endpoint.send_message(&control::encode(&ToServer::Play { name: name.to_owned() }));
+    }
+
+    /// Returns how many snapshots came.
+    fn run(&mut self, ticks: u32) -> usize {
+        let (tick, mut snapshots) = (self.server.tick_length, 0);
+        for _ in 0..ticks {
+            self.endpoint.update(tick);
+            self.endpoint.outbox.drain(|_, datagram| self.server.receive(self.address, &mut datagram.to_vec()));
+            self.server.update(tick).unwrap();
+            self.server
+                .outbox()
+                .drain(|_, datagram| snapshots += self.endpoint.receive(&mut datagram.to_vec()).iter().count());
+        }
+        snapshots
+    }
+
+    fn refusal(&mut self) -> Option<String> {
+        std::iter::from_fn(|| self.endpoint.next_message()).find_map(|message| match control::decode(&message)? {
+            ToClient::Refused { reason } => Some(reason),
+            ToClient::Welcome { .. } => None,
+        })
+    }
+
+    fn players(&self) -> usize {
+        self.server.app.world().view::<&Player>().iter().count()
+    }
+}
+
+#[test]
+fn snapshots_flow_only_after_asking_to_play_and_asking_twice_spawns_once() {
+    let mut rogue = Rogue::new();
+    rogue.greet();
+    assert_eq!((rogue.run(30), rogue.players()), (0, 0));
+    rogue.ask_to_play("once");
+    rogue.ask_to_play("twice");
+    assert_eq!((rogue.run(30), rogue.players()), (10, 1));
+}
+
+#[test]
+fn playing_without_a_greeting_or_after_a_refusal_spawns_nothing() {
+    let mut rogue = Rogue::new();
+    rogue.ask_to_play("early");
+    rogue.endpoint.send_message(b"{\"Howdy\": 2}");
+    rogue.greet();
+    rogue.ask_to_play("refused");
+    assert_eq!((rogue.run(30), rogue.players()), (0, 0));
+    assert_eq!(rogue.refusal().unwrap(), "other version: the server cannot read the greeting");
+}
+
+#[test]
+fn the_server_checks_names_for_itself() {
+    let mut rogue = Rogue::new();
+    rogue.greet();
+    rogue.ask_to_play("a\nforged line");
+    rogue.run(30);
+    assert_eq!((rogue.refusal().as_deref(), rogue.players()), (Some("a name has no control characters"), 0));
+}
+
+#[test]
+fn a_client_that_never_asks_to_play_is_sent_away() {
+    let mut rogue = Rogue::new();
+    for _ in 0..11 {
+        assert_eq!(rogue.endpoint.closed(), None);
+        rogue.run(59);
+        rogue.endpoint.send_packet(b"still here");
+    }
+    assert_eq!(rogue.endpoint.closed(), Some(Closed::ByServer));
+}
+
+#[test]
+fn inputs_that_make_no_sense_are_counted_and_the_player_stays() {
+    let mut rogue = Rogue::new();
+    rogue.greet();
+    rogue.ask_to_play("rogue");
+    rogue.run(30);
+    (0..10).for_each(|len| rogue.endpoint.send_packet(&vec![0; len]));
+    assert_eq!((rogue.run(3), rogue.players(), rogue.server.endpoint.stats.dropped_datagrams), (1, 1, 10));
+}
