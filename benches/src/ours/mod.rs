@@ -1,6 +1,7 @@
 //! Graftwork's side of the workloads that have other libraries as peers.
 
 mod inheritance;
+mod messages;
 mod storage;
 
 use harness::task::{FEW_TABLES, MANY_TABLES};
@@ -25,6 +26,8 @@ pub const RACES: &[Race] = &[
     race(peers::ITERATE_BASE, inheritance::iterate_base),
     race(peers::ITERATE_TRAIT, inheritance::iterate_trait),
     race(peers::GET_TRAIT, inheritance::get_trait),
+    race(peers::MESSAGE_DIRECTED, messages::message_directed),
+    race(peers::MESSAGE_BROADCAST, messages::message_broadcast),
     race(peers::CHECKPOINT_RESTORE, storage::checkpoint_restore),
     crate::memory::RACE,
 ];
