@@ -15,6 +15,8 @@ mod launch;
 pub mod message;
 #[cfg(feature = "net")]
 pub mod net;
+#[cfg(feature = "physics")]
+pub mod physics;
 pub mod prelude;
 pub mod registry;
 #[cfg(any(feature = "render", feature = "net"))]

@@ -1,0 +1,268 @@
+//! Keeps rapier's bodies as their components say.
+
+use glam::Vec3;
+use rapier3d::dynamics::{
+    self, LockedAxes, MassProperties, RigidBodyActivation, RigidBodyBuilder, RigidBodyHandle, RigidBodyType,
+};
+use rapier3d::geometry::ColliderHandle;
+use rapier3d::math::Pose;
+
+use super::hierarchy::{parent_frame, pose_of, transform_of};
+use super::module::{first_failure, user_data};
+use super::{BodyKind, Physics, RigidBody, Velocity, limits};
+use crate::Result;
+use crate::ecs::{Entity, Side, World};
+use crate::spatial::Transform;
+
+/// Of a body that has neither a mass nor a solid collider. With none it would hang in the air.
+const FALLBACK_MASS: f32 = 1.0;
+
+#[derive(Clone, Default)]
+pub(super) struct BodyState {
+    /// The last that were valid.
+    pub settings: Option<RigidBody>,
+    pub predicted: bool,
+    /// Moved by a server, not simulated here.
+    follows: bool,
+    /// `None` until it has valid settings and a valid place.
+    pub handle: Option<RigidBodyHandle>,
+    pub motion: Motion,
+    /// Its `Transform` and its parent's world transform, as rapier last agreed with them.
+    pub local: Transform,
+    pub frame: Option<Transform>,
+    /// In the world.
+    pub scale: Vec3,
+    /// Where its path through this tick began.
+    pub start: Pose,
+    reconfigure: bool,
+    misplaced: bool,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Motion {
+    #[default]
+    Fixed,
+    Dynamic,
+    /// Kinematic, towards its `Transform`.
+    Guided,
+    /// Kinematic, at its `Velocity`.
+    Coasting,
+    /// Kinematic, by its character controller.
+    Walking,
+}
+
+impl BodyState {
+    fn moves_itself(&self) -> bool {
+        matches!(self.motion, Motion::Dynamic | Motion::Coasting | Motion::Walking)
+    }
+
+    pub fn is_nested(&self) -> bool {
+        self.moves_itself() && self.frame.is_some()
+    }
+
+    pub fn raises_triggers(&self) -> bool {
+        self.motion != Motion::Fixed && !self.follows
+    }
+}
+
+impl Physics {
+    pub(super) fn edit_body(&mut self, entity: Entity, edit: impl FnOnce(&mut BodyState)) {
+        if let Some(state) = self.bodies.get_mut(entity) {
+            edit(state);
+            state.reconfigure = true;
+            self.backlog.entities.push(entity);
+        }
+    }
+
+    pub(super) fn set_velocity(&mut self, entity: Entity, velocity: Option<&Velocity>) {
+        let Some(state) = self.bodies.get(entity) else { return };
+        match (state.motion, state.handle, velocity) {
+            (Motion::Dynamic, Some(handle), Some(velocity)) => {
+                if let Some(body) = self.rapier.bodies.get_mut(handle) {
+                    write_velocity(body, velocity);
+                }
+            }
+            (Motion::Walking, ..) => {}
+            _ => self.edit_body(entity, |_| ()),
+        }
+    }
+
+    #[inline]
+    pub(super) fn velocity(&self, entity: Entity) -> Option<Velocity> {
+        let state = self.bodies.get(entity)?;
+        match state.motion {
+            Motion::Dynamic => {
+                let body = self.rapier.bodies.get(state.handle?)?;
+                Some(Velocity { linear: body.linvel(), angular: body.angvel() })
+            }
+            Motion::Walking => Some(self.characters.get(entity)?.velocity),
+            _ => None,
+        }
+    }
+
+    /// The transform of a body that has no parent and moves by itself.
+    #[inline]
+    pub(super) fn root_transform(&self, state: &BodyState) -> Option<Transform> {
+        if !state.moves_itself() || state.frame.is_some() {
+            return None;
+        }
+        Some(transform_of(self.rapier.bodies.get(state.handle?)?.position(), state.scale))
+    }
+
+    pub(super) fn remove_body(&mut self, entity: Entity) {
+        let Some(state) = self.bodies.remove(entity) else { return };
+        self.backlog.nested |= state.is_nested();
+        self.backlog.joints = true;
+        let Some(handle) = state.handle else { return };
+        // Colliders that outlive it join the next body up, or the world.
+        for collider in self.colliders_of(handle).map(|(collider, _)| collider).collect::<Vec<_>>() {
+            self.withdraw_collider(collider);
+            self.backlog.entities.push(collider);
+        }
+        self.rapier.remove_body(handle);
+    }
+
+    /// Touches rapier only where it differs, so settling a body needlessly does not change the simulation.
+    pub(super) fn settle_body(&mut self, world: &World, entity: Entity) -> Result<()> {
+        let Some(state) = self.bodies.get(entity) else { return Ok(()) };
+        let Some(settings) = state.settings else { return Ok(()) };
+        let (was_nested, old_motion) = (state.is_nested(), state.motion);
+        let moved = self.take_move(world, entity);
+        if let Ok(Some(place)) = &moved {
+            self.insert_body(entity, place);
+        }
+        self.configure_body(world, entity, &settings);
+        if let Ok(Some(place)) = &moved {
+            self.move_body(entity, place, old_motion);
+        }
+        if let Some(state) = self.bodies.get(entity) {
+            self.backlog.nested |= state.is_nested() != was_nested || (was_nested && matches!(moved, Ok(Some(_))));
+        }
+        moved.map(drop)
+    }
+
+    /// Its new world transform, if the game has moved it or an ancestor.
+    fn take_move(&mut self, world: &World, entity: Entity) -> Result<Option<Transform>> {
+        let simulated = self.bodies.get(entity).and_then(|state| self.root_transform(state));
+        // The binding has reported a transform that is missing or invalid in itself.
+        let local = world.get::<Transform>(entity).ok().filter(|local| limits::transform(local).is_ok());
+        let (Some(state), Some(&local)) = (self.bodies.get_mut(entity), local) else { return Ok(None) };
+        let frame = parent_frame(world, entity);
+        if state.handle.is_some() && local == simulated.unwrap_or(state.local) && frame == state.frame {
+            state.local = local;
+            return Ok(None);
+        }
+        let place = limits::transform(&frame.map_or(local, |frame| frame * local));
+        let place = first_failure(&mut state.misplaced, place.map_err(|error| error.context("in the world")))?;
+        if let Some(place) = &place {
+            self.backlog.joints |= place.scale != state.scale;
+            (state.local, state.frame, state.scale) = (local, frame, place.scale);
+        }
+        Ok(place)
+    }
+
+    fn insert_body(&mut self, entity: Entity, place: &Transform) {
+        let Some(state) = self.bodies.get_mut(entity).filter(|state| state.handle.is_none()) else { return };
+        // It is configured before rapier sees it, and must not be made asleep.
+        let body = RigidBodyBuilder::dynamic().pose(pose_of(place)).user_data(user_data(entity));
+        state.handle = Some(self.rapier.insert_body(body));
+        self.backlog.trees.push(entity);
+        self.backlog.masses.push(entity);
+        self.backlog.joints = true;
+    }
+
+    fn configure_body(&mut self, world: &World, entity: Entity, settings: &RigidBody) {
+        let Some(state) = self.bodies.get_mut(entity).filter(|state| state.reconfigure) else { return };
+        let Some(body) = state.handle.and_then(|handle| self.rapier.bodies.get_mut(handle)) else { return };
+        let velocity = valid_velocity(world, entity);
+        state.reconfigure = false;
+        state.follows = world.side() == Side::Client && !state.predicted;
+        state.motion = match settings.kind {
+            BodyKind::Fixed => Motion::Fixed,
+            _ if state.follows => Motion::Guided,
+            BodyKind::Dynamic => Motion::Dynamic,
+            BodyKind::Kinematic if self.characters.contains(entity) => Motion::Walking,
+            BodyKind::Kinematic if velocity.is_some_and(|velocity| velocity != Velocity::ZERO) => Motion::Coasting,
+            BodyKind::Kinematic => Motion::Guided,
+        };
+        write_settings(body, settings, state.motion);
+        if let Some(velocity) = &velocity {
+            write_velocity(body, velocity);
+        }
+        self.triggers.recheck_body(entity);
+    }
+
+    fn move_body(&mut self, entity: Entity, place: &Transform, old_motion: Motion) {
+        let Some(state) = self.bodies.get_mut(entity) else { return };
+        let Some(body) = state.handle.and_then(|handle| self.rapier.bodies.get_mut(handle)) else { return };
+        body.set_enabled(true);
+        let pose = pose_of(place);
+        if state.motion == Motion::Guided && old_motion != Motion::Fixed {
+            body.set_next_kinematic_position(pose);
+        } else {
+            body.set_position(pose, true);
+            state.start = pose;
+            self.triggers.recheck_body(entity);
+        }
+    }
+
+    pub(super) fn settle_masses(&mut self) {
+        self.backlog.masses.sort_unstable();
+        self.backlog.masses.dedup();
+        while let Some(entity) = self.backlog.masses.pop() {
+            if let Some(BodyState { handle: Some(handle), settings: Some(settings), .. }) = self.bodies.get(entity)
+                && settings.kind != BodyKind::Fixed
+            {
+                self.weigh(*handle, settings.mass);
+            }
+        }
+    }
+
+    /// Scales the colliders' densities to make up `mass`, which keeps their centre of mass and the shape of their inertia.
+    fn weigh(&mut self, handle: RigidBodyHandle, mass: Option<f32>) {
+        let solids: Vec<_> = self.colliders_of(handle).filter_map(|(_, collider)| collider.solid_density()).collect();
+        let rapier = &mut *self.rapier;
+        let natural_mass = |(collider, density): &(ColliderHandle, f32)| rapier.colliders[*collider].volume() * density;
+        let total: f32 = solids.iter().map(natural_mass).sum();
+        let has_volume = total.is_normal();
+        let factor = if has_volume { mass.map_or(1.0, |mass| mass / total) } else { 0.0 };
+        for (collider, density) in solids {
+            rapier.colliders[collider].set_density(density * factor);
+        }
+        let Some(body) = rapier.bodies.get_mut(handle) else { return };
+        let extra = if has_volume { 0.0 } else { mass.unwrap_or(FALLBACK_MASS) };
+        // The inertia of a ball one metre across.
+        body.set_additional_mass_properties(MassProperties::new(Vec3::ZERO, extra, Vec3::splat(extra / 10.0)), true);
+        // Now, for the impulses that come before the step.
+        body.recompute_mass_properties_from_colliders(&rapier.colliders);
+    }
+}
+
+pub(super) fn valid_velocity(world: &World, entity: Entity) -> Option<Velocity> {
+    let velocity = world.has::<Velocity>(entity).then(|| world.get::<Velocity>(entity))?.ok()?;
+    velocity.check().is_ok().then_some(*velocity)
+}
+
+fn write_velocity(body: &mut dynamics::RigidBody, velocity: &Velocity) {
+    body.set_linvel(velocity.linear, true);
+    body.set_angvel(velocity.angular, true);
+}
+
+fn write_settings(body: &mut dynamics::RigidBody, settings: &RigidBody, motion: Motion) {
+    let body_type = match motion {
+        Motion::Fixed => RigidBodyType::Fixed,
+        Motion::Dynamic => RigidBodyType::Dynamic,
+        Motion::Coasting => RigidBodyType::KinematicVelocityBased,
+        Motion::Guided | Motion::Walking => RigidBodyType::KinematicPositionBased,
+    };
+    body.set_body_type(body_type, true);
+    body.set_linear_damping(settings.linear_damping);
+    body.set_angular_damping(settings.angular_damping);
+    body.set_gravity_scale(settings.gravity_scale, true);
+    body.set_locked_axes(LockedAxes::from_bits_truncate(settings.locked.0), true);
+    body.enable_ccd(settings.bullet);
+    // A slow platform would otherwise doze off.
+    let can_sleep = settings.can_sleep && motion != Motion::Coasting;
+    *body.activation_mut() =
+        if can_sleep { RigidBodyActivation::active() } else { RigidBodyActivation::cannot_sleep() };
+}

@@ -1,0 +1,130 @@
+//! Questions about the world as the last step left it.
+
+use glam::Vec3;
+use rapier3d::geometry::{self, ColliderHandle, Ray, SharedShape};
+use rapier3d::math::Pose;
+use rapier3d::parry::query::ShapeCastOptions;
+use rapier3d::pipeline::{QueryFilter, QueryPipeline};
+
+use super::hierarchy::pose_of;
+use super::{Physics, Shape, limits};
+use crate::Result;
+use crate::ecs::Entity;
+use crate::spatial::Transform;
+
+/// What a cast may hit. The default is every solid collider.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CastFilter {
+    layers: u32,
+    without: Option<Entity>,
+    sensors: bool,
+}
+
+impl Default for CastFilter {
+    fn default() -> Self {
+        Self { layers: u32::MAX, without: None, sensors: false }
+    }
+}
+
+impl CastFilter {
+    /// Only colliders that are on one of these layers.
+    #[must_use]
+    pub const fn on_layers(self, layers: u32) -> Self {
+        Self { layers, ..self }
+    }
+
+    /// Not this collider, or any of this body's: the caster, usually. It replaces an earlier one.
+    #[must_use]
+    pub const fn without(self, entity: Entity) -> Self {
+        Self { without: Some(entity), ..self }
+    }
+
+    /// Sensors too.
+    #[must_use]
+    pub const fn with_sensors(self) -> Self {
+        Self { sensors: true, ..self }
+    }
+}
+
+/// The first thing in the way of a cast.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Hit {
+    /// The body that was hit; for a sensor or a collider with no body, the same as `collider`.
+    pub entity: Entity,
+    /// The entity that has the `Collider`.
+    pub collider: Entity,
+    /// How far the cast went, in metres. 0 if it began inside.
+    pub distance: f32,
+    /// Where it hit, in the world.
+    pub point: Vec3,
+    /// Out of the surface that was hit.
+    pub normal: Vec3,
+}
+
+impl Physics {
+    /// The first collider within `max_distance` metres of `origin` along `direction`, whose length does not matter.
+    ///
+    /// A ray with no direction, or with a number that is out of range, hits nothing. `max_distance` may be infinite.
+    pub fn cast_ray(&self, origin: Vec3, direction: Vec3, max_distance: f32, filter: CastFilter) -> Option<Hit> {
+        limits::vector("origin", origin).ok()?;
+        let (ray, reach) = (Ray::new(origin, direction.try_normalize()?), reach(max_distance).ok()?);
+        let (handle, hit) = self.ask(filter, |scene| scene.cast_ray_and_get_normal(&ray, reach, true))?;
+        self.hit(handle, hit.time_of_impact, ray.point_at(hit.time_of_impact), hit.normal)
+    }
+
+    /// The first collider that `shape` meets when it moves from `start` along `direction` without turning.
+    pub fn cast_shape(
+        &self,
+        shape: &Shape,
+        start: &Transform,
+        direction: Vec3,
+        max_distance: f32,
+        filter: CastFilter,
+    ) -> Result<Option<Hit>> {
+        let ((shape, pose), direction) = (probe(shape, start)?, limits::direction("direction", direction)?);
+        let options = ShapeCastOptions::with_max_time_of_impact(reach(max_distance)?);
+        let hit = self.ask(filter, |scene| scene.cast_shape(&pose, direction, &*shape, options));
+        Ok(hit.and_then(|(handle, hit)| self.hit(handle, hit.time_of_impact, hit.witness1, hit.normal1)))
+    }
+
+    /// What `shape` overlaps at `place`: each [`Hit::entity`] once, in order of id.
+    pub fn overlaps(&self, shape: &Shape, place: &Transform, filter: CastFilter) -> Result<Vec<Entity>> {
+        let (shape, pose) = probe(shape, place)?;
+        let mut entities: Vec<_> = self.ask(filter, |scene| {
+            let colliders = scene.intersect_shape(pose, &*shape).filter_map(|(handle, _)| self.bound_collider(handle));
+            colliders.map(|(entity, state)| state.owner(entity)).collect()
+        });
+        entities.sort_unstable();
+        entities.dedup();
+        Ok(entities)
+    }
+
+    fn ask<R>(&self, filter: CastFilter, question: impl FnOnce(QueryPipeline<'_>) -> R) -> R {
+        let accepts = |handle, collider: &geometry::Collider| {
+            (filter.sensors || !collider.is_sensor())
+                && collider.collision_groups().memberships.bits() & filter.layers != 0
+                && self.bound_collider(handle).is_some_and(|(entity, state)| {
+                    filter.without.is_none_or(|without| without != entity && Some(without) != state.body)
+                })
+        };
+        question(self.rapier.query_pipeline_with_filter(QueryFilter::default().predicate(&accepts)))
+    }
+
+    fn hit(&self, handle: ColliderHandle, distance: f32, point: Vec3, normal: Vec3) -> Option<Hit> {
+        let (collider, state) = self.bound_collider(handle)?;
+        Some(Hit { entity: state.owner(collider), collider, distance, point, normal })
+    }
+}
+
+fn reach(max_distance: f32) -> Result<f32> {
+    limits::within("max_distance", max_distance, 0.0, f32::INFINITY)?;
+    // Across everything that can exist.
+    Ok(max_distance.min(10.0 * limits::LARGEST))
+}
+
+fn probe(shape: &Shape, place: &Transform) -> Result<(SharedShape, Pose)> {
+    let place = limits::transform(place)?;
+    shape.check()?;
+    Ok((shape.build(place.scale)?, pose_of(&place)))
+}

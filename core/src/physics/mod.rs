@@ -1,0 +1,34 @@
+//! Rigid bodies, triggers and casts, by [rapier](https://rapier.rs).
+//!
+//! Add the [`Physics`] module to an app, then give entities a [`RigidBody`], a [`Collider`] or both. The
+//! components are plain data, and may be written at any time. They reach rapier through `#[binding]` and
+//! [`Module`](crate::app::Module), as any other library would.
+
+mod bindings;
+mod bodies;
+mod body;
+mod casts;
+mod character;
+mod collider;
+mod colliders;
+mod contacts;
+mod events;
+mod hierarchy;
+mod impulses;
+mod joint;
+mod joints;
+mod limits;
+mod module;
+mod shape;
+mod triggers;
+
+pub use body::{Axes, BodyKind, RigidBody, Velocity};
+pub use casts::{CastFilter, Hit};
+pub use character::CharacterController;
+pub use collider::{Collider, Sensor};
+pub use events::{Contact, ContactState, Trigger, TriggerEvents, TriggerState};
+pub use joint::{Joint, JointKind, Motor};
+pub use module::Physics;
+/// The version of rapier that [`Physics::rapier`] belongs to.
+pub use rapier3d;
+pub use shape::Shape;

@@ -1,0 +1,279 @@
+//! The module: rapier's world, what ties it to entities, and the order of a physics tick.
+
+use std::fmt;
+use std::hash::Hasher;
+use std::ops::{Deref, DerefMut};
+
+use glam::Vec3;
+use rapier3d::dynamics::{CCDSolver, ImpulseJointHandle, RigidBodyHandle};
+use rapier3d::geometry::ColliderHandle;
+use rapier3d::pipeline::{CollisionPipeline, PhysicsPipeline, PhysicsWorld};
+
+use super::bodies::BodyState;
+use super::character::Character;
+use super::colliders::ColliderState;
+use super::contacts::Contacts;
+use super::impulses::Impulse;
+use super::joints::JointState;
+use super::triggers::Triggers;
+use super::{events, hierarchy, limits};
+use crate::app::{App, Module};
+use crate::binding::EntityMap;
+use crate::ecs::{Entity, World};
+use crate::registry::Digest;
+use crate::{Error, Result};
+
+/// The physics module. After `app.add_module(Physics::default())` it is a resource, for casts and impulses.
+#[derive(Clone)]
+pub struct Physics {
+    pub(super) rapier: Rapier,
+    pub(super) bodies: EntityMap<BodyState>,
+    pub(super) colliders: EntityMap<ColliderState>,
+    pub(super) joints: EntityMap<JointState>,
+    pub(super) characters: EntityMap<Character>,
+    pub(super) triggers: Triggers,
+    pub(super) contacts: Contacts,
+    pub(super) backlog: Backlog,
+    /// The bodies that move by themselves below a parent, each with its depth, shallowest first.
+    pub(super) nested: Vec<(usize, Entity)>,
+}
+
+/// What rapier has yet to be told. Where a collider belongs depends on other entities, so the bindings note
+/// their changes here, and all are settled together before the step.
+#[derive(Clone, Default)]
+pub(super) struct Backlog {
+    /// Their bodies and colliders may be out of date.
+    pub entities: Vec<Entity>,
+    /// So may those of these entities and of all their descendants.
+    pub trees: Vec<Entity>,
+    /// Bodies whose mass may have changed.
+    pub masses: Vec<Entity>,
+    pub impulses: Vec<Impulse>,
+    pub joints: bool,
+    pub nested: bool,
+}
+
+impl Physics {
+    /// A module whose gravity is `gravity`, in metres a second squared. The default is 9.81 down the Y axis.
+    pub fn with_gravity(gravity: Vec3) -> Self {
+        Self {
+            rapier: Rapier(PhysicsWorld { gravity, ..PhysicsWorld::default() }),
+            bodies: EntityMap::default(),
+            colliders: EntityMap::default(),
+            joints: EntityMap::default(),
+            characters: EntityMap::default(),
+            triggers: Triggers::default(),
+            contacts: Contacts::default(),
+            backlog: Backlog::default(),
+            nested: Vec::new(),
+        }
+    }
+
+    /// The acceleration of a falling body.
+    pub fn gravity(&self) -> Vec3 {
+        self.rapier.gravity
+    }
+
+    /// Changes gravity, and wakes every body to feel it.
+    pub fn set_gravity(&mut self, gravity: Vec3) -> Result<()> {
+        limits::vector("gravity", gravity)?;
+        if self.rapier.gravity != gravity {
+            self.rapier.gravity = gravity;
+            self.rapier.wake_up_all(true);
+        }
+        Ok(())
+    }
+
+    /// Rapier itself.
+    pub fn rapier(&self) -> &PhysicsWorld {
+        &self.rapier
+    }
+
+    /// Rapier itself, to change. Leave the `user_data` of bound objects alone, and let their components remove them.
+    pub fn rapier_mut(&mut self) -> &mut PhysicsWorld {
+        &mut self.rapier
+    }
+
+    /// Rapier's handle for the entity's body, from its first tick on.
+    pub fn body_handle(&self, entity: Entity) -> Option<RigidBodyHandle> {
+        self.bodies.get(entity)?.handle
+    }
+
+    /// Rapier's handle for the entity's collider. It changes when the component does.
+    pub fn collider_handle(&self, entity: Entity) -> Option<ColliderHandle> {
+        self.colliders.get(entity)?.handle
+    }
+
+    /// Rapier's handle for the entity's joint. It changes when the component does.
+    pub fn joint_handle(&self, entity: Entity) -> Option<ImpulseJointHandle> {
+        self.joints.get(entity)?.handle()
+    }
+
+    /// The entity whose `Collider` has this handle.
+    pub fn collider_entity(&self, handle: ColliderHandle) -> Option<Entity> {
+        let entity = entity_in(self.rapier.colliders.get(handle)?.user_data)?;
+        (self.collider_handle(entity) == Some(handle)).then_some(entity)
+    }
+
+    /// Tells rapier everything in the backlog. Entities go in order of id, whatever order they were noted in.
+    fn settle(&mut self, world: &mut World) {
+        if let Err(error) = limits::vector("gravity", self.rapier.gravity) {
+            self.rapier.gravity = Vec3::ZERO;
+            world.report(error.context("physics goes on without gravity"));
+        }
+        self.rapier.integration_parameters.dt = world.dt();
+        self.for_each_outdated(world, "body", Self::settle_body);
+        self.for_each_outdated(world, "collider", Self::settle_collider);
+        self.backlog.entities.clear();
+        self.settle_masses();
+        self.settle_joints(world);
+        self.apply_impulses(world);
+        self.move_characters(world);
+    }
+
+    fn for_each_outdated(
+        &mut self,
+        world: &mut World,
+        what: &str,
+        settle: fn(&mut Self, &World, Entity) -> Result<()>,
+    ) {
+        self.expand_trees(world);
+        self.backlog.entities.sort_unstable();
+        self.backlog.entities.dedup();
+        for index in 0..self.backlog.entities.len() {
+            let entity = self.backlog.entities[index];
+            if let Err(error) = settle(self, world, entity) {
+                world.report(fault(what, entity, error));
+            }
+        }
+    }
+
+    /// Valid numbers can still overflow. These are the bodies and colliders that the last step disabled for that.
+    pub(super) fn overflowed(&self) -> impl Iterator<Item = (&'static str, Entity)> {
+        let quarantine = self.rapier.quarantine();
+        let bodies = quarantine.bodies().iter().filter_map(|body| entity_in(self.rapier.bodies.get(*body)?.user_data));
+        let colliders = quarantine.colliders().iter().filter_map(|collider| self.collider_entity(*collider));
+        bodies.map(|entity| ("body", entity)).chain(colliders.map(|entity| ("collider", entity)))
+    }
+}
+
+impl Default for Physics {
+    fn default() -> Self {
+        Self::with_gravity(Vec3::new(0.0, -9.81, 0.0))
+    }
+}
+
+impl fmt::Debug for Physics {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Physics")
+            .field("gravity", &self.gravity())
+            .field("bodies", &self.bodies.len())
+            .field("colliders", &self.colliders.len())
+            .finish_non_exhaustive()
+    }
+}
+
+impl Module for Physics {
+    fn install(app: &mut App) {
+        hierarchy::install(app.world_mut());
+    }
+
+    fn begin(world: &mut World) -> Result<()> {
+        world.resource_scope::<Self, _>(|world, physics| {
+            physics.note_moved_trees(world);
+            physics.settle(world);
+        })
+    }
+
+    fn work(&mut self, _dt: f32) {
+        self.step_noting_contacts();
+        self.find_triggers();
+    }
+
+    fn end(world: &mut World) -> Result<()> {
+        world.resource_scope::<Self, _>(|world, physics| {
+            for (what, entity) in physics.overflowed() {
+                let message =
+                    "its numbers are no longer finite, so it is switched off until its `Transform` is written";
+                world.report(fault(what, entity, limits::invalid(message)));
+            }
+            physics.read_nested_bodies(world);
+            physics.contacts.send(world);
+            events::publish_triggers(&mut physics.triggers, world);
+        })
+    }
+
+    fn save(&self) -> Option<Self> {
+        Some(self.clone())
+    }
+
+    fn digest(&self, digest: &mut Digest) {
+        for (_, body) in self.rapier.bodies.iter() {
+            let vectors = [body.translation(), body.linvel(), body.angvel()].map(|vector| vector.to_array());
+            for number in vectors.as_flattened().iter().chain(&body.rotation().to_array()) {
+                digest.write_u32(number.to_bits());
+            }
+            digest.write_u8(body.is_sleeping().into());
+        }
+        for pair in self.triggers.pairs().chain(self.contacts.pairs()) {
+            digest.write_u64(pair.0.to_bits());
+            digest.write_u64(pair.1.to_bits());
+        }
+    }
+}
+
+pub(super) fn user_data(entity: Entity) -> u128 {
+    entity.to_bits().into()
+}
+
+pub(super) fn entity_in(user_data: u128) -> Option<Entity> {
+    Entity::from_bits(user_data.try_into().ok()?)
+}
+
+pub(super) fn fault(what: &str, entity: Entity, error: Error) -> Error {
+    error.context(format_args!("the {what} of entity {entity}"))
+}
+
+/// Passes an error on only if the last attempt had none, so that a lasting fault is reported once.
+pub(super) fn first_failure<T>(failed: &mut bool, result: Result<T>) -> Result<Option<T>> {
+    let reported = std::mem::replace(failed, result.is_err());
+    result.map(Some).or_else(|error| if reported { Ok(None) } else { Err(error) })
+}
+
+/// Rapier's world, which is not `Clone` itself.
+pub(super) struct Rapier(PhysicsWorld);
+
+impl Clone for Rapier {
+    fn clone(&self) -> Self {
+        Self(PhysicsWorld {
+            gravity: self.gravity,
+            integration_parameters: self.integration_parameters,
+            islands: self.islands.clone(),
+            broad_phase: self.broad_phase.clone(),
+            narrow_phase: self.narrow_phase.clone(),
+            bodies: self.bodies.clone(),
+            colliders: self.colliders.clone(),
+            impulse_joints: self.impulse_joints.clone(),
+            multibody_joints: self.multibody_joints.clone(),
+            soft_bodies: self.soft_bodies.clone(),
+            // Only caches, but ones that trust their last step: a restored world must start with new ones.
+            physics_pipeline: PhysicsPipeline::new(),
+            collision_pipeline: CollisionPipeline::new(),
+            ccd_solver: CCDSolver::new(),
+        })
+    }
+}
+
+impl Deref for Rapier {
+    type Target = PhysicsWorld;
+
+    fn deref(&self) -> &PhysicsWorld {
+        &self.0
+    }
+}
+
+impl DerefMut for Rapier {
+    fn deref_mut(&mut self) -> &mut PhysicsWorld {
+        &mut self.0
+    }
+}

@@ -1,0 +1,243 @@
+//! Finds what overlaps sensors.
+//!
+//! Rapier reports an overlap one step late, and not at all if a body crosses a sensor within a step. So this runs
+//! after the step, along each collider's path. Only colliders that moved or changed are looked at.
+
+use std::mem;
+
+use rapier3d::geometry::{self, Aabb, ColliderHandle};
+use rapier3d::math::Pose;
+use rapier3d::parry::partitioning::Bvh;
+use rapier3d::parry::query::{self, ShapeCastOptions};
+
+use super::events::Pair;
+use super::module::entity_in;
+use super::{Physics, TriggerState};
+use crate::binding::EntityMap;
+use crate::ecs::Entity;
+
+/// How far a sensor may move before its place in the tree is updated.
+const TREE_MARGIN: f32 = 0.1;
+
+#[derive(Clone, Default)]
+pub(super) struct Triggers {
+    /// By the index of the collider's handle. Far smaller than rapier's tree of everything.
+    sensors: Bvh,
+    /// Sorted.
+    overlaps: Vec<Overlap>,
+    /// The owners of `overlaps`; sorted, without repeats.
+    pairs: Vec<Pair>,
+    /// Changed since the last step by anything but the step.
+    changed_bodies: Vec<Entity>,
+    changed_colliders: Vec<Entity>,
+    pub new_sensors: Vec<Entity>,
+    /// Found by this step, to be published.
+    pub events: Vec<(Pair, TriggerState)>,
+    /// Their `TriggerEvents` are not empty.
+    pub listed: Vec<Entity>,
+    scratch: Scratch,
+}
+
+#[derive(Clone, Default)]
+struct Scratch {
+    /// The colliders to look at, each with the pose that its path began at.
+    paths: EntityMap<Pose>,
+    overlaps: Vec<Overlap>,
+    pairs: Vec<Pair>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Overlap {
+    colliders: Pair,
+    owners: Pair,
+    /// They met on the way, and are apart again.
+    passing: bool,
+}
+
+/// One collider over one tick.
+struct Path<'a> {
+    entity: Entity,
+    owner: Entity,
+    collider: &'a geometry::Collider,
+    start: Pose,
+    raises_triggers: bool,
+}
+
+impl Triggers {
+    pub fn recheck_body(&mut self, entity: Entity) {
+        self.changed_bodies.push(entity);
+    }
+
+    pub fn recheck_collider(&mut self, entity: Entity) {
+        self.changed_colliders.push(entity);
+    }
+
+    pub fn forget(&mut self, handle: ColliderHandle) {
+        self.sensors.remove(handle.into_raw_parts().0);
+    }
+
+    pub fn pairs(&self) -> impl Iterator<Item = Pair> {
+        self.pairs.iter().copied()
+    }
+
+    /// Takes the new overlaps from `scratch`, and turns the difference into events: all exits, then the rest.
+    fn advance(&mut self, scratch: &mut Scratch) {
+        scratch.overlaps.sort_unstable();
+        scratch.overlaps.dedup_by_key(|overlap| overlap.colliders);
+        scratch.pairs.clear();
+        scratch.pairs.extend(scratch.overlaps.iter().map(|overlap| overlap.owners));
+        scratch.pairs.sort_unstable();
+        scratch.pairs.dedup();
+        let (old, new) = (&self.pairs, &scratch.pairs);
+        let ended = old.iter().filter(|pair| new.binary_search(pair).is_err());
+        self.events.extend(ended.map(|pair| (*pair, TriggerState::Exit)));
+        let state = |pair| if old.binary_search(pair).is_ok() { TriggerState::Stay } else { TriggerState::Enter };
+        self.events.extend(new.iter().map(|pair| (*pair, state(pair))));
+        mem::swap(&mut self.overlaps, &mut scratch.overlaps);
+        mem::swap(&mut self.pairs, &mut scratch.pairs);
+    }
+}
+
+impl Physics {
+    /// Rapier has not yet filed these in its tree, or has them in their old place.
+    pub(super) fn changed_colliders(&self) -> impl Iterator<Item = Entity> {
+        let bodies = self.triggers.changed_bodies.iter().filter_map(|body| self.body_handle(*body));
+        let of_bodies = bodies.flat_map(|body| self.colliders_of(body)).map(|(entity, _)| entity);
+        self.triggers.changed_colliders.iter().copied().chain(of_bodies)
+    }
+
+    pub(super) fn find_triggers(&mut self) {
+        for entity in self.overflowed().map(|(_, entity)| entity).collect::<Vec<_>>() {
+            self.triggers.recheck_body(entity);
+            self.triggers.recheck_collider(entity);
+        }
+        let triggers = &self.triggers;
+        if !(triggers.sensors.is_empty() && triggers.new_sensors.is_empty() && triggers.pairs.is_empty()) {
+            let mut scratch = mem::take(&mut self.triggers.scratch);
+            self.collect_paths(&mut scratch.paths);
+            self.file_sensors(&scratch.paths);
+            self.collect_overlaps(&scratch.paths, &mut scratch.overlaps);
+            self.triggers.advance(&mut scratch);
+            self.triggers.scratch = scratch;
+        }
+        self.triggers.changed_bodies.clear();
+        self.triggers.changed_colliders.clear();
+        for handle in self.rapier.islands.active_bodies() {
+            let body = &self.rapier.bodies[handle];
+            if let Some(state) = entity_in(body.user_data).and_then(|entity| self.bodies.get_mut(entity)) {
+                state.start = *body.position();
+            }
+        }
+    }
+
+    fn collect_paths(&self, paths: &mut EntityMap<Pose>) {
+        paths.clear();
+        let awake = self.rapier.islands.active_bodies().flat_map(|body| self.colliders_of(body));
+        let changed = self.changed_colliders().filter_map(|entity| Some((entity, self.colliders.get(entity)?)));
+        for (entity, collider) in awake.chain(changed) {
+            let body = collider.body.and_then(|body| self.bodies.get(body));
+            paths.insert(entity, body.map_or(collider.offset, |body| body.start * collider.offset));
+        }
+    }
+
+    fn file_sensors(&mut self, paths: &EntityMap<Pose>) {
+        for (entity, start) in paths.iter() {
+            let handle = self.colliders.get(entity).filter(|state| state.sensor).and_then(|state| state.handle);
+            if let Some((handle, collider)) =
+                handle.and_then(|handle| Some((handle, self.rapier.colliders.get(handle)?)))
+            {
+                let (bounds, leaf) = (swept_bounds(collider, start), handle.into_raw_parts().0);
+                self.triggers.sensors.reinsert_or_update_with_change_detection(bounds, leaf, TREE_MARGIN);
+            }
+        }
+    }
+
+    fn collect_overlaps(&self, paths: &EntityMap<Pose>, overlaps: &mut Vec<Overlap>) {
+        let unchanged = |entity| !paths.contains(entity) && self.collider_handle(entity).is_some();
+        let lasts =
+            |overlap: &&Overlap| !overlap.passing && unchanged(overlap.colliders.0) && unchanged(overlap.colliders.1);
+        overlaps.clear();
+        overlaps.extend(self.triggers.overlaps.iter().filter(lasts));
+        let everything = self.rapier.query_pipeline().bvh;
+        let at_leaf = |leaf| self.collider_entity(self.rapier.colliders.get_unknown_gen(leaf)?.1);
+        for (entity, _) in paths.iter() {
+            let Some(path) = self.path(entity, paths) else { continue };
+            let bounds = swept_bounds(path.collider, &path.start);
+            let mut meet =
+                |other| overlaps.extend(self.path(other, paths).and_then(|other| self.overlap(&path, &other)));
+            self.triggers.sensors.intersect_aabb(&bounds).filter_map(at_leaf).for_each(&mut meet);
+            if path.collider.is_sensor() {
+                // What has a path of its own finds this sensor by itself.
+                everything
+                    .intersect_aabb(&bounds)
+                    .filter_map(at_leaf)
+                    .filter(|other| !paths.contains(*other))
+                    .for_each(meet);
+            }
+        }
+    }
+
+    fn path(&self, entity: Entity, paths: &EntityMap<Pose>) -> Option<Path<'_>> {
+        let state = self.colliders.get(entity)?;
+        let collider = self.rapier.colliders.get(state.handle?).filter(|collider| collider.is_enabled())?;
+        Some(Path {
+            entity,
+            owner: state.owner(entity),
+            collider,
+            start: *paths.get(entity).unwrap_or(collider.position()),
+            raises_triggers: state
+                .body
+                .and_then(|body| self.bodies.get(body))
+                .is_some_and(|body| body.raises_triggers()),
+        })
+    }
+
+    fn overlap(&self, a: &Path<'_>, b: &Path<'_>) -> Option<Overlap> {
+        // Neither has a body, or they have the same one.
+        let rigidly_joined = a.collider.parent() == b.collider.parent();
+        let layers_meet = a.collider.collision_groups().test(b.collider.collision_groups());
+        if rigidly_joined || !layers_meet || !(a.raises_triggers || b.raises_triggers) {
+            return None;
+        }
+        // Always in one order, so that a borderline case does not depend on which of the two is awake.
+        let (a, b) = if a.entity < b.entity { (a, b) } else { (b, a) };
+        let (colliders, owners) = (Pair(a.entity, b.entity), Pair::new(a.owner, b.owner));
+        if intersect(a, a.collider.position(), b, b.collider.position()) {
+            return Some(Overlap { colliders, owners, passing: false });
+        }
+        let leaving = self.triggers.overlaps.binary_search(&Overlap { colliders, owners, passing: false }).is_ok();
+        (!leaving && met_on_the_way(a, b)).then_some(Overlap { colliders, owners, passing: true })
+    }
+}
+
+fn swept_bounds(collider: &geometry::Collider, start: &Pose) -> Aabb {
+    collider.shape().compute_swept_aabb(start, collider.position())
+}
+
+fn intersect(a: &Path<'_>, a_pose: &Pose, b: &Path<'_>, b_pose: &Pose) -> bool {
+    query::intersection_test(a_pose, a.collider.shape(), b_pose, b.collider.shape()).is_ok_and(|hit| hit.intersecting)
+}
+
+fn met_on_the_way(a: &Path<'_>, b: &Path<'_>) -> bool {
+    let travel = |path: &Path<'_>| path.collider.position().translation - path.start.translation;
+    let (a_shape, b_shape) = (a.collider.shape(), b.collider.shape());
+    // A short step can skip no more than a sliver of a corner.
+    let short = (a_shape.ccd_thickness().min(b_shape.ccd_thickness()) / 2.0).max(1e-3);
+    if travel(a).distance(travel(b)) < short {
+        return false;
+    }
+    let options = ShapeCastOptions {
+        compute_impact_geometry_on_penetration: false,
+        ..ShapeCastOptions::with_max_time_of_impact(1.0)
+    };
+    let Ok(Some(hit)) = query::cast_shapes(&a.start, travel(a), a_shape, &b.start, travel(b), b_shape, options) else {
+        return false;
+    };
+    // A cast also hits at once what it is merely next to, such as the sensor that it has just left. That counts
+    // only if it goes on into it.
+    let halfway_in = |path: &Path<'_>| {
+        let fraction = short / travel(a).distance(travel(b));
+        Pose::from_parts(path.start.translation + travel(path) * fraction, path.start.rotation)
+    };
+    hit.time_of_impact > 1e-4 || intersect(a, &a.start, b, &b.start) || intersect(a, &halfway_in(a), b, &halfway_in(b))
+}
