@@ -1,5 +1,6 @@
 //! Components that drive a module's objects.
 
+mod at_rest;
 mod inheritance;
 mod lifecycle;
 mod properties;

@@ -35,6 +35,14 @@ fn missing_properties_are_one_error_and_the_object_waits_for_them() {
 }
 
 #[test]
+fn a_scene_reports_missing_properties_without_running() {
+    let text = r#"(version: 1, entities: [(name: "w", components: {"Window": (), "Pos": 2})])"#;
+    let error = Scene::from_ron(text).unwrap_err().to_string();
+    assert_eq!(error.lines().count(), 1, "{error}");
+    assert!(["Window", "Size", "Color", "Title"].iter().all(|name| error.contains(name)), "{error}");
+}
+
+#[test]
 fn losing_required_properties_is_one_error_and_the_object_stays() {
     let (mut app, log) = app();
     let e = app.world_mut().spawn(widget(1.0));

@@ -49,21 +49,22 @@ impl Module for Gui {
     }
 }
 
-#[derive(Component, Clone, Copy, Debug, PartialEq)]
+#[derive(Component, Authoring, Clone, Copy, Debug, PartialEq)]
 pub struct Size(pub f32);
 
-#[derive(Component, Clone, Copy, PartialEq)]
+#[derive(Component, Authoring, Clone, Copy, PartialEq)]
 pub struct Pos(pub i32);
 
-#[derive(Component, Clone, Copy, PartialEq)]
+#[derive(Component, Authoring, Clone, Copy, PartialEq)]
 pub struct Color(pub u8);
 
-#[derive(Component, Clone, PartialEq)]
+#[derive(Component, Authoring, Clone, PartialEq)]
 pub struct Title(pub String);
 
 #[hybrid_component]
-#[derive(Clone, Default)]
+#[derive(Authoring, Clone, Default)]
 pub struct Widget {
+    #[authoring(skip)]
     pub slot: usize,
 }
 
@@ -107,7 +108,7 @@ impl Widget {
 }
 
 #[hybrid_component]
-#[derive(Clone, Default)]
+#[derive(Authoring, Clone, Default)]
 pub struct Panel {
     #[base]
     widget: Widget,
@@ -122,7 +123,7 @@ impl Panel {
 }
 
 #[hybrid_component]
-#[derive(Clone, Default)]
+#[derive(Authoring, Clone, Default)]
 pub struct Window {
     #[base]
     panel: Panel,
