@@ -1,0 +1,87 @@
+//! A whole tick of physics, through the bindings, against rapier's step alone: 64 capsules and 200 boxes.
+
+use graftwork::physics::rapier3d::prelude::{ColliderBuilder, PhysicsWorld, RigidBodyBuilder, RigidBodyHandle};
+use graftwork::physics::{Axes, Collider, Physics, RigidBody, Velocity};
+use graftwork::prelude::*;
+use harness::task::checksum;
+use harness::{Meter, Race, Unit, Workload};
+
+pub const RACES: &[Race] = &[race::<true>("physics_tick"), race::<false>("physics_tick_awake")];
+
+/// Boxes that sleep cost rapier nothing, but are still read. Those that cannot are written back as they jitter.
+const fn race<const SLEEP: bool>(name: &'static str) -> Race {
+    let peers: &[(_, fn(&mut Meter) -> u64)] = &[("bare rapier", bare::<SLEEP>)];
+    Race {
+        workload: Workload { name, unit: Unit::Microseconds, operations: TICKS, target: 0.8, peers },
+        ours: bound::<SLEEP>,
+    }
+}
+
+const SETTLING_TICKS: usize = 180;
+const TICKS: usize = 300;
+const FLOOR: Vec3 = Vec3::new(100.0, 0.5, 100.0);
+
+fn capsule_positions() -> impl Iterator<Item = Vec3> {
+    (0..64).map(|i| Vec3::new((i % 8) as f32 * 3.0 - 40.0, 1.5, (i / 8) as f32 * 3.0))
+}
+
+fn box_positions() -> impl Iterator<Item = Vec3> {
+    (0..200).map(|i| Vec3::new((i % 20) as f32 * 2.0, 1.0, (i / 20) as f32 * 2.0))
+}
+
+/// Hands each tick a heading. The capsules run in circles, so their velocities are written every tick, as players' are.
+fn run(meter: &mut Meter, mut tick: impl FnMut(Vec3)) {
+    let mut steer = |number: usize| {
+        let (sin, cos) = (number as f32 * 0.03).sin_cos();
+        tick(Vec3::new(4.0 * cos, 0.0, 4.0 * sin));
+    };
+    (0..SETTLING_TICKS).for_each(&mut steer);
+    meter.time(|| (SETTLING_TICKS..SETTLING_TICKS + TICKS).for_each(steer));
+}
+
+fn bare<const SLEEP: bool>(meter: &mut Meter) -> u64 {
+    let mut world = PhysicsWorld::new();
+    world.insert_collider(ColliderBuilder::cuboid(FLOOR.x, FLOOR.y, FLOOR.z), None);
+    let mut add = |body: RigidBodyBuilder, position, collider| world.insert(body.translation(position), collider).0;
+    let capsules: Vec<RigidBodyHandle> = capsule_positions()
+        .map(|position| {
+            add(RigidBodyBuilder::dynamic().lock_rotations(), position, ColliderBuilder::capsule_y(0.5, 0.5))
+        })
+        .collect();
+    for position in box_positions() {
+        add(RigidBodyBuilder::dynamic().can_sleep(SLEEP), position, ColliderBuilder::cuboid(0.5, 0.5, 0.5));
+    }
+    run(meter, |heading| {
+        for capsule in &capsules {
+            let body = &mut world.bodies[*capsule];
+            body.set_linvel(heading.with_y(body.linvel().y), true);
+        }
+        world.step();
+    });
+    checksum(world.bodies.iter().map(|(_, body)| body.translation().to_array()))
+}
+
+#[derive(Component)]
+struct Steered;
+
+fn bound<const SLEEP: bool>(meter: &mut Meter) -> u64 {
+    let mut app = App::new();
+    app.add_module(Physics::default());
+    let world = app.world_mut();
+    world.spawn((Transform::IDENTITY, Collider::cuboid(FLOOR)));
+    for position in capsule_positions() {
+        let body = RigidBody::dynamic().with_locked(Axes::ROTATION);
+        world.spawn((Transform::from_position(position), body, Collider::capsule(2.0, 0.5), Velocity::ZERO, Steered));
+    }
+    for position in box_positions() {
+        let body = RigidBody::dynamic().with_can_sleep(SLEEP);
+        world.spawn((Transform::from_position(position), body, Collider::cuboid(Vec3::splat(0.5)), Velocity::ZERO));
+    }
+    run(meter, |heading| {
+        for velocity in app.world_mut().query_filtered::<&mut Velocity, With<Steered>>() {
+            velocity.linear = heading.with_y(velocity.linear.y);
+        }
+        app.tick().expect("the scene is valid");
+    });
+    checksum(app.world().view_filtered::<&Transform, With<RigidBody>>().iter().map(|place| place.position.to_array()))
+}
