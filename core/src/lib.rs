@@ -6,7 +6,9 @@ extern crate self as graftwork;
 #[doc(hidden)]
 #[path = "private.rs"]
 pub mod __private;
+pub mod animation;
 pub mod app;
+pub mod behaviour;
 pub mod binding;
 pub mod ecs;
 mod error;
@@ -26,6 +28,7 @@ pub mod spatial;
 
 pub use error::{Error, ErrorKind, Result};
 pub use glam;
+pub use graftwork_macros::behaviour;
 pub use graftwork_macros::{
     Aspect, Authoring, Component, Message, Resource, binding, hybrid_component, listener, messages, notification,
     system,

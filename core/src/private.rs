@@ -4,6 +4,7 @@ pub use graftwork_macros::HybridComponent;
 pub use inventory;
 
 pub use crate::app::generated::*;
+pub use crate::behaviour::generated::*;
 pub use crate::binding::generated::*;
 pub use crate::ecs::generated::*;
 pub use crate::message::generated::*;

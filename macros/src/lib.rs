@@ -5,6 +5,7 @@
 
 mod aspect;
 mod authoring;
+mod behaviour;
 mod binding;
 mod component;
 mod listener;
@@ -157,6 +158,30 @@ pub fn resource(input: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn system(options: TokenStream, input: TokenStream) -> TokenStream {
     support::settle_parameters("system", options.into(), input.into(), system::expand).into()
+}
+
+/// Makes a type a behaviour: an action that takes ticks, which `World::do_later` queues on an actor.
+///
+/// It goes on the `impl` block that has these methods:
+///
+/// | method | is called |
+/// |---|---|
+/// | `start` | when its turn comes |
+/// | `update` | once a tick, from the next on, until it returns `Status::Done` |
+/// | `finish` | after that |
+/// | `cancel` | in place of `finish`, if it ends in any other way |
+///
+/// Only `update` is required. After `&mut self` each takes any of a handler's parameters, and each may return a
+/// `graftwork::Result`. A behaviour rewinds if it is `Clone`, and is hashed if it is `Debug`.
+///
+/// | option | effect |
+/// |---|---|
+/// | `extends = field` | the methods and options that it leaves out come from the behaviour in that field |
+/// | `animation = "clip"` | the actor plays that clip meanwhile; with no `update` it lasts as long as the clip |
+/// | `side = Client` | `Server`, `Client` or `Both`; without it, on the server and for what a client predicts |
+#[proc_macro_attribute]
+pub fn behaviour(options: TokenStream, input: TokenStream) -> TokenStream {
+    support::settle_parameters("behaviour", options.into(), input.into(), behaviour::attribute).into()
 }
 
 /// Gives a struct or an enum a form in scene files and saves. Scenes can name it if it is also a component or a

@@ -175,8 +175,10 @@ impl App {
 
     /// A stage's own work comes first, then the systems that joined it.
     fn run_stage(&mut self, stage: Stage) {
-        if stage == Stage::Deliver {
-            self.world.deliver();
+        match stage {
+            Stage::Behaviours => self.world.update_behaviours(),
+            Stage::Deliver => self.world.deliver(),
+            _ => {}
         }
         self.schedule.run(stage, 0, &mut self.world);
     }

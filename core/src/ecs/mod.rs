@@ -62,7 +62,7 @@ pub(crate) use erased::Erased;
 pub(crate) use hooks::When;
 pub(crate) use part::Part;
 pub use pool::Pool;
-pub(crate) use query::{Access, PlanId, Target, Term};
+pub(crate) use query::{Access, Fetch, PlanId, Target, Term};
 pub use query::{
     Added, All, Changed, Filter, Iter, Or, Param, Query, QueryData, QueryState, ReadOnly, ShapeFilter, With, Without,
 };

@@ -1,0 +1,66 @@
+//! Actions that take many ticks, queued on the entities that act them out.
+//!
+//! Declare one with [`#[behaviour]`](macro@crate::behaviour), and queue it with
+//! [`World::do_later`](crate::ecs::World::do_later). Those that move things are in [`animation`](crate::animation).
+
+/// `Clone`, with a `clone_from` that keeps the fields' memory, so that repeats and checkpoints allocate nothing.
+macro_rules! clone_in_place {
+    ($type:ty { $($field:tt),* }) => {
+        impl Clone for $type {
+            fn clone(&self) -> Self {
+                Self { $($field: self.$field.clone()),* }
+            }
+
+            fn clone_from(&mut self, source: &Self) {
+                $(self.$field.clone_from(&source.$field);)*
+            }
+        }
+    };
+}
+
+/// Makes a [`Group`](group::Group) a behaviour.
+macro_rules! group_behaviour {
+    ($type:ident) => {
+        impl $crate::behaviour::Behaviour for $type {
+            const __NAME: $crate::registry::Name = $crate::__name!(stringify!($type));
+            const __REWIND: $crate::registry::Rewind<Self> = $crate::__rewind_of!(Self);
+
+            fn __facts(&self) -> $crate::behaviour::Facts<'_> {
+                $crate::behaviour::Facts { group: Some(self), shown: Some(self), ..Default::default() }
+            }
+
+            fn __group(&mut self) -> Option<&mut dyn $crate::behaviour::group::Group> {
+                Some(self)
+            }
+        }
+    };
+}
+
+mod action;
+mod basic;
+mod choice;
+mod declaration;
+mod erased;
+mod group;
+mod inherit;
+mod messages;
+mod pool;
+mod queue;
+mod run;
+mod store;
+mod tick;
+
+pub use action::Action;
+pub use basic::Wait;
+pub(crate) use basic::ticks_in;
+pub use choice::{Condition, If, Repeat};
+pub(crate) use declaration::{Animation, ClipPlayer, Facts};
+pub use declaration::{Behaviour, Status};
+pub use group::{Parallel, Race, Sequence};
+pub use messages::{BehaviourFailed, SendMessage};
+
+/// What generated code needs of this floor.
+pub(crate) mod generated {
+    pub use super::declaration::{Caller, Facts, Heir, Method, NotShown, Shown};
+    pub use super::inherit::inherited;
+}

@@ -1,0 +1,154 @@
+//! All the behaviours of one type, side by side, and the loop that updates them.
+
+use std::any::Any;
+use std::cell::RefCell;
+use std::ops::Range;
+use std::rc::Rc;
+
+use super::declaration::{Behaviour, Caller, Method, Status};
+use super::erased::{AnyBehaviour, Called};
+use super::run::{Progress, Run, Step};
+use super::store::Store;
+use crate::ecs::generated::Params;
+use crate::ecs::{Context, Entity, Param, World};
+use crate::{Error, ErrorKind, Result};
+
+/// By slot, each with its actor. In a cell, so that it can be lent beside the world that holds it.
+pub(super) struct Pool<B>(RefCell<Vec<Option<(Entity, B)>>>);
+
+/// The first behaviour that the loop could not deal with alone.
+pub(super) struct Stop {
+    pub slot: usize,
+    pub actor: Entity,
+    /// What came of its update; `None` if it has not had one.
+    pub called: Called,
+}
+
+pub(super) trait AnyPool: Any {
+    fn new_empty(&self) -> Rc<dyn AnyPool>;
+
+    /// Updates the behaviours that are due in `slots`, until one is done, fails or queues a command.
+    fn update(&self, world: &mut World, kind: usize, slots: Range<usize>) -> Option<Stop>;
+
+    fn drive(&self, slot: usize, run: &mut Run<'_>, progress: &mut Progress) -> Step;
+
+    fn visit(&self, slot: usize, visit: &mut dyn FnMut(&mut dyn AnyBehaviour));
+
+    fn remove(&self, slot: usize);
+
+    fn copy_from(&self, source: &dyn AnyPool) -> Result<()>;
+}
+
+const OCCUPIED: &str = "a queue leads only to slots that are in use";
+
+impl<B: Behaviour> Pool<B> {
+    pub fn new() -> Rc<Self> {
+        Rc::new(Self(RefCell::default()))
+    }
+
+    pub fn of(pool: &dyn AnyPool) -> &Self {
+        (pool as &dyn Any).downcast_ref().expect("a kind keeps its number")
+    }
+
+    /// `slot` is vacant, or the first that was never used.
+    pub fn put(&self, slot: usize, actor: Entity, behaviour: B) {
+        let mut slots = self.0.borrow_mut();
+        match slots.get_mut(slot) {
+            Some(vacant) => *vacant = Some((actor, behaviour)),
+            None => slots.push(Some((actor, behaviour))),
+        }
+    }
+}
+
+impl<B: Behaviour> AnyPool for Pool<B> {
+    fn new_empty(&self) -> Rc<dyn AnyPool> {
+        Self::new()
+    }
+
+    fn update(&self, world: &mut World, kind: usize, slots: Range<usize>) -> Option<Stop> {
+        let all = &mut self.0.borrow_mut();
+        let sweep = Sweep { all, world, kind, slots };
+        if sweep.world.part::<Store>().kinds[kind].is_animated {
+            sweep.absent()
+        } else {
+            B::__method(Method::Update, sweep)
+        }
+    }
+
+    fn drive(&self, slot: usize, run: &mut Run<'_>, progress: &mut Progress) -> Step {
+        run.drive(&mut self.0.borrow_mut()[slot].as_mut().expect(OCCUPIED).1, progress)
+    }
+
+    fn visit(&self, slot: usize, visit: &mut dyn FnMut(&mut dyn AnyBehaviour)) {
+        visit(&mut self.0.borrow_mut()[slot].as_mut().expect(OCCUPIED).1);
+    }
+
+    fn remove(&self, slot: usize) {
+        let removed = self.0.borrow_mut()[slot].take();
+        drop(removed);
+    }
+
+    fn copy_from(&self, source: &dyn AnyPool) -> Result<()> {
+        let (mut slots, source) = (self.0.borrow_mut(), Self::of(source).0.borrow());
+        slots.resize_with(source.len(), || None);
+        for (slot, source) in slots.iter_mut().zip(source.iter()) {
+            match (slot, source, const { B::__REWIND.clone_from }) {
+                (slot, None, _) => *slot = None,
+                (Some((actor, behaviour)), Some(source), Some(clone_from)) => {
+                    *actor = source.0;
+                    clone_from(behaviour, &source.1);
+                }
+                (slot, Some((actor, behaviour)), _) => {
+                    *slot = Some((*actor, B::__REWIND.copy(behaviour).ok_or_else(|| not_clone::<B>(*actor))?));
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+#[cold]
+fn not_clone<B: Behaviour>(actor: Entity) -> Error {
+    let message = format!("the behaviour `{}` of entity {actor} is not `Clone`; derive that", B::__NAME);
+    Error::new(ErrorKind::NotRewindable, message)
+}
+
+struct Sweep<'a, B> {
+    all: &'a mut [Option<(Entity, B)>],
+    world: &'a mut World,
+    kind: usize,
+    slots: Range<usize>,
+}
+
+impl<B> Caller<B> for Sweep<'_, B> {
+    type Output = Option<Stop>;
+
+    fn absent(self) -> Option<Stop> {
+        let slot = self.world.part::<Store>().kinds[self.kind].due.first_in(self.slots)?;
+        Some(Stop { slot, actor: self.all[slot].as_ref().expect(OCCUPIED).0, called: None })
+    }
+
+    #[inline]
+    fn method<L: Param + 'static>(
+        self,
+        _: Params<L>,
+        has_context: bool,
+        update: impl Fn(&mut B, L::Item<'_>, &mut Context<'_>) -> Result<Status>,
+    ) -> Option<Stop> {
+        // If the parameters are refused, each behaviour finds that out for itself.
+        let Ok(mut lender) = self.world.lend_to::<L>(None) else { return self.absent() };
+        for word in self.slots.start / 64..self.slots.end.div_ceil(64) {
+            let mut due = lender.world().part::<Store>().kinds[self.kind].due.word_from(word, self.slots.start);
+            while due != 0 {
+                let slot = word * 64 + due.trailing_zeros() as usize;
+                due &= due - 1;
+                let (actor, behaviour) = self.all[slot].as_mut().expect(OCCUPIED);
+                match lender.call(*actor, |items, cx| update(behaviour, items, cx)) {
+                    Ok(Ok(Status::Running)) if !(has_context && lender.has_commands()) => {}
+                    called => return Some(Stop { slot, actor: *actor, called: Some(called) }),
+                }
+            }
+        }
+        None
+    }
+}

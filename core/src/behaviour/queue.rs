@@ -1,0 +1,248 @@
+//! Giving orders to actors.
+
+use graftwork_macros::Component;
+
+use super::action::Action;
+use super::declaration::Behaviour;
+use super::erased::AnyBehaviour;
+use super::run::{Progress, Run};
+use super::store::{Handle, Store};
+use crate::Result;
+use crate::ecs::{Commands, Context, Entity, Predicted, Side, When, World};
+use crate::registry::{ComponentType, PoolType};
+
+/// On each entity that has a queue, so that despawning it has a hook to run.
+#[derive(Component, Clone)]
+#[component(sparse, skip_clone, name = "graftwork::Actor")]
+struct HasQueue;
+
+impl World {
+    /// Adds a behaviour to the end of the actor's queue. If that is empty, it starts before this returns.
+    ///
+    /// One that is not meant for this side is dropped.
+    ///
+    /// # Errors
+    /// If the actor is gone or lacks a component or clip that the behaviour needs, or if the parameters of one of
+    /// its methods could alias. Nothing changes then.
+    pub fn do_later(&mut self, actor: Entity, behaviour: impl Behaviour) -> Result<()> {
+        let Some(handle) = self.admit(actor, behaviour)? else { return Ok(()) };
+        let was_busy = self.is_busy(actor);
+        self.part_mut::<Store>().push_back(actor, handle);
+        if !was_busy {
+            self.proceed(actor);
+            self.settle();
+        }
+        Ok(())
+    }
+
+    /// Cancels what the actor is doing and starts this instead. The rest of the queue follows it.
+    ///
+    /// # Errors
+    /// As for [`do_later`](Self::do_later).
+    pub fn do_now(&mut self, actor: Entity, behaviour: impl Behaviour) -> Result<()> {
+        let Some(handle) = self.admit(actor, behaviour)? else { return Ok(()) };
+        self.cancel_current(actor);
+        self.part_mut::<Store>().push_front(actor, handle);
+        self.proceed(actor);
+        self.settle();
+        Ok(())
+    }
+
+    /// Until it is resumed, none of the actor's behaviours starts or updates.
+    ///
+    /// # Errors
+    /// If it is gone.
+    pub fn pause_behaviours(&mut self, actor: Entity) -> Result<()> {
+        self.make_actor(actor)?;
+        self.part_mut::<Store>().change(actor, |queue| queue.paused = true);
+        Ok(())
+    }
+
+    /// Lets a paused actor go on.
+    ///
+    /// # Errors
+    /// If it is gone.
+    pub fn resume_behaviours(&mut self, actor: Entity) -> Result<()> {
+        self.require_actor(actor)?;
+        self.part_mut::<Store>().change(actor, |queue| queue.paused = false);
+        if self.current(actor).is_none() {
+            self.proceed(actor);
+            self.settle();
+        }
+        Ok(())
+    }
+
+    /// Cancels what the actor is doing, and drops the rest of its queue.
+    ///
+    /// # Errors
+    /// If it is gone.
+    pub fn clear_behaviours(&mut self, actor: Entity) -> Result<()> {
+        self.require_actor(actor)?;
+        self.abandon_all(actor);
+        self.settle();
+        Ok(())
+    }
+
+    /// Whether the actor has a behaviour, running or waiting.
+    #[inline]
+    pub fn is_busy(&self, actor: Entity) -> bool {
+        self.part::<Store>().queue(actor).is_some_and(|queue| queue.first().is_some())
+    }
+
+    /// Whether the actor's behaviours are [paused](Self::pause_behaviours).
+    pub fn is_paused(&self, actor: Entity) -> bool {
+        self.part::<Store>().queue(actor).is_some_and(|queue| queue.paused)
+    }
+
+    /// The type of each behaviour in the actor's queue, the current one first.
+    pub fn behaviour_names(&self, actor: Entity) -> Vec<&'static str> {
+        let store = self.part::<Store>();
+        store.handles(actor).map(|handle| store.kind(handle).name.short()).collect()
+    }
+
+    /// Checks and stores a behaviour; `None` if it does not run here.
+    fn admit<B: Behaviour>(&mut self, actor: Entity, behaviour: B) -> Result<Option<Handle>> {
+        self.make_actor(actor)?;
+        match Action::unwrap(behaviour) {
+            Ok(action) => self.accepts(actor, &*action.behaviour)?.then(|| action.behaviour.store(self, actor)),
+            Err(behaviour) => self.accepts(actor, &behaviour)?.then(|| self.store_behaviour(actor, behaviour)),
+        }
+        .transpose()
+    }
+
+    fn accepts(&mut self, actor: Entity, behaviour: &dyn AnyBehaviour) -> Result<bool> {
+        let runs_here = self.runs_here(actor, behaviour);
+        if runs_here { Run::new(self, actor).check(behaviour).map(|()| true) } else { Ok(false) }
+    }
+
+    pub(super) fn runs_here(&self, actor: Entity, behaviour: &dyn AnyBehaviour) -> bool {
+        let by_default = || self.side() != Side::Client || self.has::<Predicted>(actor);
+        behaviour.facts().side.map_or_else(by_default, |side| side.runs_on(self.side()))
+    }
+
+    fn require_actor(&self, actor: Entity) -> Result<()> {
+        if self.contains(actor) { Ok(()) } else { self.types_of(actor).map(drop) }
+    }
+
+    pub(super) fn make_actor(&mut self, actor: Entity) -> Result<()> {
+        if self.part::<Store>().queue(actor).is_none() {
+            self.require_actor(actor)?;
+            self.cancel_on_leaving(PoolType::of::<HasQueue>());
+            if self.side() == Side::Client {
+                self.cancel_on_leaving(PoolType::of::<Predicted>());
+            }
+            self.part_mut::<Store>().open_queue(actor);
+            self.with_prompt_hooks(|world| world.insert(actor, HasQueue))?;
+        }
+        // Inserting applies the commands that were waiting, and those may despawn.
+        self.require_actor(actor)
+    }
+
+    /// The behaviour that has started, if one has.
+    fn current(&self, actor: Entity) -> Option<(Handle, Progress)> {
+        let queue = self.part::<Store>().queue(actor).filter(|queue| queue.progress.is_active())?;
+        Some((queue.first()?, queue.progress))
+    }
+
+    /// Lends a queued behaviour beside the world.
+    pub(super) fn with_behaviour<T: Default>(
+        &mut self,
+        handle: Handle,
+        mut work: impl FnMut(&mut World, &mut dyn AnyBehaviour) -> T,
+    ) -> T {
+        let (pool, mut outcome) = (self.part::<Store>().kind(handle).pool.clone(), T::default());
+        pool.visit(handle.slot(), &mut |behaviour| outcome = work(self, behaviour));
+        outcome
+    }
+
+    /// Leaves the commands of `cancel` queued, and the successor unstarted.
+    fn cancel_current(&mut self, actor: Entity) {
+        let Some((handle, mut progress)) = self.current(actor) else { return };
+        // So that a `cancel` that panics is not called again.
+        self.part_mut::<Store>().change(actor, |queue| queue.progress.phase = super::run::Phase::Over);
+        self.with_behaviour(handle, |world, behaviour| Run::new(world, actor).interrupt(behaviour, &mut progress));
+        self.part_mut::<Store>().pop_front(actor);
+    }
+
+    pub(super) fn abandon_all(&mut self, actor: Entity) {
+        self.cancel_current(actor);
+        while self.part_mut::<Store>().pop_front(actor) {}
+    }
+
+    /// From now on, an instance that leaves `pool` first ends the behaviour that relies on it.
+    pub(super) fn cancel_on_leaving(&mut self, pool: &'static PoolType) {
+        let watched = &mut self.part_mut::<Store>().watched;
+        if !watched.contains(&pool) {
+            watched.push(pool);
+            self.add_raw_hook(When::Remove, pool, Self::before_leaving);
+        }
+    }
+
+    fn before_leaving(&mut self, actor: Entity, ty: &'static ComponentType) {
+        if ty == ComponentType::of::<HasQueue>() {
+            self.abandon_all(actor);
+            return self.part_mut::<Store>().close_queue(actor);
+        }
+        let Some((handle, _)) = self.current(actor) else { return };
+        let ends_prediction = self.side() == Side::Client && ty == ComponentType::of::<Predicted>();
+        let must_end = self.with_behaviour(handle, |world, behaviour| {
+            ends_prediction && behaviour.facts().side.is_none() || Run::new(world, actor).relies_on(behaviour, ty)
+        });
+        if must_end {
+            self.cancel_current(actor);
+            self.commands().run(move |world| {
+                world.proceed(actor);
+                Ok(())
+            });
+        }
+    }
+}
+
+impl Commands<'_> {
+    /// Queues [`World::do_later`].
+    pub fn do_later(&mut self, actor: Entity, behaviour: impl Behaviour) {
+        self.run(move |world| world.do_later(actor, behaviour));
+    }
+
+    /// Queues [`World::do_now`].
+    pub fn do_now(&mut self, actor: Entity, behaviour: impl Behaviour) {
+        self.run(move |world| world.do_now(actor, behaviour));
+    }
+
+    /// Queues [`World::pause_behaviours`].
+    pub fn pause_behaviours(&mut self, actor: Entity) {
+        self.run(move |world| world.pause_behaviours(actor));
+    }
+
+    /// Queues [`World::resume_behaviours`].
+    pub fn resume_behaviours(&mut self, actor: Entity) {
+        self.run(move |world| world.resume_behaviours(actor));
+    }
+
+    /// Queues [`World::clear_behaviours`].
+    pub fn clear_behaviours(&mut self, actor: Entity) {
+        self.run(move |world| world.clear_behaviours(actor));
+    }
+
+    /// [`World::is_busy`], before the commands that are still queued.
+    pub fn is_busy(&self, actor: Entity) -> bool {
+        self.world().is_busy(actor)
+    }
+
+    /// [`World::is_paused`], likewise.
+    pub fn is_paused(&self, actor: Entity) -> bool {
+        self.world().is_paused(actor)
+    }
+}
+
+impl Context<'_> {
+    /// [`World::is_busy`].
+    pub fn is_busy(&self, actor: Entity) -> bool {
+        self.commands().is_busy(actor)
+    }
+
+    /// [`World::is_paused`].
+    pub fn is_paused(&self, actor: Entity) -> bool {
+        self.commands().is_paused(actor)
+    }
+}

@@ -1,0 +1,106 @@
+//! One tick of every actor.
+
+use std::ops::Range;
+
+use super::declaration::{Method, Status};
+use super::messages::BehaviourFailed;
+use super::pool::Stop;
+use super::run::{Halt, Phase, Run};
+use super::store::Store;
+use crate::Error;
+use crate::ecs::{Entity, Side, World};
+use crate::message::To;
+
+/// How many slots of one type are updated before the next type has its turn. Actors that were given their orders
+/// together have near slots, so the next type finds their neighbours in the cache.
+const STRIDE: usize = 1024;
+
+impl World {
+    /// Has `step` run in each tick from now on, before the behaviours.
+    pub(crate) fn before_behaviours(&mut self, step: fn(&mut World)) {
+        self.part_mut::<Store>().steps.push(step);
+    }
+
+    /// Updates, once, each behaviour that is running now.
+    pub(crate) fn update_behaviours(&mut self) {
+        for number in 0.. {
+            let Some(&step) = self.part::<Store>().steps.get(number) else { break };
+            step(self);
+        }
+        self.flush();
+
+        let Store { kinds, by_name, due_kinds, .. } = self.part_mut();
+        let mut due_kinds = std::mem::take(due_kinds);
+        due_kinds.extend(by_name.iter().filter(|&&kind| kinds[kind].begin_tick()));
+        for start in (0..).step_by(STRIDE) {
+            due_kinds.retain(|&kind| self.update_kind(kind, start..start + STRIDE));
+            if due_kinds.is_empty() {
+                break;
+            }
+        }
+        self.part_mut::<Store>().due_kinds = due_kinds;
+    }
+
+    /// Returns whether the kind has further slots.
+    fn update_kind(&mut self, number: usize, mut slots: Range<usize>) -> bool {
+        let Some(kind) = self.part::<Store>().kinds.get(number) else { return false };
+        let (pool, name, end) = (kind.pool.clone(), kind.name.short(), kind.due.end());
+        slots.end = slots.end.min(end);
+        while let Some(stop) = pool.update(self, number, slots.clone()) {
+            slots.start = stop.slot + 1;
+            self.take_over(name, stop);
+            self.flush();
+        }
+        slots.end < end
+    }
+
+    fn take_over(&mut self, name: &'static str, Stop { actor, called, .. }: Stop) {
+        match Run::new(self, actor).answer(name, Method::Update, called) {
+            Ok(Some(Status::Running)) | Err(Halt::Commands) => return,
+            Ok(Some(Status::Done)) => {
+                self.part_mut::<Store>().change(actor, |queue| queue.progress.phase = Phase::Ending)
+            }
+            Ok(None) => self.part_mut::<Store>().change(actor, |queue| queue.progress.make_due()),
+            Err(Halt::Failed(name, error)) => return self.fail(actor, name, error),
+        }
+        self.proceed(actor);
+    }
+
+    /// Makes every call that is due in the actor's queue. The commands of the last one are left queued.
+    pub(super) fn proceed(&mut self, actor: Entity) {
+        loop {
+            let store = self.part::<Store>();
+            let Some((queue, handle)) = store.queue(actor).and_then(|queue| Some((queue, queue.first()?))) else {
+                return;
+            };
+            let (pool, mut progress) = (store.kind(handle).pool.clone(), queue.progress);
+            if progress.phase == Phase::Waiting {
+                if queue.paused {
+                    return;
+                } else if self.side() == Side::Client
+                    && !self.with_behaviour(handle, |world, it| world.runs_here(actor, it))
+                {
+                    progress.phase = Phase::Over;
+                }
+            }
+            let outcome = pool.drive(handle.slot(), &mut Run::new(self, actor), &mut progress);
+            if progress.phase == Phase::Over {
+                self.part_mut::<Store>().pop_front(actor);
+                continue;
+            }
+            self.part_mut::<Store>().change(actor, |queue| queue.progress = progress);
+            match outcome {
+                Ok(()) => return,
+                Err(Halt::Commands) => self.flush(),
+                Err(Halt::Failed(name, error)) => return self.fail(actor, name, error),
+            }
+        }
+    }
+
+    #[cold]
+    fn fail(&mut self, actor: Entity, behaviour: &'static str, error: Error) {
+        self.flush();
+        self.abandon_all(actor);
+        self.send(actor, To::Entity(actor), BehaviourFailed { actor, behaviour, error });
+    }
+}

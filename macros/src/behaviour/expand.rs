@@ -1,0 +1,83 @@
+//! The `Behaviour` impl.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::Member;
+use syn::spanned::Spanned;
+
+use super::model::{Behaviour, METHODS, Method};
+use crate::support::{anonymous, bounded, cfgs, last_segment, params, private, root, shareable, spelled, text};
+
+fn local(name: &str) -> Ident {
+    Ident::new(name, Span::mixed_site())
+}
+
+pub fn implementation(behaviour: &Behaviour<'_>) -> TokenStream {
+    let (root, private, ty) = (root(), private(), &behaviour.block.self_ty);
+    let generics = bounded(&behaviour.block.generics, &shareable());
+    let (parameters, _, bounds) = generics.split_for_impl();
+    let name = last_segment(ty).map_or_else(|| spelled(ty), |segment| text(&segment.ident));
+    let (side, animation) = (behaviour.side.iter(), behaviour.animation.iter());
+    let (method, caller) = (local("method"), local("caller"));
+    let arms = behaviour.methods.iter().map(|it| arm(it, &caller));
+    let base = behaviour.extends.as_ref().map(base);
+    anonymous(&quote! {
+        use #private::{NotShown as _, ProbeFallback as _};
+
+        #[automatically_derived]
+        impl #parameters #root::behaviour::Behaviour for #ty #bounds {
+            const __NAME: #root::registry::Name = #private::name!(#name);
+            const __REWIND: #private::Rewind<Self> = #private::Probe::<Self>::REWIND;
+
+            #[inline]
+            fn __facts(&self) -> #private::Facts<'_> {
+                #private::Facts::new(#private::Shown(self).if_debug()) #(.side(#side))* #(.animation(#animation))*
+            }
+
+            #[inline(always)]
+            #[allow(unreachable_patterns)]
+            fn __method<__C: #private::Caller<Self>>(#method: #private::Method, #caller: __C) -> __C::Output {
+                match #method {
+                    #(#arms)*
+                    _ => #private::inherited::<Self, __C>(#method, #caller),
+                }
+            }
+
+            #base
+        }
+    })
+}
+
+fn arm(Method { item, params }: &Method<'_>, caller: &Ident) -> TokenStream {
+    let (root, private, this, context) = (root(), private(), local("this"), params::context());
+    let (name, cfgs, arguments, has_context) =
+        (&item.sig.ident, cfgs(&item.attrs), &params.arguments, params.has_context);
+    let position = METHODS.iter().position(|method| text(name) == *method).unwrap_or_default();
+    let variant = Ident::new(["Start", "Update", "Finish", "Cancel"][position], Span::call_site());
+    let (status, call) = (quote!(#root::behaviour::Status), quote!(Self::#name(#this, #(#arguments),*)));
+    let body = if variant == "Update" {
+        params::outcome(&item.sig, &status, &call)
+    } else {
+        let outcome = params::outcome(&item.sig, &quote!(()), &call);
+        quote!(::core::result::Result::map(#outcome, |()| #status::Running))
+    };
+    let (list, pattern) = (params.list("and"), params.pattern(quote!(())));
+    quote! {
+        #cfgs
+        #private::Method::#variant => #caller.method(#private::Params::NONE #list, #has_context, |#this, #pattern, #context| #body),
+    }
+}
+
+/// A field that is missing or is no behaviour is an error on the option's value.
+fn base(field: &Member) -> TokenStream {
+    let (private, heir) = (private(), local("heir"));
+    let span = Span::mixed_site().located_at(field.span());
+    let this = Ident::new("this", span);
+    let ways = quote_spanned!(span=> field(|#this| &#this.#field, |#this| &mut #this.#field));
+    quote! {
+        #[inline(always)]
+        fn __base<__H: #private::Heir<Self>>(#heir: __H) -> __H::Output {
+            #heir.#ways
+        }
+    }
+}
