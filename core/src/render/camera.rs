@@ -71,7 +71,7 @@ pub(super) fn follow(world: &mut World) -> Result<()> {
 
 #[cfg(feature = "net")]
 fn is_local(world: &World, entity: Entity) -> bool {
-    world.side() != crate::ecs::Side::Client && world.contains(entity)
+    world.side() != crate::ecs::Side::Client || world.has::<crate::net::Mine>(entity)
 }
 
 #[cfg(not(feature = "net"))]

@@ -59,7 +59,7 @@ fn diagnose(panic: &(dyn Any + Send)) -> String {
     let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
     match message.unwrap_or("unknown failure") {
         message if message.contains("XOpenDisplay") => {
-            format!("there is no display at DISPLAY={:?}", env::var_os("DISPLAY").unwrap_or_default())
+            format!("no display answers or lets us in at DISPLAY={:?}", env::var_os("DISPLAY").unwrap_or_default())
         }
         message => format!("the display or its OpenGL library failed ({})", message.replace('\n', " ")),
     }

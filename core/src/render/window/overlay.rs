@@ -8,7 +8,7 @@ use crate::ecs::Entity;
 use crate::render::{Anchor, Color, Hud, HudLine};
 use crate::{Error, Result};
 
-const PANEL_COLOR: Color = Color::rgb(16, 22, 36).with_alpha(170);
+const PANEL_COLOR: Color = Color::rgb(16, 22, 36).with_alpha(215);
 
 /// Lengths are in pixels of a window this high, and grow with it.
 const REFERENCE_HEIGHT: f32 = 720.0;

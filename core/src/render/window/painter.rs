@@ -1,6 +1,6 @@
 //! Draws a world: sorts its meshes into batches, and runs the passes over them.
 
-use glam::{Mat3, Vec2, Vec3};
+use glam::{Mat3, Vec2, Vec3, Vec4};
 use macroquad::camera::set_default_camera;
 use macroquad::material::gl_use_default_material;
 
@@ -10,9 +10,10 @@ use super::overlay::Overlay;
 use super::passes::{Passes, View};
 use super::shapes::Shapes;
 use crate::Result;
+use crate::animation::Tint;
 use crate::ecs::{Entity, World};
 use crate::render::smoothing::drawn_transform;
-use crate::render::{Camera, Hud, Material, Mesh, Sky};
+use crate::render::{Camera, Color, Hud, Material, Mesh, Sky};
 use crate::spatial::Transform;
 
 /// The gap between a mesh and its name tag, in metres.
@@ -66,10 +67,10 @@ impl Painter {
     /// Sets the translucent meshes aside.
     fn gather_solid(&mut self, world: &World, view: &View) {
         [&mut self.casting, &mut self.not_casting, &mut self.shadow_only].into_iter().for_each(Batch::clear);
-        let grey = Material::default();
-        for (entity, mesh, material) in world.view::<(Entity, &Mesh, Option<&Material>)>().iter() {
+        for (entity, mesh, material, tint) in world.view::<(Entity, &Mesh, Option<&Material>, Option<&Tint>)>().iter() {
             let Some(transform) = drawn_transform(world, entity) else { continue };
-            let material = material.unwrap_or(&grey);
+            let mut material = material.cloned().unwrap_or_default();
+            material.color = tint.map_or(material.color, |tint| tinted(material.color, tint));
             let radius = (mesh.half_extents() * transform.scale).length();
             let seen = view.lens.sees(transform.position, radius);
             let batch = match (material.color.a, seen, material.casts_shadow) {
@@ -77,12 +78,12 @@ impl Painter {
                 (u8::MAX, true, false) => &mut self.not_casting,
                 (u8::MAX, false, true) if view.sun_lens.sees(transform.position, radius) => &mut self.shadow_only,
                 (1.., true, _) => {
-                    self.unsorted.push((mesh.clone(), material.clone(), transform));
+                    self.unsorted.push((mesh.clone(), material, transform));
                     continue;
                 }
                 _ => continue,
             };
-            batch.add(&self.shapes.fit(mesh), material, &transform);
+            batch.add(&self.shapes.fit(mesh), &material, &transform);
         }
     }
 
@@ -108,6 +109,12 @@ fn view(world: &World, window: Vec2) -> Result<View> {
         sun_lens: Lens::of_sun(towards_sun, camera),
         sky: sky.clone(),
     })
+}
+
+fn tinted(Color { r, g, b, a }: Color, tint: &Tint) -> Color {
+    let channels = Vec4::from([r, g, b, a].map(f32::from)) * tint.0;
+    let [r, g, b, a] = channels.round().to_array().map(|channel| channel as u8);
+    Color { r, g, b, a }
 }
 
 fn top_of(world: &World, entity: Entity) -> Option<Vec3> {
