@@ -1,3 +1,7 @@
-//! Capsules.
+//! The `capsules` command.
 
-fn main() {}
+use std::process::ExitCode;
+
+fn main() -> graftwork::Result<ExitCode> {
+    Ok(capsules::game()?.run())
+}

@@ -1,0 +1,41 @@
+//! Capsules: run around an arena, push things, and collect cubes before the others do.
+//!
+//! The game is written once. The same [`setup`] builds the server's app and each client's, and every system says
+//! where it runs. Each module is one mechanic; [`controls`] and [`movement`] are the place to start.
+
+pub mod bots;
+pub mod collectibles;
+pub mod controls;
+pub mod delete;
+pub mod hud;
+pub mod movement;
+pub mod regrow;
+pub mod score;
+pub mod seats;
+pub mod spin;
+
+use graftwork::net::Game;
+use graftwork::physics::Physics;
+use graftwork::prelude::*;
+
+/// The built-in level. `--scene FILE` plays another, which needs a prefab named "player".
+pub const ARENA: &str = include_str!("../scenes/arena.ron");
+
+/// The whole game: `run` it, or hand it to a `Lab` in a test.
+pub fn game() -> graftwork::Result<Game> {
+    Ok(Game::new("capsules", setup)
+        .scene(Scene::from_ron(ARENA)?)
+        .player::<controls::Controls>("player")
+        .bot(bots::think)
+        .score(score::of))
+}
+
+/// Adds the keyboard and the HUD, the physics, and every `#[system]` of this crate.
+pub fn setup(app: &mut App) {
+    graftwork::render::install(app);
+    // A client only shows what the server tells it.
+    if app.world().side() != Side::Client {
+        app.add_module(Physics::default());
+    }
+    app.discover(module_path!());
+}

@@ -1,0 +1,28 @@
+//! Scores. Points arrive as a message, so whatever awards them need not know how they are kept.
+
+use graftwork::prelude::*;
+
+/// Awards points to the entity that it is sent to.
+#[derive(Message, Clone, Debug)]
+pub struct Award {
+    /// How many.
+    pub points: u32,
+}
+
+/// A player's points.
+#[derive(Component, Authoring, Replicate, Clone, Copy, Debug, PartialEq)]
+pub struct Score(pub u32);
+
+/// Having a `Score` subscribes an entity to `Award`. Listeners run on the server.
+#[listener]
+impl Score {
+    #[on]
+    fn award(&mut self, award: &Award) {
+        self.0 = self.0.saturating_add(award.points);
+    }
+}
+
+/// What the command line's scoreboard and `--json` report for `player`.
+pub fn of(world: &World, player: Entity) -> i64 {
+    world.get::<Score>(player).map_or(0, |score| score.0.into())
+}

@@ -1,0 +1,58 @@
+//! Each player gets a seat, which gives it a place to start and a colour.
+
+use graftwork::net::Player;
+use graftwork::prelude::*;
+use graftwork::render::{Color, Material};
+
+const COLORS: [Color; 8] = [
+    Color::rgb(255, 120, 95),
+    Color::rgb(95, 175, 255),
+    Color::rgb(195, 145, 255),
+    Color::rgb(255, 170, 50),
+    Color::rgb(50, 220, 210),
+    Color::rgb(255, 130, 200),
+    Color::rgb(245, 245, 245),
+    Color::rgb(200, 235, 70),
+];
+
+/// A number that no other player has. `Replicate` sends it to the clients.
+#[derive(Component, Replicate, Clone, Copy, Debug, PartialEq)]
+pub struct Seat(pub u16);
+
+impl Seat {
+    /// The colour of this player's capsule and name.
+    pub fn color(self) -> Color {
+        COLORS[usize::from(self.0) % COLORS.len()]
+    }
+
+    /// Seats wind outwards like a sunflower's seeds, so any number of them stay apart.
+    fn offset(self) -> Vec3 {
+        const GOLDEN_ANGLE: f32 = 2.399_963;
+        let number = f32::from(self.0);
+        Quat::from_rotation_y(number * GOLDEN_ANGLE) * Vec3::Z * 1.5 * (number + 1.0).sqrt()
+    }
+}
+
+type Unseated = (With<Player>, Without<Seat>);
+
+/// `Begin` comes before the physics, which therefore never sees a newcomer at the prefab's own place.
+#[system(stage = Begin, side = Server)]
+fn seat_newcomers(
+    mut newcomers: Query<(Entity, &mut Transform), Unseated>,
+    seats: Query<&Seat>,
+    mut commands: Commands,
+) {
+    let free = (0..=u16::MAX).map(Seat).filter(|seat| seats.iter().all(|taken| taken != seat));
+    for ((player, transform), seat) in newcomers.iter_mut().zip(free) {
+        transform.position += seat.offset();
+        commands.insert(player, seat);
+    }
+}
+
+/// Only the seat's number travels; each client does its own painting.
+#[system(stage = Draw)]
+fn paint(mut capsules: Query<(&Seat, &mut Material), Changed<Seat>>) {
+    for (seat, material) in capsules.iter_mut() {
+        material.color = seat.color();
+    }
+}

@@ -1,0 +1,57 @@
+use capsules::collectibles::Collectible;
+use capsules::controls::Controls;
+use capsules::score;
+use graftwork::prelude::*;
+
+use crate::{bare_arena, place, player, run};
+
+fn collectibles(app: &App) -> Vec<(u32, Vec3)> {
+    app.world().view::<(&Collectible, &Transform)>().iter().map(|(it, at)| (it.points, at.position)).collect()
+}
+
+#[test]
+fn two_players_on_one_cube_in_one_tick_score_50_and_0() {
+    let mut app = bare_arena();
+    let players = [-0.6, 0.6].map(|x| player(&mut app, x, 0.0, Controls::default()));
+    let cube = place(&mut app, "rare cube", 0.0, 0.0);
+    run(&mut app, 1);
+    assert!(!app.world().contains(cube));
+    run(&mut app, 10);
+    let scores = players.map(|player| score::of(app.world(), player));
+    assert!(matches!(scores, [50, 0] | [0, 50]), "{scores:?}");
+}
+
+#[test]
+fn one_player_on_a_50_and_a_30_scores_80() {
+    let mut app = bare_arena();
+    let me = player(&mut app, 0.0, 0.0, Controls::default());
+    place(&mut app, "rare cube", 0.5, 0.0);
+    place(&mut app, "cube", -0.5, 0.0);
+    run(&mut app, 10);
+    assert_eq!((score::of(app.world(), me), collectibles(&app)), (80, vec![]));
+}
+
+#[test]
+fn a_crate_collects_nothing() {
+    let mut app = bare_arena();
+    place(&mut app, "crate", 0.0, 0.0);
+    place(&mut app, "cube", 0.0, 0.0);
+    run(&mut app, 10);
+    assert_eq!(collectibles(&app), [(30, Vec3::Y)]);
+}
+
+#[test]
+fn a_cube_grows_back_in_its_place_after_ten_seconds_every_time_leaking_nothing() {
+    let mut app = bare_arena();
+    place(&mut app, "rare cube", 3.0, 4.0);
+    let entities = app.world().len();
+    for _ in 0..2 {
+        let me = player(&mut app, 3.0, 4.0, Controls::default());
+        run(&mut app, 2);
+        app.world_mut().despawn(me).unwrap();
+        run(&mut app, 596);
+        assert_eq!(collectibles(&app), []);
+        run(&mut app, 5);
+        assert_eq!((collectibles(&app), app.world().len()), (vec![(50, Vec3::new(3.0, 1.0, 4.0))], entities));
+    }
+}

@@ -1,0 +1,102 @@
+use capsules::controls::Controls;
+use capsules::movement::Runner;
+use graftwork::physics::{Collider, RigidBody, Velocity};
+use graftwork::prelude::*;
+
+use crate::{arena, bare_arena, place, player, position, run, steering};
+
+fn velocity(app: &App, entity: Entity) -> Vec3 {
+    app.world().get::<Velocity>(entity).unwrap().linear
+}
+
+#[track_caller]
+fn assert_near(found: Vec3, expected: Vec3) {
+    assert!(found.abs_diff_eq(expected, 1e-3), "{found} is not {expected}");
+}
+
+#[test]
+fn a_player_is_a_capsule_two_high_and_half_wide_of_mass_one() {
+    let mut app = bare_arena();
+    let me = player(&mut app, 0.0, 0.0, Controls::default());
+    assert_eq!(app.world().get::<Collider>(me).unwrap().shape, Collider::capsule(2.0, 0.5).shape);
+    assert_eq!(app.world().get::<RigidBody>(me).unwrap().mass, Some(1.0));
+}
+
+#[test]
+fn with_no_friction_or_cap_sixty_ticks_give_25_straight_or_diagonal() {
+    let diagonal = Vec3::new(-1.0, 0.0, 1.0).normalize();
+    for (controls, way) in [(steering(1, 0), Vec3::X), (steering(0, 1), Vec3::NEG_Z), (steering(-1, -1), diagonal)] {
+        let mut app = bare_arena();
+        let me = player(&mut app, 0.0, 0.0, controls);
+        let runner = app.world_mut().get_mut::<Runner>(me).unwrap();
+        (runner.friction, runner.top_speed) = (0.0, f32::INFINITY);
+        run(&mut app, 60);
+        assert_near(velocity(&app, me), way * 25.0);
+    }
+}
+
+#[test]
+fn a_runner_tops_out_at_12_and_stops_when_the_keys_are_let_go() {
+    for controls in [steering(1, 0), steering(1, 1)] {
+        let mut app = bare_arena();
+        let me = player(&mut app, 0.0, 0.0, controls);
+        run(&mut app, 24);
+        assert_near(velocity(&app, me), controls.direction() * 10.0);
+        run(&mut app, 36);
+        assert_near(velocity(&app, me), controls.direction() * 12.0);
+        app.world_mut().insert(me, Controls::default()).unwrap();
+        run(&mut app, 24);
+        assert_near(velocity(&app, me), Vec3::ZERO);
+    }
+}
+
+#[test]
+fn a_jump_leaves_at_8_and_only_from_the_ground() {
+    let mut app = bare_arena();
+    let me = player(&mut app, 0.0, 0.0, Controls::default());
+    run(&mut app, 10);
+    app.world_mut().get_mut::<Controls>(me).unwrap().jump = true;
+    // The key stays down for the whole flight, which only gravity may change.
+    for tick in 1..=95 {
+        run(&mut app, 1);
+        assert_near(velocity(&app, me), Vec3::Y * (8.0 - 9.81 * tick as f32 / 60.0));
+    }
+    run(&mut app, 10);
+    assert!(velocity(&app, me).y > 6.0, "it jumps again on landing");
+}
+
+#[test]
+fn no_wall_can_be_jumped_or_climbed() {
+    for (right, forward) in [(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1)] {
+        let mut app = bare_arena();
+        let me = player(&mut app, 0.0, 0.0, Controls { right, forward, jump: true });
+        run(&mut app, 500);
+        for _ in 0..200 {
+            run(&mut app, 1);
+            let at = position(&app, me);
+            assert!((48.0..49.6).contains(&at.x.abs().max(at.z.abs())) && (0.8..4.4).contains(&at.y), "at {at}");
+        }
+    }
+}
+
+#[test]
+fn a_player_pushes_a_crate_and_stays_upright() {
+    let mut app = bare_arena();
+    let me = player(&mut app, 0.0, 0.0, steering(1, 0));
+    let pushed = place(&mut app, "crate", 3.0, 0.0);
+    run(&mut app, 120);
+    assert!(position(&app, pushed).x > 8.0);
+    assert_eq!(app.world().get::<Transform>(me).unwrap().rotation, Quat::IDENTITY);
+}
+
+#[test]
+fn the_arena_stands_still_until_it_is_pushed() {
+    let mut app = arena();
+    let places =
+        |app: &App| app.world().view::<(Entity, &Transform)>().iter().map(|(e, t)| (e, t.position)).collect::<Vec<_>>();
+    let before = places(&app);
+    run(&mut app, 300);
+    for (entity, was) in before {
+        assert!(position(&app, entity).distance(was) < 0.05, "{entity} left {was}");
+    }
+}
