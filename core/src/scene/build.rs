@@ -100,7 +100,8 @@ impl Builder<'_> {
             *built |= !self.progress.partial;
         }
         self.progress.open.push(prefab);
-        let filled = self.fill(&Frame { content, layout, entities: &entities, outer: Some((outer, scope)) }, root.at);
+        let filled = self
+            .fill(&Frame { content, layout, entities: &entities, outer: Some((outer, scope)), trail: None }, root.at);
         self.progress.open.pop();
         filled.map(|()| entities[0])
     }
@@ -180,6 +181,6 @@ impl Builder<'_> {
 }
 
 /// What a check has in place of the entity with this index.
-fn stand_in(index: usize) -> Entity {
+pub(crate) fn stand_in(index: usize) -> Entity {
     Entity::from_bits(1 << 32 | index as u64).unwrap_or(Entity::PLACEHOLDER)
 }

@@ -36,6 +36,7 @@ impl<'a> Expander<'a> {
         for root in self.outline.roots(self.outline.entities.clone()) {
             self.entity(root, Link::NONE, 0);
         }
+        self.enter_names();
         self.layout
     }
 
@@ -54,6 +55,7 @@ impl<'a> Expander<'a> {
             orphaned: false,
         });
         self.apply(entry.written, 0, 0, 0);
+        self.enter_names();
         self.layout
     }
 
@@ -108,21 +110,42 @@ impl<'a> Expander<'a> {
             self.faults.report(node, ErrorKind::Invalid, || format!("{} cannot be a name; {advice}", quoted(name)));
             return;
         }
-        let parents_instance =
-            self.layout.slot(slot).parent.get().and_then(|parent| self.layout.slot(parent).instance.get());
-        let inherited = parents_instance.and_then(|scope| self.layout.declared(scope, name, self.files));
-        if let Some(first) = inherited.or_else(|| self.layout.declare(slot, name, self.files).err()) {
-            self.faults.report(node, ErrorKind::Conflict, || {
-                let first_node = self.layout.name_node(first, self.files).unwrap_or(node);
-                let in_prefab = self.layout.slot(first).scope != self.layout.slot(slot).scope;
-                let advice = if in_prefab { "to change the prefab's child, use `overrides`" } else { "rename one" };
-                format!("duplicate name {}, also used on {}; {advice}", quoted(name), line_of(first_node, node))
-            });
+        let Slot { parent, scope, .. } = *self.layout.slot(slot);
+        let parents_instance = parent.get().and_then(|parent| self.layout.slot(parent).instance.get());
+        if let Some(instance) = parents_instance.filter(|&instance| instance != scope) {
+            self.enter_names();
+            if let Some(first) = self.layout.names.find(instance, name) {
+                self.report_duplicate(slot, first, "to change the prefab's child, use `overrides`");
+            }
+        }
+        if self.layout.names.note(slot, scope, name) {
+            self.enter_names();
         }
     }
 
+    fn enter_names(&mut self) {
+        for (slot, first) in self.layout.names.enter() {
+            self.report_duplicate(slot, first, "rename one");
+        }
+    }
+
+    #[cold]
+    fn report_duplicate(&self, slot: u32, first: u32, advice: &str) {
+        let [Some(node), Some(first)] = [slot, first].map(|slot| self.layout.name_node(slot, self.files)) else {
+            return;
+        };
+        self.faults.report(node, ErrorKind::Conflict, || {
+            format!(
+                "duplicate name {}, also used on {}; {advice}",
+                quoted(node.text().unwrap_or_default()),
+                line_of(first, node)
+            )
+        });
+    }
+
     fn override_child(&mut self, slot: u32, path: Node<'a>, scope: u32) {
-        match self.layout.descend(slot, path.name().unwrap_or_default().split('/'), self.files) {
+        self.enter_names();
+        match self.layout.descend(slot, path.name().unwrap_or_default().split('/')) {
             Ok(child) if child >= slot => self.components(child, path.next(), scope),
             Ok(_) => {
                 _ = self.faults.report(path, ErrorKind::Invalid, || {
@@ -257,5 +280,5 @@ impl<'a> Expander<'a> {
 
 /// Whether a path could reach an entity of this name.
 pub(crate) fn is_valid_name(name: &str) -> bool {
-    !matches!(name, "" | "." | ".." | DESPAWNED) && !name.contains('/')
+    !matches!(name, "" | "." | ".." | DESPAWNED) && !name.bytes().any(|byte| byte == b'/')
 }

@@ -33,7 +33,7 @@ impl<'a> Sections<'a> {
 }
 
 /// The values of the `known` fields of `record`, which is `what`. Reports any others. `None` counts as left out.
-#[inline]
+#[inline(always)]
 pub(crate) fn fields<'a, const N: usize>(
     record: Node<'a>,
     what: &str,

@@ -1,5 +1,6 @@
 //! Spawning a scene, all or nothing, and what it leaves to find its entities by.
 
+use std::cell::Cell;
 use std::fmt;
 use std::sync::Arc;
 
@@ -7,6 +8,7 @@ use super::build::{Builder, Progress};
 use super::faults::Faults;
 use super::lookup::Frame;
 use super::prefab::KnownScenes;
+use super::trail::Trail;
 use super::{Content, Scene, globals, spawner};
 use crate::ecs::{Entity, World};
 use crate::{Authoring, Component, Result};
@@ -84,7 +86,7 @@ impl SceneInstance {
     pub(super) fn frame(&self) -> Frame<'_> {
         let content = &*self.scene.0;
         let layout = self.prefab.map_or(&content.layout, |prefab| &content.prefab_layouts[prefab as usize]);
-        Frame { content, layout, entities: &self.entities, outer: None }
+        Frame { content, layout, entities: &self.entities, outer: None, trail: None }
     }
 }
 
@@ -132,7 +134,8 @@ impl Scene {
         let content = &*self.0;
         let build = |builder: &mut Builder<'_>| {
             let entities = builder.reserve(content.layout.size, None)?;
-            let frame = Frame { content, layout: &content.layout, entities: &entities, outer: None };
+            let trail = Some(&Trail::Following(&content.trail, Cell::new(0)));
+            let frame = Frame { content, layout: &content.layout, entities: &entities, outer: None, trail };
             builder.fill(&frame, None).map(|()| globals::read(&frame, builder.faults))
         };
         transaction(world, content, build, |world, globals, entities| {

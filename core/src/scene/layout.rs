@@ -1,11 +1,11 @@
 //! The entities of a scene or prefab with every prefab expanded: which there are, and where their values are written.
 
-use std::hash::{BuildHasher, RandomState};
 use std::num::NonZeroU32;
 
 use super::catalog::Entry;
 use super::files::Files;
 use super::measure::Size;
+use super::names::NameTable;
 use super::outline::Prefabs;
 use super::text::{Node, NodeId};
 
@@ -78,17 +78,14 @@ pub(crate) struct Layout {
     pub parts: Vec<Part>,
     pub scopes: Vec<Scope>,
     pub size: Size,
-    /// Open addressing, as hash and slot, at most half full. A map would have to own or borrow each name.
-    names: Vec<(u32, Link)>,
-    hasher: RandomState,
+    pub names: NameTable,
 }
 
 impl Layout {
     pub fn with_room_for(size: Size) -> Self {
         let entities = size.entities as usize;
-        let names = vec![(0, Link::NONE); (2 * entities).next_power_of_two()];
-        let slots = Vec::with_capacity(entities);
-        Self { slots, parts: Vec::new(), scopes: Vec::new(), size, names, hasher: RandomState::new() }
+        let (slots, parts) = (Vec::with_capacity(entities), Vec::with_capacity(2 * entities));
+        Self { slots, parts, scopes: Vec::new(), size, names: NameTable::with_room_for(entities) }
     }
 
     #[inline]
@@ -118,45 +115,15 @@ impl Layout {
         std::iter::successors(Some(slot), |&slot| self.slot(slot).parent.get())
     }
 
-    /// The slot with this name in `scope`, or else the free place for it and its hash.
-    fn probe(&self, scope: u32, name: &str, files: &Files) -> Result<u32, (usize, u32)> {
-        let hash = self.hasher.hash_one((scope, name)) as u32;
-        let mut at = hash as usize;
-        loop {
-            at &= self.names.len() - 1;
-            let (stored, slot) = self.names[at];
-            let slot = slot.get().ok_or((at, hash))?;
-            if stored == hash && self.slot(slot).scope == scope && self.name(slot, files) == Some(name) {
-                return Ok(slot);
-            }
-            at += 1;
-        }
-    }
-
-    /// Enters the slot's name in its scope. The error is the slot that has it already.
-    pub fn declare(&mut self, slot: u32, name: &str, files: &Files) -> Result<(), u32> {
-        match self.probe(self.slot(slot).scope, name, files) {
-            Ok(first) => Err(first),
-            Err((at, hash)) => {
-                self.names[at] = (hash, Link::to(slot));
-                Ok(())
-            }
-        }
-    }
-
-    pub fn declared(&self, scope: u32, name: &str, files: &Files) -> Option<u32> {
-        self.probe(scope, name, files).ok()
-    }
-
     /// `scope` and those around it.
     pub fn outwards(&self, scope: u32) -> impl Iterator<Item = u32> + Clone {
         std::iter::successors(Some(scope), |&scope| self.scopes[scope as usize].outer.get())
     }
 
     /// Looks in `scope` and then outwards. Inside a prefab, the prefab's own name means the instance's root.
-    pub fn find(&self, scope: u32, name: &str, files: &Files, prefabs: &Prefabs) -> Option<u32> {
+    pub fn find(&self, scope: u32, name: &str, prefabs: &Prefabs) -> Option<u32> {
         self.outwards(scope).find_map(|scope| {
-            self.declared(scope, name, files).or_else(|| {
+            self.names.find(scope, name).or_else(|| {
                 let (root, prefab) = self.scopes[scope as usize].instance?;
                 let mut variants = std::iter::successors(Some(prefab), |&prefab| prefabs.all[prefab as usize].base);
                 variants.any(|prefab| *prefabs.all[prefab as usize].name == *name).then_some(root)
@@ -165,20 +132,15 @@ impl Layout {
     }
 
     /// Follows `steps` from `slot`. The error is the slot reached and the step that led nowhere.
-    pub fn descend<'s>(
-        &self,
-        slot: u32,
-        mut steps: impl Iterator<Item = &'s str>,
-        files: &Files,
-    ) -> Result<u32, (u32, &'s str)> {
+    pub fn descend<'s>(&self, slot: u32, mut steps: impl Iterator<Item = &'s str>) -> Result<u32, (u32, &'s str)> {
         steps.try_fold(slot, |from, step| {
             let slot = self.slot(from);
             let below = |&found: &u32| self.lineage(found).skip(1).any(|above| above == from);
             let found = match step {
                 "." => Some(from),
                 ".." => slot.parent.get(),
-                _ => (slot.instance.get().and_then(|scope| self.declared(scope, step, files)))
-                    .or_else(|| self.declared(slot.scope, step, files).filter(below)),
+                _ => (slot.instance.get().and_then(|scope| self.names.find(scope, step)))
+                    .or_else(|| self.names.find(slot.scope, step).filter(below)),
             };
             found.ok_or((from, step))
         })

@@ -1,5 +1,6 @@
 //! From text to a checked [`Scene`].
 
+use std::cell::RefCell;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
@@ -12,6 +13,7 @@ use super::lookup::Frame;
 use super::measure::{Size, measure};
 use super::outline::Outline;
 use super::text::{Document, Format, read_file, too_large};
+use super::trail::Trail;
 use super::{Content, Scene, globals};
 use crate::spatial::Transform;
 use crate::{ErrorKind, Result};
@@ -61,19 +63,21 @@ impl Scene {
         let prefab_layouts = (0..).zip(sizes.prefabs).map(|(prefab, size)| expander(size).prefab(prefab)).collect();
         let Outline { prefabs, written, .. } = outline;
         drop(written);
-        let content = Content { files, prefabs, layout, prefab_layouts, hash: OnceLock::new() };
-        let checked = check(&content, &faults);
+        let mut content = Content { files, prefabs, layout, prefab_layouts, trail: Vec::new(), hash: OnceLock::new() };
+        let trail = Trail::Laying(RefCell::default());
+        let checked = check(&content, &trail, &faults);
+        content.trail = trail.into_steps();
         faults.finish(&content.files.documents).and(checked)?;
         Ok(Self(Arc::new(content)))
     }
 }
 
 /// Goes through a spawn of the scene, and of each prefab, without a world.
-fn check(content: &Content, faults: &Faults) -> Result<()> {
+fn check(content: &Content, trail: &Trail<'_>, faults: &Faults) -> Result<()> {
     let mut builder = Builder { world: None, faults, progress: &mut Progress::default() };
     builder.progress.built = vec![false; content.prefabs.all.len()];
     let entities = builder.reserve(content.layout.size, None)?;
-    let frame = Frame { content, layout: &content.layout, entities: &entities, outer: None };
+    let frame = Frame { content, layout: &content.layout, entities: &entities, outer: None, trail: Some(trail) };
     builder.fill(&frame, None)?;
     globals::read(&frame, faults);
     for (index, prefab) in content.prefabs.all.iter().enumerate() {

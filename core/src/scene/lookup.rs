@@ -5,6 +5,7 @@ use super::files::Files;
 use super::layout::Layout;
 use super::suggest::{advice, closest};
 use super::text::quoted;
+use super::trail::Trail;
 use crate::ecs::Entity;
 use crate::{Error, ErrorKind};
 
@@ -19,6 +20,8 @@ pub(crate) struct Frame<'a> {
     pub entities: &'a [Entity],
     /// Where names go that are not found here: a frame, and the scope in it.
     pub outer: Option<(&'a Frame<'a>, u32)>,
+    /// Only the scene's own frame has one.
+    pub trail: Option<&'a Trail<'a>>,
 }
 
 impl<'a> Frame<'a> {
@@ -29,28 +32,26 @@ impl<'a> Frame<'a> {
     /// [`find`](Self::find), with the miss put into words.
     pub fn entity(&self, path: &str, scope: u32, holder: Option<u32>) -> crate::Result<Entity> {
         const EFFORT: usize = 10_000;
-        self.find(path, scope, holder).map_err(|miss| Error::new(ErrorKind::Missing, miss.explain(path, EFFORT)))
+        let found = self.find(path, scope, holder).map(|(frame, slot)| frame.entities[slot as usize]);
+        found.map_err(|miss| Error::new(ErrorKind::Missing, miss.explain(path, EFFORT)))
     }
 
-    /// `holder` is the slot whose value this is, which `.` and `..` start from.
-    pub fn find(&self, path: &str, scope: u32, holder: Option<u32>) -> Result<Entity, Miss<'_>> {
-        let Content { files, prefabs, .. } = self.content;
-        let mut steps = path.split('/');
-        let (frame, start) = match (steps.clone().next().unwrap_or_default(), holder) {
-            (DESPAWNED, _) => return Ok(Entity::PLACEHOLDER),
-            ("." | "..", Some(holder)) => (self, holder),
-            (first, _) => {
-                steps.next();
-                let found = |(frame, scope): (&'_ Self, u32)| frame.layout.find(scope, first, files, prefabs);
+    /// The frame and slot that `path` means. `holder` is the slot whose value this is, which `.` and `..` start from.
+    pub fn find(&self, path: &str, scope: u32, holder: Option<u32>) -> Result<(&Self, u32), Miss<'_>> {
+        let first = &path[..path.bytes().position(|byte| byte == b'/').unwrap_or(path.len())];
+        let (frame, start, steps) = match (first, holder) {
+            ("." | "..", Some(holder)) => (self, holder, Some(path)),
+            _ => {
+                let found = |(frame, scope): (&'_ Self, u32)| frame.layout.find(scope, first, &self.content.prefabs);
                 let in_holder =
-                    || Some((self, self.layout.declared(self.layout.slot(holder?).instance.get()?, first, files)?));
+                    || Some((self, self.layout.names.find(self.layout.slot(holder?).instance.get()?, first)?));
                 let outwards = self.outwards(scope).find_map(|place| Some((place.0, found(place)?)));
-                outwards.or_else(in_holder).ok_or(Miss::Unknown(self, scope))?
+                let (frame, start) = outwards.or_else(in_holder).ok_or(Miss::Unknown(self, scope))?;
+                (frame, start, path.get(first.len() + 1..))
             }
         };
-        let slot = frame.layout.descend(start, steps, files);
-        slot.map(|slot| frame.entities[slot as usize])
-            .map_err(|(from, step)| Miss::NoChild(frame, from, step.to_owned()))
+        let slot = steps.map_or(Ok(start), |steps| frame.layout.descend(start, steps.split('/')));
+        slot.map(|slot| (frame, slot)).map_err(|(from, step)| Miss::NoChild(frame, from, step.to_owned()))
     }
 }
 

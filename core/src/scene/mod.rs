@@ -20,6 +20,7 @@ mod load;
 mod lookup;
 mod measure;
 mod mirrors;
+mod names;
 mod outline;
 mod prefab;
 mod properties;
@@ -30,6 +31,7 @@ mod schema;
 mod spawner;
 mod suggest;
 mod text;
+mod trail;
 
 use std::fmt;
 use std::hash::Hasher;
@@ -72,6 +74,7 @@ pub(crate) struct Content {
     prefabs: outline::Prefabs,
     layout: layout::Layout,
     prefab_layouts: Vec<layout::Layout>,
+    trail: Vec<trail::Step>,
     hash: OnceLock<u64>,
 }
 
@@ -100,7 +103,8 @@ impl Scene {
             for node in self.0.files.documents.iter().flat_map(|document| document.root().descendants()) {
                 let spelling = node.name().or(node.digits()).or(node.tagged().map(|(tag, _)| tag)).unwrap_or_default();
                 digest.write_u32(node.next().index);
-                digest.write_u8(node.kind() as u8);
+                // Whether text had to be unescaped can depend on the spacing after it.
+                digest.write_u8(if node.text().is_some() { text::Kind::Text } else { node.kind() } as u8);
                 digest.write_u32(spelling.len() as u32);
                 digest.write(spelling.as_bytes());
             }

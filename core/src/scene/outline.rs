@@ -93,7 +93,8 @@ impl Outline {
             (prefab.written, prefab.base) = (written as u32, outline.written[written].prefab.map(|(_, base)| base));
         }
         let start = outline.written.len() as u32;
-        for node in list(Sections::of(&files.documents[0], faults).entities, "entities", faults) {
+        let entities = list(Sections::of(&files.documents[0], faults).entities, "entities", faults);
+        for node in entities {
             outline.add(node, 1, faults);
         }
         outline.entities = start..outline.written.len() as u32;

@@ -2,11 +2,13 @@
 
 use std::any::TypeId;
 
+use super::build::stand_in;
 use super::faults::{Faults, Read, Reported};
 use super::form::{Authoring, Input, Layer, Names, Reader, Role};
 use super::layout::Part;
-use super::lookup::Frame;
+use super::lookup::{DESPAWNED, Frame, Miss};
 use super::text::Node;
+use super::trail::Trail;
 use crate::ErrorKind;
 use crate::ecs::Entity;
 use crate::spatial::Transform;
@@ -24,14 +26,17 @@ pub(crate) struct Site<'a> {
 
 impl Names for Site<'_> {
     fn entity(&self, node: Node<'_>, scope: u32, path: &str) -> Read<Entity> {
-        // The more faults, the less is spent on each, so that a large broken scene is still refused quickly.
-        const EFFORT: usize = 200_000;
-        self.frame.find(path, scope, self.slot).map_err(|miss| match self.partial {
-            true => Reported,
-            false => {
-                self.faults.report(node, ErrorKind::Missing, || miss.explain(path, EFFORT / (self.faults.count() + 1)))
-            }
-        })
+        if path == DESPAWNED {
+            return Ok(Entity::PLACEHOLDER);
+        }
+        let trail = self.frame.trail.zip(self.slot.map(|holder| (node.id(), holder)));
+        if let Some(slot) = trail.and_then(|(trail, reference)| trail.follow(reference)) {
+            return Ok(self.frame.entities[slot as usize]);
+        }
+        let (frame, slot) = self.frame.find(path, scope, self.slot).map_err(|miss| self.report(node, path, &miss))?;
+        let Some((trail @ Trail::Laying(_), reference)) = trail else { return Ok(frame.entities[slot as usize]) };
+        trail.lay((reference, slot));
+        Ok(stand_in(slot as usize))
     }
 
     fn prefab(&self, node: Node<'_>, name: &str) -> Read<()> {
@@ -44,6 +49,14 @@ impl Names for Site<'_> {
 }
 
 impl Site<'_> {
+    #[cold]
+    fn report(&self, node: Node<'_>, path: &str, miss: &Miss<'_>) -> Reported {
+        // The more faults, the less is spent on each, so that a large broken scene is still refused quickly.
+        const EFFORT: usize = 200_000;
+        let explain = || miss.explain(path, EFFORT / (self.faults.count() + 1));
+        if self.partial { Reported } else { self.faults.report(node, ErrorKind::Missing, explain) }
+    }
+
     /// Reads a component from all its mentions.
     #[inline]
     pub fn read<T>(&self, part: &Part, read: impl FnOnce(Input<'_>) -> Read<T>) -> Read<T> {

@@ -17,7 +17,7 @@ impl<T: Authoring> Authoring for Option<T> {
     }
 
     fn read_form(input: Input<'_>) -> Read<Self> {
-        input.read_layers(input.label, input.layers().map_while(Input::present), codec()).transpose()
+        input.read_layers(input.label, input.layers().map_while(Input::present), T::read_form).transpose()
     }
 
     fn write_form(&self, output: &mut Output<'_>) {

@@ -1,10 +1,10 @@
 //! Reads named fields, each from the nearest layer that gives it.
 
-use super::{Authoring, Codec, FieldShape, Input, Layer, Role, Shape, codec};
+use super::{Authoring, Codec, FieldShape, Input, Layer, Role, Shape};
 use crate::ErrorKind;
 use crate::scene::faults::{Read, Reported, line_of};
 use crate::scene::suggest::{advice, closest};
-use crate::scene::text::{Kind, Node, quoted};
+use crate::scene::text::{Keys, Kind, Node, quoted};
 
 /// A field's name, then its aliases.
 pub type FieldNames = &'static [&'static str];
@@ -12,15 +12,20 @@ pub type FieldNames = &'static [&'static str];
 /// The fields of a struct or variant, each to be asked for once.
 pub struct Fields<'a> {
     input: Input<'a>,
+    /// With nothing overridden, fields are mostly written in the order that they are asked for, and need no search.
+    upcoming: Keys<'a>,
     /// Keys that were asked for. If that is all of them, none is unknown or repeated.
     used: usize,
     missing: Vec<&'static str>,
 }
 
 #[inline]
-fn keys(layer: Layer<'_>) -> impl Iterator<Item = Node<'_>> {
-    let record = layer.node.tagged().map_or(layer.node, |(_, content)| content);
-    (layer.role == Role::Value).then(|| record.keys()).into_iter().flatten()
+fn keys(layer: Layer<'_>) -> Keys<'_> {
+    match layer.node.tagged() {
+        _ if layer.role != Role::Value => Keys::none(layer.node),
+        Some((_, content)) => content.keys(),
+        None => layer.node.keys(),
+    }
 }
 
 #[inline]
@@ -41,27 +46,45 @@ impl<'a> Input<'a> {
     /// Reads a value with named fields, whose type has `shape`, and reports those that `read` did not ask for.
     #[inline]
     pub fn record<T>(self, shape: fn() -> Shape, read: impl FnOnce(&mut Fields<'a>) -> Read<T>) -> Read<T> {
-        for layer in self.layers() {
-            if layer.node.kind() != Kind::Map && layer.role == Role::Value && !is_record(layer.node, shape) {
-                return Err(Self { top: layer, ..self }.mismatch(shape));
-            }
+        if self.node().kind() != Kind::Map || !self.under.is_empty() {
+            self.expect_records(shape)?;
         }
-        let mut fields = Fields { input: self.deeper()?, used: 0, missing: Vec::new() };
+        let mut fields = Fields { input: self.deeper()?, upcoming: keys(self.top), used: 0, missing: Vec::new() };
         let value = read(&mut fields);
         fields.finish(shape).and(value)
+    }
+
+    fn expect_records(self, shape: fn() -> Shape) -> Read<()> {
+        let wrong = |layer: &Layer<'_>| {
+            layer.node.kind() != Kind::Map && layer.role == Role::Value && !is_record(layer.node, shape)
+        };
+        self.layers().find(wrong).map_or(Ok(()), |top| Err(Self { top, ..self }.mismatch(shape)))
     }
 }
 
 impl Fields<'_> {
     /// A field that has a default.
-    #[inline]
+    #[inline(always)]
     pub fn optional<T>(&mut self, names: FieldNames, codec: Codec<T>) -> Read<Option<T>> {
+        if self.input.under.is_empty() {
+            let Some(key) = self.upcoming.peek() else { return Ok(None) };
+            if key.is(names[0]) {
+                self.upcoming.next();
+                self.used += 1;
+                return (codec.read)(Input { label: names[0], ..self.input.inner(key.next()) }).map(Some);
+            }
+        }
+        self.search(names, codec.read)
+    }
+
+    #[inline(never)]
+    fn search<T>(&mut self, names: FieldNames, read: fn(Input<'_>) -> Read<T>) -> Read<Option<T>> {
         let given = self.input.layers().filter_map(|layer| field(layer, names)).inspect(|_| self.used += 1);
-        self.input.read_layers(names[0], given, codec).transpose()
+        self.input.read_layers(names[0], given, read).transpose()
     }
 
     /// A field that has none.
-    #[inline]
+    #[inline(always)]
     pub fn required<T>(&mut self, names: FieldNames, codec: Codec<T>) -> Read<T> {
         self.optional(names, codec)?.or_else(codec.absent).ok_or_else(|| self.lack(names))
     }
@@ -78,7 +101,7 @@ impl Fields<'_> {
             Role::Base => Some(Layer { role: Role::Value, ..layer }),
             _ => field(layer, names).inspect(|_| self.used += 1),
         });
-        self.input.read_layers(names[0], given, codec()).unwrap_or_else(|| Err(self.lack(names)))
+        self.input.read_layers(names[0], given, T::read_form).unwrap_or_else(|| Err(self.lack(names)))
     }
 
     /// Passes a base through its type's `#[authoring(check = …)]`.
@@ -94,13 +117,21 @@ impl Fields<'_> {
 
     /// Reports the fields that are unknown, repeated or missing.
     #[inline]
-    fn finish(self, shape: fn() -> Shape) -> Read<()> {
-        let given: usize = self.input.layers().map(|layer| keys(layer).count()).sum();
-        if given == self.used && self.missing.is_empty() { Ok(()) } else { Err(self.diagnose(&shape())) }
+    fn finish(&mut self, shape: fn() -> Shape) -> Read<()> {
+        let in_order = self.input.under.is_empty() && self.upcoming.peek().is_none();
+        if self.missing.is_empty() && (in_order || self.used == self.given()) {
+            Ok(())
+        } else {
+            Err(self.diagnose(&shape()))
+        }
+    }
+
+    fn given(&self) -> usize {
+        self.input.layers().map(|layer| keys(layer).count()).sum()
     }
 
     #[cold]
-    fn diagnose(mut self, shape: &Shape) -> Reported {
+    fn diagnose(&mut self, shape: &Shape) -> Reported {
         let (owner, known, faults) = (shape.name(), shape.fields(), self.input.reader.faults);
         let names = known.iter().map(FieldShape::name);
         if let Some(name) = names.clone().find(|name| names.clone().filter(|other| other == name).count() > 1) {

@@ -1,6 +1,6 @@
 //! A value being read, with the values of the prefabs that it overrides.
 
-use super::{Codec, Shape};
+use super::Shape;
 use crate::ErrorKind;
 use crate::ecs::Entity;
 use crate::scene::faults::{Faults, Read, Reported};
@@ -92,11 +92,11 @@ impl<'a> Input<'a> {
         self,
         label: &'a str,
         mut layers: impl Iterator<Item = Layer<'a>>,
-        codec: Codec<T>,
+        read: fn(Input<'_>) -> Read<T>,
     ) -> Option<Read<T>> {
         let top = layers.next()?;
         let under: Vec<_> = if self.under.is_empty() { Vec::new() } else { layers.collect() };
-        Some((codec.read)(Input { top, under: &under, label, is_key: false, ..self }))
+        Some(read(Input { top, under: &under, label, is_key: false, ..self }))
     }
 
     #[cold]
@@ -136,6 +136,7 @@ impl<'a> Input<'a> {
         self.fault(|| format!("`{}`: {reason}", self.label))
     }
 
+    #[inline]
     pub(crate) fn text(self, shape: fn() -> Shape) -> Read<&'a str> {
         let text = if self.is_key { self.node().name() } else { self.node().text() };
         text.ok_or_else(|| self.mismatch(shape))

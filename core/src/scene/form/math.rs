@@ -8,8 +8,12 @@ use crate::scene::faults::Read;
 const AXES: [&[&str]; 4] = [&["x"], &["y"], &["z"], &["w"]];
 
 /// `(1, 2, 3)` or `(x: 1, y: 2, z: 3)`.
-#[inline]
+#[inline(always)]
 fn read_vector<const N: usize>(input: Input<'_>, shape: fn() -> Shape) -> Read<[f32; N]> {
+    input.node().short_floats().map_or_else(|| read_any_vector(input, shape), Ok)
+}
+
+fn read_any_vector<const N: usize>(input: Input<'_>, shape: fn() -> Shape) -> Read<[f32; N]> {
     let Some(mut items) = input.node().items() else { return read_axes(input, shape) };
     let (mut vector, mut outcome) = ([0.0; N], Ok(()));
     for axis in &mut vector {
@@ -22,7 +26,7 @@ fn read_vector<const N: usize>(input: Input<'_>, shape: fn() -> Shape) -> Read<[
 /// An axis that is left out keeps the value that the prefab gives it.
 fn read_axes<const N: usize>(input: Input<'_>, shape: fn() -> Shape) -> Read<[f32; N]> {
     let inherited =
-        input.under.split_first().map(|(&top, under)| read_vector::<N>(Input { top, under, ..input }, shape));
+        input.under.split_first().map(|(&top, under)| read_any_vector::<N>(Input { top, under, ..input }, shape));
     let axes: [_; N] = Input { under: &[], ..input }.record(shape, |fields| {
         Ok(std::array::from_fn(|axis| match inherited {
             Some(vector) => fields.optional(AXES[axis], codec())?.map_or_else(|| Ok(vector?[axis]), Ok),
@@ -63,8 +67,11 @@ vectors!(Vec2 2 Vec3 3 Vec4 4);
 /// Three numbers are degrees, four are a quaternion.
 impl Authoring for Quat {
     fn read_form(input: Input<'_>) -> Read<Self> {
-        let input = Input { under: &[], ..input };
         let node = input.node();
+        if let Some(degrees) = node.short_floats() {
+            return Ok(from_degrees(degrees));
+        }
+        let input = Input { under: &[], ..input };
         if node.items().map_or_else(|| node.keys().count(), Iterator::count) != 4 {
             return read_vector(input, Self::form_shape).map(from_degrees);
         }

@@ -51,7 +51,7 @@ impl Parts<'_> {
             None => {
                 let given =
                     self.input.layers().filter(|layer| layer.role != Role::Bare && !layer.node.is_empty_record());
-                self.input.read_layers(self.input.label, given.map(unbracketed), codec).transpose()
+                self.input.read_layers(self.input.label, given.map(unbracketed), codec.read).transpose()
             }
         }
     }

@@ -35,11 +35,6 @@ impl Kind {
     }
 }
 
-const KINDS: [Kind; 16] = {
-    use Kind::{Decimal, Escaped, List, Map, Number, Tagged, Text, Tuple, Whole, Word};
-    [Word, Text, Escaped, Whole, Decimal, Number, List, Tuple, Map, Tagged, Word, Word, Word, Word, Word, Word]
-};
-
 /// Eight bytes, because filling this list is most of the memory traffic of a load.
 #[derive(Clone, Copy)]
 pub(super) struct Token {
@@ -56,12 +51,32 @@ impl Token {
 
     #[inline]
     pub fn kind(self) -> Kind {
-        KINDS[(self.offset_and_kind & 15) as usize]
+        match self.offset_and_kind & 15 {
+            0 => Kind::Word,
+            1 => Kind::Text,
+            2 => Kind::Escaped,
+            3 => Kind::Whole,
+            4 => Kind::Decimal,
+            5 => Kind::Number,
+            6 => Kind::List,
+            7 => Kind::Tuple,
+            8 => Kind::Map,
+            _ => Kind::Tagged,
+        }
     }
 
     #[inline]
     pub fn offset(self) -> usize {
         (self.offset_and_kind >> 4) as usize
+    }
+
+    #[inline(always)]
+    fn short_float(self) -> Option<f32> {
+        match self.kind() {
+            Kind::Whole => Some(self.data as i32 as f32),
+            Kind::Decimal => Some(f32::from_bits(self.data)),
+            _ => None,
+        }
     }
 }
 
@@ -169,7 +184,7 @@ impl<'a> Node<'a> {
     }
 
     /// The value after this one: for a key, its value.
-    #[inline]
+    #[inline(always)]
     pub fn next(self) -> Self {
         let token = self.token();
         self.document.node(if token.kind().nests() { token.data } else { self.index + 1 })
@@ -194,7 +209,7 @@ impl<'a> Node<'a> {
     }
 
     /// A word or text.
-    #[inline]
+    #[inline(always)]
     pub fn name(self) -> Option<&'a str> {
         let token = self.token();
         let start = match token.kind() {
@@ -207,18 +222,41 @@ impl<'a> Node<'a> {
     }
 
     /// The same as comparing [`name`](Self::name), but most mismatches never touch the text.
-    #[inline]
+    #[inline(always)]
     pub fn is(self, name: &str) -> bool {
         let token = self.token();
-        (token.data as usize == name.len() || token.kind() == Kind::Escaped) && self.name() == Some(name)
+        match token.kind() {
+            kind @ (Kind::Word | Kind::Text) => {
+                let start = token.offset() + usize::from(kind == Kind::Text);
+                token.data as usize == name.len()
+                    && self.document.text.as_bytes().get(start..start + name.len()) == Some(name.as_bytes())
+            }
+            kind => kind == Kind::Escaped && *self.document.unescaped[token.data as usize] == *name,
+        }
     }
 
+    /// Exactly `N` short numbers in brackets, which is how nearly every vector is written.
+    #[inline(always)]
+    pub fn short_floats<const N: usize>(self) -> Option<[f32; N]> {
+        let (token, first) = (self.token(), self.index as usize + 1);
+        if !matches!(token.kind(), Kind::List | Kind::Tuple) || token.data as usize != first + N {
+            return None;
+        }
+        let mut floats = [0.0; N];
+        for (float, token) in floats.iter_mut().zip(self.document.tokens.get(first..first + N)?) {
+            *float = token.short_float()?;
+        }
+        Some(floats)
+    }
+
+    #[inline]
     pub fn word(self) -> Option<&'a str> {
         if self.kind() == Kind::Word { self.name() } else { None }
     }
 
+    #[inline]
     pub fn is_null(self) -> bool {
-        matches!(self.word(), Some("None" | "null"))
+        self.kind() == Kind::Word && (self.is("None") || self.is("null"))
     }
 
     /// `()` or `{}`.
@@ -241,15 +279,9 @@ impl<'a> Node<'a> {
     }
 
     /// The keys of a map, or none for another value. Each key's [`next`](Self::next) is its value.
-    #[inline]
-    pub fn keys(self) -> impl Iterator<Item = Node<'a>> + Clone {
-        let end = if self.kind() == Kind::Map { self.token().data } else { 0 };
-        let mut items = Items { next: self.first(), end };
-        std::iter::from_fn(move || {
-            let key = items.next()?;
-            items.next = items.next.next();
-            Some(key)
-        })
+    #[inline(always)]
+    pub fn keys(self) -> Keys<'a> {
+        Keys { next: self.first(), end: if self.kind() == Kind::Map { self.token().data } else { 0 } }
     }
 
     #[inline]
@@ -282,12 +314,7 @@ impl<'a> Node<'a> {
     /// The nearest `f32`, which may be infinite.
     #[inline]
     pub fn f32(self) -> Option<f32> {
-        let token = self.token();
-        match token.kind() {
-            Kind::Whole => Some(token.data as i32 as f32),
-            Kind::Decimal => Some(f32::from_bits(token.data)),
-            _ => literal::float(self.digits()?),
-        }
+        self.token().short_float().or_else(|| literal::float(self.digits()?))
     }
 
     /// The nearest `f64`, which may be infinite.
@@ -331,5 +358,33 @@ impl<'a> Iterator for Items<'a> {
             self.next = item.next();
             item
         })
+    }
+}
+
+/// The keys of a map.
+#[derive(Clone)]
+pub(crate) struct Keys<'a> {
+    next: Node<'a>,
+    end: u32,
+}
+
+impl<'a> Keys<'a> {
+    #[inline(always)]
+    pub fn none(at: Node<'a>) -> Self {
+        Self { next: at, end: 0 }
+    }
+
+    #[inline(always)]
+    pub fn peek(&self) -> Option<Node<'a>> {
+        (self.next.index < self.end).then_some(self.next)
+    }
+}
+
+impl<'a> Iterator for Keys<'a> {
+    type Item = Node<'a>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Node<'a>> {
+        self.peek().inspect(|key| self.next = key.next().next())
     }
 }

@@ -27,12 +27,25 @@ fn continues_number(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'+' | b'-')
 }
 
+/// The place of the first quote, backslash or control character, eight bytes at a time. `None` near the end.
+#[inline(always)]
+pub(super) fn plain_text(bytes: &[u8]) -> Option<usize> {
+    const EACH: u64 = u64::MAX / 255;
+    let below = |word: u64, limit: u8| word.wrapping_sub(EACH * u64::from(limit)) & !word & (EACH * 0x80);
+    bytes.as_chunks().0.iter().enumerate().find_map(|(index, &chunk)| {
+        let word = u64::from_le_bytes(chunk);
+        let equal = |byte: u8| below(word ^ (EACH * u64::from(byte)), 1);
+        let stops = equal(b'"') | equal(b'\\') | below(word, b' ');
+        (stops != 0).then(|| index * 8 + stops.trailing_zeros() as usize / 8)
+    })
+}
+
 pub(super) fn names_non_finite(word: &str) -> bool {
     ["inf", "infinity", "nan"].iter().any(|name| word.eq_ignore_ascii_case(name))
 }
 
 /// The token and length of a number such as `12` or `-0.25`, if plain arithmetic gives its exact value.
-#[inline]
+#[inline(always)]
 pub(super) fn short_number(bytes: &[u8]) -> Option<(Kind, u32, usize)> {
     const POWERS: [f64; 16] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
     let negative = bytes.first() == Some(&b'-');

@@ -10,7 +10,7 @@ mod parser;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use document::{Document, Items, Kind, Node, NodeId, Position};
+pub(crate) use document::{Document, Items, Keys, Kind, Node, NodeId, Position};
 pub(crate) use encoding::{read_file, too_large};
 
 /// The two ways to write a scene.

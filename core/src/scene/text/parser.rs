@@ -37,17 +37,17 @@ impl<'a> Parser<'a> {
 
     /// The tokens of the whole text, and the strings that had escapes.
     pub fn document(mut self) -> Parsed<(Vec<Token>, Vec<Box<str>>)> {
-        self.tokens.reserve(self.text.len() / 4);
+        self.tokens.reserve(self.text.len() / 5);
         // RON's `#![enable(…)]` switches on spellings that are always taken here.
         while self.peek()? == b'#' && self.text[self.at..].starts_with("#![") {
             self.at += 2;
-            self.value()?;
+            self.next_value()?;
             self.tokens.clear();
         }
         if self.at == self.text.len() {
             return fault(0, "the file is empty; the smallest scene is `(version: 1)`, or `{\"version\": 1}` in JSON");
         }
-        self.value()?;
+        self.next_value()?;
         self.peek()?;
         if self.at < self.text.len() {
             let advice = "remove it, or look for a bracket that closes too early";
@@ -58,19 +58,30 @@ impl<'a> Parser<'a> {
 
     /// Where a value that has been parsed before ends.
     pub fn end_of_value(mut self) -> usize {
-        self.value().map_or(self.text.len(), |()| self.at)
+        self.next_value().map_or(self.text.len(), |()| self.at)
     }
 
     /// Skips spaces and comments, and gives the next byte: 0 at the end.
     #[inline(always)]
     fn peek(&mut self) -> Parsed<u8> {
-        loop {
-            match self.bytes.get(self.at) {
-                Some(b' ' | b'\t'..=b'\r') => self.at += 1,
-                Some(b'/' | 0x80..) => return self.peek_past_comments(),
-                Some(&byte) => return Ok(byte),
-                None => return Ok(0),
+        // As a signed byte, the start of a character beyond ASCII is below the space too.
+        let is_plain = |byte: u8| byte as i8 > b' ' as i8 && byte != b'/';
+        match self.bytes.get(self.at..self.at + 2) {
+            Some(&[byte, _]) if is_plain(byte) => Ok(byte),
+            Some(&[b' ', byte]) if is_plain(byte) => {
+                self.at += 1;
+                Ok(byte)
             }
+            _ => self.peek_past_spaces(),
+        }
+    }
+
+    fn peek_past_spaces(&mut self) -> Parsed<u8> {
+        let rest = &self.bytes[self.at..];
+        self.at += rest.len() - rest.trim_ascii_start().len();
+        match self.bytes.get(self.at) {
+            Some(b'/' | 0x0b | 0x80..) => self.peek_past_comments(),
+            byte => Ok(byte.copied().unwrap_or(0)),
         }
     }
 
@@ -103,9 +114,13 @@ impl<'a> Parser<'a> {
         }
     }
 
+    fn next_value(&mut self) -> Parsed {
+        self.peek().and_then(|first| self.value(first))
+    }
+
     #[inline(always)]
-    fn value(&mut self) -> Parsed {
-        match self.peek()? {
+    fn value(&mut self, first: u8) -> Parsed {
+        match first {
             b'"' => self.string(),
             b'0'..=b'9' | b'-' | b'+' | b'.' => self.number(),
             b'[' => self.brackets(Kind::List, b']'),
@@ -127,10 +142,13 @@ impl<'a> Parser<'a> {
         self.at += 1;
         let mut next = self.peek()?;
         while next != close {
-            if matches!(next, 0 | b')' | b']' | b'}') {
+            if next == b'"' {
+                self.string()?;
+            } else if matches!(next, 0 | b')' | b']' | b'}') {
                 return self.unclosed(open, close);
+            } else {
+                self.value(next)?;
             }
-            self.value()?;
             let mut end = self.at;
             next = self.peek()?;
             if next == b':' && kind == Kind::Tuple && self.tokens.len() == index + 2 {
@@ -141,7 +159,8 @@ impl<'a> Parser<'a> {
                     return self.unnamed(end);
                 }
                 self.at += 1;
-                self.value()?;
+                let first = self.peek()?;
+                self.value(first)?;
                 end = self.at;
                 next = self.peek()?;
             }
@@ -202,7 +221,7 @@ impl<'a> Parser<'a> {
         end == Some(self.tokens.len())
     }
 
-    #[inline]
+    #[inline(always)]
     fn number(&mut self) -> Parsed {
         let Some((kind, data, length)) = literal::short_number(&self.bytes[self.at..]) else {
             return self.long_number();
@@ -223,10 +242,10 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn string(&mut self) -> Parsed {
         let content = &self.bytes[self.at + 1..];
-        match content.iter().position(|&byte| byte == b'"' || byte == b'\\' || byte < b' ') {
+        match literal::plain_text(content) {
             Some(length) if content[length] == b'"' => {
                 self.tokens.push(Token::new(Kind::Text, self.at, length as u32));
                 self.at += length + 2;

@@ -1,0 +1,92 @@
+//! Which slot has which name. In a large scene a lookup costs what its cache misses cost, so the table is small and
+//! the names lie packed beside it, not scattered over the file.
+
+use std::hash::{BuildHasher, Hasher, RandomState};
+use std::hint::black_box;
+
+/// A name that is waiting to be entered.
+#[derive(Clone, Copy)]
+struct Waiting {
+    hash: u32,
+    record: u32,
+}
+
+/// Slot, scope and length, before the name's bytes.
+const HEADER: usize = 12;
+
+pub(crate) struct NameTable {
+    /// Open addressing, at most half full. Each is a hash and the offset of a record, or 0 for none.
+    table: Vec<(u32, u32)>,
+    /// The limit on expanded text keeps this within a `u32`.
+    records: Vec<u8>,
+    waiting: Vec<Waiting>,
+    hasher: RandomState,
+}
+
+impl NameTable {
+    pub fn with_room_for(names: usize) -> Self {
+        let table = vec![(0, 0); (2 * names).next_power_of_two()];
+        Self { table, records: vec![0], waiting: Vec::new(), hasher: RandomState::new() }
+    }
+
+    #[inline]
+    fn hash(&self, scope: u32, name: &str) -> u32 {
+        let mut hasher = self.hasher.build_hasher();
+        hasher.write(name.as_bytes());
+        // An odd multiplier spreads the scopes of one name over the table.
+        (hasher.finish() as u32).wrapping_add(scope.wrapping_mul(0x9e37_79b1))
+    }
+
+    /// A record's slot, and its scope and name.
+    #[inline]
+    fn record(&self, offset: u32) -> (u32, (u32, &[u8])) {
+        let (header, rest) = self.records[offset as usize..].split_at(HEADER);
+        let word = |index: usize| u32::from_le_bytes(header.as_chunks().0[index]);
+        (word(0), (word(1), &rest[..word(2) as usize]))
+    }
+
+    /// The slot with this scope and name, or else the free place for it.
+    #[inline]
+    fn probe(&self, hash: u32, key: (u32, &[u8])) -> Result<u32, usize> {
+        let mut at = hash as usize;
+        loop {
+            at &= self.table.len() - 1;
+            match self.table[at] {
+                (_, 0) => return Err(at),
+                (stored, record) if stored == hash && self.record(record).1 == key => return Ok(self.record(record).0),
+                _ => at += 1,
+            }
+        }
+    }
+
+    /// Only sees what has been [entered](Self::enter).
+    pub fn find(&self, scope: u32, name: &str) -> Option<u32> {
+        self.probe(self.hash(scope, name), (scope, name.as_bytes())).ok()
+    }
+
+    /// Notes a name, and says whether enough are waiting to enter them.
+    pub fn note(&mut self, slot: u32, scope: u32, name: &str) -> bool {
+        self.waiting.push(Waiting { hash: self.hash(scope, name), record: self.records.len() as u32 });
+        self.records.extend_from_slice([slot, scope, name.len() as u32].map(u32::to_le_bytes).as_flattened());
+        self.records.extend_from_slice(name.as_bytes());
+        self.waiting.len() >= 64
+    }
+
+    /// Enters the waiting names. Returns each slot whose name was taken, with the slot that has it.
+    pub fn enter(&mut self) -> Vec<(u32, u32)> {
+        // Touched in one go first, so that the misses overlap.
+        let mask = self.table.len() - 1;
+        black_box(self.waiting.iter().fold(0, |touched, name| touched | self.table[name.hash as usize & mask].1));
+        let mut duplicates = Vec::new();
+        for index in 0..self.waiting.len() {
+            let Waiting { hash, record } = self.waiting[index];
+            let (slot, key) = self.record(record);
+            match self.probe(hash, key) {
+                Ok(first) => duplicates.push((slot, first)),
+                Err(free) => self.table[free] = (hash, record),
+            }
+        }
+        self.waiting.clear();
+        duplicates
+    }
+}
