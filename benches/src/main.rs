@@ -5,6 +5,7 @@ mod memory;
 mod ours;
 #[cfg(feature = "physics")]
 mod physics;
+mod scene;
 
 use std::process::ExitCode;
 
@@ -14,6 +15,7 @@ use harness::Race;
 const RACES: &[&[Race]] = &[
     ours::RACES,
     bindings::RACES,
+    scene::RACES,
     #[cfg(feature = "physics")]
     physics::RACES,
 ];
