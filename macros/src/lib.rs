@@ -107,7 +107,7 @@ pub fn messages(options: TokenStream, input: TokenStream) -> TokenStream {
 /// | `side = Client` | `Server`, `Client` or `Both`; also on a method. Unless given: the server, and a client for what it predicts |
 #[proc_macro_attribute]
 pub fn listener(options: TokenStream, input: TokenStream) -> TokenStream {
-    listener::expand(options.into(), input.into()).into()
+    support::settle_parameters("listener", options.into(), input.into(), listener::expand).into()
 }
 
 /// Makes a struct of borrows a query with named fields.

@@ -9,7 +9,7 @@ use quote::quote;
 use syn::ItemImpl;
 
 use self::model::Model;
-use crate::support::Errors;
+use crate::support::{Errors, dictated_signatures};
 
 pub fn expand(options: TokenStream, input: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
@@ -18,5 +18,6 @@ pub fn expand(options: TokenStream, input: TokenStream) -> TokenStream {
         return quote!(#input #errors);
     };
     let dispatch = Model::parse(options, &mut item, &mut errors).map(|model| expand::expand(&item, &model));
-    quote!(#item #dispatch #errors)
+    let excuses = dictated_signatures();
+    quote!(#excuses #item #dispatch #errors)
 }
