@@ -1,5 +1,7 @@
 //! Graftwork's side of the workloads that have other libraries as peers.
 
+mod behaviours;
+mod game;
 mod inheritance;
 mod messages;
 mod storage;
@@ -28,6 +30,8 @@ pub const RACES: &[Race] = &[
     race(peers::GET_TRAIT, inheritance::get_trait),
     race(peers::MESSAGE_DIRECTED, messages::message_directed),
     race(peers::MESSAGE_BROADCAST, messages::message_broadcast),
+    race(peers::BEHAVIOUR_TICK, behaviours::behaviour_tick),
     race(peers::CHECKPOINT_RESTORE, storage::checkpoint_restore),
     crate::memory::RACE,
+    race(peers::GAME_TICK, game::game_tick),
 ];
