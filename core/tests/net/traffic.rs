@@ -55,3 +55,12 @@ fn with_too_much_moving_the_budget_holds_and_everything_keeps_up() {
     let lowest = |app| all::<Transform>(app).iter().map(|transform| transform.position.y).fold(f32::MAX, f32::min);
     assert!(lowest(lab.server()) - lowest(lab.client(client)) < 30.0);
 }
+
+#[test]
+fn a_steady_tick_allocates_nothing_on_either_side() {
+    let (mut lab, client) = lab(&game_with(&level_with_crates(50), |_| {}), Link::default().rtt_ms(100));
+    steer(&mut lab, client, towards(1));
+    lab.run(600).unwrap();
+    // The simulated link's buffers are as steady as the rest, so they are counted too.
+    assert_eq!(allocation_counter::measure(|| lab.run(120).unwrap()).count_total, 0);
+}

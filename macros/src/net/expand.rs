@@ -221,10 +221,10 @@ impl Field<'_> {
     /// `member: value`, for a struct expression.
     fn read(&self) -> TokenStream {
         let (read, from, step, member) = (self.item("from_words"), local("from"), self.step(), &self.member);
-        let mut value = quote!(#read(#from, #step)?);
+        let mut value = quote_spanned!(self.ty.span()=> #read(#from, #step)?);
         if let Some(range) = &self.range {
             let within = self.item_of("Ranged", "within");
-            value = quote!(#within(#value, #range)?);
+            value = quote_spanned!(self.ty.span()=> #within(#value, #range)?);
         }
         let unsent = self.item_of("Unsent", "unsent");
         match self.audience {
