@@ -9,11 +9,6 @@ use crate::spatial::Transform;
 use crate::{Error, ErrorKind, Result};
 
 /// Says what a type with `#[authoring(convert)]` becomes.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` has `#[authoring(convert)]`, but nothing says what it becomes",
-    label = "needs an `impl Convert`",
-    note = "add `impl Convert for {Self} {{ fn convert(self, cx: &mut Converter) -> graftwork::Result<()> {{ … }} }}`"
-)]
 pub trait Convert {
     /// Adds components and entities through `cx`, after the entity's other components are in place.
     ///

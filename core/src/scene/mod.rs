@@ -55,8 +55,10 @@ use crate::{Error, ErrorKind, Result};
 pub mod generated {
     pub use super::catalog::Registration;
     pub use super::faults::Read;
-    pub use super::form::{Authoring, Body, FieldNames, FieldShape, Fields, Input, Output, Probe, Shape, codec, via};
-    pub use super::roles::converted;
+    pub use super::form::{
+        Authoring, BaseField, Body, FieldNames, FieldShape, Fields, FormOf, Input, LeftOut, Output, Probe, Shape,
+    };
+    pub use super::roles::Converts;
     pub use crate::ecs::Entity;
 
     pub mod fallbacks {

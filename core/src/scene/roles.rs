@@ -40,12 +40,25 @@ pub struct ResourceRole {
     pub(crate) write: fn(&World, &str, &mut Output<'_>),
 }
 
-/// The role of a type with `#[authoring(convert)]`.
-pub fn converted<T: Authoring + Convert>() -> Option<Role> {
-    Some(Role::Convert(ConvertRole(|input| {
-        let value = T::read_form(input)?;
-        Ok(Box::new(move |cx| value.convert(cx)))
-    })))
+/// A type with `#[authoring(convert)]`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has `#[authoring(convert)]`, but nothing says what it becomes",
+    label = "needs an `impl Convert`",
+    note = "add `impl Convert for {Self} {{ fn convert(self, cx: &mut Converter) -> graftwork::Result<()> {{ … }} }}`"
+)]
+pub trait Converts {
+    /// Its role.
+    fn role() -> Option<Role>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Authoring + Convert> Converts for T {
+    fn role() -> Option<Role> {
+        Some(Role::Convert(ConvertRole(|input| {
+            let value = T::read_form(input)?;
+            Ok(Box::new(move |cx| value.convert(cx)))
+        })))
+    }
 }
 
 impl<T: Authoring + Component> Probe<T> {

@@ -31,16 +31,16 @@ impl Field<'_> {
     fn codec(&self) -> TokenStream {
         let (ty, runtime) = (self.ty, runtime_at(self.ty.span()));
         if self.is_base {
-            quote_spanned!(ty.span()=> #runtime::codec::<#ty>())
+            quote_spanned!(ty.span()=> <#ty as #runtime::BaseField>::codec())
         } else {
             quote_spanned!(ty.span()=> #runtime::Probe::<#ty>::codec())
         }
     }
 
     fn fallback(&self) -> Option<TokenStream> {
-        let ty = self.ty;
+        let (ty, runtime) = (self.ty, runtime_at(self.ty.span()));
         Some(match self.default.as_ref()? {
-            Fallback::Default => quote_spanned!(ty.span()=> <#ty as ::core::default::Default>::default()),
+            Fallback::Default => quote_spanned!(ty.span()=> <#ty as #runtime::LeftOut>::value()),
             Fallback::Given(value) if text(value).is_some() => {
                 quote_spanned!(value.span()=> ::core::convert::From::from(#value))
             }
@@ -79,8 +79,8 @@ impl Fields<'_> {
         quote!(#asks let __value = #constructor { #(#values),* };)
     }
 
-    /// The same, but starting from the struct's `Default`.
-    pub fn read_over_default(&self, ty: &Ident) -> TokenStream {
+    /// The same, but starting from the struct's `Default`, which `option` asks for.
+    pub fn read_over_default(&self, option: &Ident) -> TokenStream {
         let asks = self.ask(true);
         let assignments = self.all.iter().enumerate().map(|(index, field)| {
             let (member, local) = (&field.member, local(index));
@@ -93,7 +93,8 @@ impl Fields<'_> {
                 None => quote!(if let ::core::option::Option::Some(__given) = #local? { __value.#member = __given; }),
             }
         });
-        let default = quote_spanned!(ty.span()=> <Self as ::core::default::Default>::default());
+        let runtime = runtime_at(option.span());
+        let default = quote_spanned!(option.span()=> <Self as #runtime::LeftOut>::value());
         quote!(#asks let mut __value = #default; #(#assignments)*)
     }
 

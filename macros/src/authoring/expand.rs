@@ -126,7 +126,7 @@ fn enumeration(ty: &Type<'_>, variants: &[Variant<'_>]) -> Methods {
 
 fn via(ty: &Type<'_>, form: &Expr) -> Methods {
     let (runtime, finish) = (runtime_at(form.span()), finish(ty, &quote!(__input)));
-    let via = quote_spanned!(form.span()=> #runtime::via::<Self, #form>());
+    let via = quote_spanned!(form.span()=> <#form as #runtime::FormOf<Self>>::codec());
     Methods {
         read: quote!(let __value = #via.read(__input)?; #finish),
         write: quote!(#via.write(self, __output);),
@@ -141,7 +141,7 @@ fn registration(ty: &Type<'_>) -> Option<TokenStream> {
     let (private, runtime, ident) = (private(), runtime(), ty.ident);
     let convert = ty.convert.as_ref().map(|option| {
         let runtime = runtime_at(option.span());
-        quote_spanned!(option.span()=> #runtime::converted::<#ident>(),)
+        quote_spanned!(option.span()=> <#ident as #runtime::Converts>::role(),)
     });
     ty.generics.params.is_empty().then(|| {
         quote! {

@@ -31,7 +31,7 @@ impl<T> Copy for Codec<T> {}
 
 /// That of `T`'s own `Authoring`.
 #[inline]
-pub fn codec<T: Authoring>() -> Codec<T> {
+pub(crate) fn codec<T: Authoring>() -> Codec<T> {
     Codec {
         read: T::read_form,
         write: T::write_form,
@@ -116,7 +116,7 @@ pub trait SerdeFallback<T> {
 impl<T> SerdeFallback<T> for Probe<T> {}
 
 /// That of a type with `#[authoring(via = F)]`.
-pub fn via<T: TryFrom<F, Error: Display> + 'static, F: Authoring + for<'a> From<&'a T>>() -> Codec<T> {
+pub(super) fn through<T: TryFrom<F, Error: Display> + 'static, F: Authoring + for<'a> From<&'a T>>() -> Codec<T> {
     Codec {
         read: |input| T::try_from(F::read_form(input)?).map_err(|reason| input.refused(reason)),
         write: |value, output| F::from(value).write_form(output),
@@ -133,7 +133,7 @@ pub fn via<T: TryFrom<F, Error: Display> + 'static, F: Authoring + for<'a> From<
             }
         },
         absent: || None,
-        read_fields: |fields, names| fields.required(names, via::<T, F>()),
-        write_fields: |value, name, output| output.field(name, via::<T, F>(), value),
+        read_fields: |fields, names| fields.required(names, through::<T, F>()),
+        write_fields: |value, name, output| output.field(name, through::<T, F>(), value),
     }
 }

@@ -1,5 +1,6 @@
 //! The file form of a value: how it is read, written and described.
 
+mod bounds;
 mod codec;
 mod collections;
 mod deserializer;
@@ -12,7 +13,9 @@ mod scalars;
 mod shape;
 mod variant;
 
-pub use codec::{Codec, Probe, SerdeFallback, codec, via};
+pub use bounds::{BaseField, FormOf, LeftOut};
+pub(crate) use codec::codec;
+pub use codec::{Codec, Probe, SerdeFallback};
 pub use fields::{FieldNames, Fields};
 pub use input::Input;
 pub(crate) use input::{Layer, Names, Reader, Role};

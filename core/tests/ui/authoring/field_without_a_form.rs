@@ -1,0 +1,10 @@
+use graftwork::prelude::*;
+
+struct Handle;
+
+#[derive(Component, Authoring)]
+struct Speaker {
+    sounds: Vec<Handle>,
+}
+
+fn main() {}
