@@ -1,7 +1,7 @@
 //! Turns layouts into entities. Without a world it goes through the same steps to find the faults.
 
 use super::convert::Converter;
-use super::faults::{Faults, Read};
+use super::faults::{Faults, Read, Reported};
 use super::instance::Name;
 use super::layout::Part;
 use super::limits::DEPTH;
@@ -108,15 +108,10 @@ impl Builder<'_> {
 
     /// Gives the entities of `frame` their parents and components.
     pub fn fill(&mut self, frame: &Frame<'_>, at: Option<Transform>) -> Result<()> {
-        let mut types = Vec::new();
-        for slot in 0..frame.layout.slots.len() as u32 {
+        let (mut types, faults, partial) = (Vec::new(), self.faults, self.progress.partial);
+        for slot in (0..frame.layout.slots.len() as u32).take_while(|_| !faults.is_full()) {
             types.clear();
-            self.entity(
-                Site { frame, faults: self.faults, slot: Some(slot), partial: self.progress.partial },
-                slot,
-                at,
-                &mut types,
-            )?;
+            self.entity(Site { frame, faults, slot: Some(slot), partial }, slot, at, &mut types)?;
         }
         Ok(())
     }
@@ -171,10 +166,13 @@ impl Builder<'_> {
         types: &mut Vec<&'static ComponentType>,
     ) -> Read<()> {
         let Some(role) = &part.entry.convert else { return Ok(()) };
-        let conversion = site.read(part, role.0)?;
+        let (conversion, key) = (site.read(part, role.0)?, site.frame.content.files.node(part.key));
+        // It would fail again for each copy of its prefab.
+        if site.faults.has_one_at(key) {
+            return Err(Reported);
+        }
         let builder = Builder { world: self.world.as_deref_mut(), faults: self.faults, progress: self.progress };
         conversion(&mut Converter { builder, site, slot, scope: part.scope, at, types }).map_err(|error| {
-            let key = site.frame.content.files.node(part.key);
             site.faults.report(key, error.kind(), || format!("{}: {error}", quoted(part.entry.name())))
         })
     }

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 use super::limits::FAULTS;
-use super::text::{Document, Node, Position};
+use super::text::{Document, Node};
 use crate::{Error, ErrorKind, Result};
 
 /// Says that a value could not be read, and that the reason is already among the faults.
@@ -32,6 +32,11 @@ impl Faults {
         Reported
     }
 
+    pub fn has_one_at(&self, node: Node<'_>) -> bool {
+        let place = |class| (node.document.id, node.offset(), class);
+        self.0.borrow().range(place(0)..=place(u8::MAX)).next().is_some()
+    }
+
     pub fn count(&self) -> usize {
         self.0.borrow().len()
     }
@@ -43,11 +48,9 @@ impl Faults {
     /// Every fault in the order of the files, one a line.
     pub fn finish(self, documents: &[Document]) -> Result<()> {
         let more = self.is_full().then(|| Error::new(ErrorKind::Limit, format!("stopped after {FAULTS} faults")));
-        let mut positions = vec![Position::START; documents.len()];
         let placed = self.0.into_inner().into_iter().map(|((file, offset, _), error)| {
-            let (document, position) = (&documents[file as usize], &mut positions[file as usize]);
-            *position = position.advance(&document.text, offset);
-            let (line, column) = position.line_and_column();
+            let document = &documents[file as usize];
+            let (line, column) = document.line_and_column(offset);
             error.context(format_args!("{}:{line}:{column}", document.name))
         });
         Error::all(placed.chain(more))
@@ -56,6 +59,6 @@ impl Faults {
 
 /// "line 3", with the file's name if it is not the one of `from`.
 pub(crate) fn line_of(node: Node<'_>, from: Node<'_>) -> String {
-    let (line, _) = Position::START.advance(&node.document.text, node.offset()).line_and_column();
+    let (line, _) = node.document.line_and_column(node.offset());
     if node.document.id == from.document.id { format!("line {line}") } else { format!("{}:{line}", node.document.name) }
 }

@@ -7,6 +7,7 @@ use super::files::Files;
 use super::measure::Size;
 use super::names::NameTable;
 use super::outline::Prefabs;
+use super::suggest::COMPARED;
 use super::text::{Node, NodeId};
 
 /// An index that may be absent, in four bytes: there are several for each entity.
@@ -149,8 +150,9 @@ impl Layout {
     /// The names that a step from `slot` can take, for suggestions.
     pub fn names_below<'a>(&'a self, from: u32, files: &'a Files) -> impl Iterator<Item = &'a str> + Clone {
         let slot = self.slot(from);
-        let descendants =
-            (from + 1..self.slots.len() as u32).take_while(move |&next| self.slot(next).parent.get() >= Some(from));
+        let descendants = (from + 1..self.slots.len() as u32)
+            .take(COMPARED)
+            .take_while(move |&next| self.slot(next).parent.get() >= Some(from));
         descendants
             .filter(move |&next| {
                 self.slot(next).scope == slot.scope || Link::to(self.slot(next).scope) == slot.instance

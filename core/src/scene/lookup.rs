@@ -102,11 +102,10 @@ fn path_into_instance(layout: &Layout, name: &str, effort: usize, files: &Files)
 }
 
 pub(crate) fn no_child(layout: &Layout, from: u32, step: &str, files: &Files) -> String {
-    const EFFORT: usize = 2000;
     let owner = layout.name(from, files).map_or_else(|| "this entity".to_owned(), quoted);
     if step == ".." {
         return format!("{owner} has no parent here; name the entity instead");
     }
-    let advice = advice(step, "named children", layout.names_below(from, files).take(EFFORT));
+    let advice = advice(step, "named children", layout.names_below(from, files));
     format!("{owner} has no child named {}; {advice}", quoted(step))
 }

@@ -7,7 +7,7 @@ use std::ops::Range;
 use super::faults::{Faults, line_of};
 use super::files::{Files, Origin, Sections, fields, list, text};
 use super::limits::DEPTH;
-use super::suggest::advice;
+use super::suggest::{COMPARED, advice};
 use super::text::{Node, NodeId, quoted};
 use crate::ErrorKind;
 
@@ -62,7 +62,7 @@ impl Prefabs {
 
     #[cold]
     pub fn explain(&self, name: &str) -> String {
-        format!("unknown prefab {}; {}", quoted(name), advice(name, "prefabs", self.names()))
+        format!("unknown prefab {}; {}", quoted(name), advice(name, "prefabs", self.names().take(COMPARED)))
     }
 }
 

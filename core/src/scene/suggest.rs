@@ -2,6 +2,9 @@
 
 use super::text::quoted;
 
+/// How many names a search for a suggestion goes through, where a file decides how many there are.
+pub(crate) const COMPARED: usize = 2000;
+
 /// Longer names are not compared, which bounds the cost.
 const LONGEST: usize = 64;
 

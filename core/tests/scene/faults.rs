@@ -131,3 +131,10 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn places_stay_right_far_into_a_file() {
+    let padding = "// größer\r\n".repeat(3000);
+    let report = broken(&[("    entities", &format!("{padding}    entities")), ("\"back\"", "\"west\"")]);
+    assert_eq!(report, "<ron>:3009:16: duplicate name `west`, also used on line 3008; rename one");
+}

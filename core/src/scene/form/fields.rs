@@ -140,7 +140,7 @@ impl Fields<'_> {
         }
         for layer in self.input.layers() {
             let mut seen = vec![None; known.len()];
-            for key in keys(layer) {
+            for key in keys(layer).take_while(|_| !faults.is_full()) {
                 let written = key.name().unwrap_or_default();
                 let Some(index) = known.iter().position(|field| field.names.contains(&written)) else {
                     // A misspelt field is one fault, not an unknown one and a missing one.

@@ -2,7 +2,7 @@
 
 use super::{Codec, Input, Layer, Role, Shape};
 use crate::scene::faults::Read;
-use crate::scene::text::{Items, Kind};
+use crate::scene::text::{Items, Kind, Node};
 
 /// Unnamed fields, to be asked for in order.
 pub struct Parts<'a> {
@@ -32,14 +32,9 @@ fn untagged<'a>(layer: Layer<'a>, name: &str) -> Layer<'a> {
     content.map_or(layer, |(_, node)| Layer { node, ..layer })
 }
 
-/// `(10)` as `10`.
 #[inline]
 pub(super) fn unbracketed(layer: Layer<'_>) -> Layer<'_> {
-    let mut items = layer.node.items().filter(|_| layer.node.kind() == Kind::Tuple).into_iter().flatten();
-    match (items.next(), items.next()) {
-        (Some(node), None) => Layer { node, ..layer },
-        _ => layer,
-    }
+    Layer { node: layer.node.unbracketed(), ..layer }
 }
 
 impl Parts<'_> {
@@ -49,8 +44,11 @@ impl Parts<'_> {
         match &mut self.items {
             Some(items) => items.next().map(|node| (codec.read)(self.input.inner(node))).transpose(),
             None => {
-                let given =
-                    self.input.layers().filter(|layer| layer.role != Role::Bare && !layer.node.is_empty_record());
+                // JSON's `{}` may be the field's own value, such as an empty map.
+                let is_empty = |node: Node<'_>| {
+                    node.is_empty_record() && (node.kind() == Kind::Tuple || !(codec.shape)().takes_empty_brackets())
+                };
+                let given = self.input.layers().filter(|layer| layer.role != Role::Bare && !is_empty(layer.node));
                 self.input.read_layers(self.input.label, given.map(unbracketed), codec.read).transpose()
             }
         }

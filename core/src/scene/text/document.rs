@@ -1,6 +1,9 @@
 //! A parsed file, and the values in it.
 
+use std::sync::OnceLock;
+
 use super::parser::{Parser, SyntaxError};
+use super::position::{Milestones, Position};
 use super::{Format, literal, quoted};
 
 /// What a token is, and with that what its `data` holds.
@@ -24,7 +27,7 @@ pub(crate) enum Kind {
     Tuple,
     /// `{"a": b}` and `(a: b)`.
     Map,
-    /// `Name(…)`, followed by one value: the only one in the brackets, else the brackets themselves.
+    /// `Name(…)`, followed by the brackets.
     Tagged,
 }
 
@@ -90,19 +93,26 @@ pub(crate) struct Document {
     pub text: String,
     tokens: Vec<Token>,
     unescaped: Vec<Box<str>>,
+    milestones: OnceLock<Milestones>,
 }
 
 impl Document {
     /// The error names the file, line and column.
     pub fn parse(id: u32, name: String, format: Format, text: String) -> crate::Result<Self> {
         match Parser::new(&text, 0).document() {
-            Ok((tokens, unescaped)) => Ok(Self { id, name, format, text, tokens, unescaped }),
+            Ok((tokens, unescaped)) => {
+                Ok(Self { id, name, format, text, tokens, unescaped, milestones: OnceLock::new() })
+            }
             Err(error) => {
                 let SyntaxError { offset, kind, message } = *error;
                 let (line, column) = Position::START.advance(&text, offset).line_and_column();
                 Err(crate::Error::new(kind, format!("{name}:{line}:{column}: {message}")))
             }
         }
+    }
+
+    pub fn line_and_column(&self, offset: usize) -> (usize, usize) {
+        self.milestones.get_or_init(|| Milestones::of(&self.text)).line_and_column(&self.text, offset)
     }
 
     pub fn root(&self) -> Node<'_> {
@@ -112,36 +122,6 @@ impl Document {
     #[inline]
     pub fn node(&self, index: u32) -> Node<'_> {
         Node { document: self, index }
-    }
-}
-
-/// A place in a text. It only moves forwards, so that many places cost one pass.
-#[derive(Clone, Copy)]
-pub(crate) struct Position {
-    offset: usize,
-    line: usize,
-    column: usize,
-}
-
-impl Position {
-    pub const START: Self = Self { offset: 0, line: 1, column: 1 };
-
-    #[must_use]
-    pub fn advance(mut self, text: &str, offset: usize) -> Self {
-        let bytes = text.as_bytes();
-        for (at, character) in text[self.offset..offset].char_indices() {
-            match character {
-                '\r' if bytes.get(self.offset + at + 1) == Some(&b'\n') => {}
-                '\n' | '\r' => (self.line, self.column) = (self.line + 1, 1),
-                '\u{feff}' => {}
-                _ => self.column += 1,
-            }
-        }
-        Self { offset, ..self }
-    }
-
-    pub fn line_and_column(self) -> (usize, usize) {
-        (self.line, self.column)
     }
 }
 
@@ -265,11 +245,19 @@ impl<'a> Node<'a> {
         matches!(self.kind(), Kind::Tuple | Kind::Map) && self.token().data == self.index + 1
     }
 
-    /// The name and the content of `Name(…)`.
+    /// The name and the content of `Name(…)`: the only value in the brackets, else the brackets themselves.
     #[inline]
     pub fn tagged(self) -> Option<(&'a str, Self)> {
         (self.kind() == Kind::Tagged)
-            .then(|| (literal::word(&self.document.text, self.offset()), self.document.node(self.index + 1)))
+            .then(|| (literal::word(&self.document.text, self.offset()), self.first().unbracketed()))
+    }
+
+    /// `(10)` as `10`.
+    #[inline]
+    pub fn unbracketed(self) -> Self {
+        let end = self.token().data;
+        let holds_one = self.kind() == Kind::Tuple && self.index + 1 < end && self.first().next().index == end;
+        if holds_one { self.first() } else { self }
     }
 
     /// The elements of a list or tuple.

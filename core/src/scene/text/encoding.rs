@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use super::Position;
+use super::position::Position;
 use crate::scene::limits::FILE_BYTES;
 use crate::{Error, ErrorKind, Result};
 

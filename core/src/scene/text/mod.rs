@@ -7,10 +7,11 @@ mod document;
 mod encoding;
 mod literal;
 mod parser;
+mod position;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use document::{Document, Items, Keys, Kind, Node, NodeId, Position};
+pub(crate) use document::{Document, Items, Keys, Kind, Node, NodeId};
 pub(crate) use encoding::{read_file, too_large};
 
 /// The two ways to write a scene.

@@ -1,6 +1,7 @@
 //! One grammar for RON and JSON, so both take comments and trailing commas.
 
-use super::document::{Kind, Position, Token};
+use super::document::{Kind, Token};
+use super::position::Position;
 use super::{literal, quoted};
 use crate::ErrorKind;
 use crate::scene::limits::DEPTH;
@@ -206,19 +207,8 @@ impl<'a> Parser<'a> {
         let index = self.tokens.len();
         self.tokens.push(Token::new(Kind::Tagged, start, 0));
         self.brackets(Kind::Tuple, b')')?;
-        if self.tokens[index + 1].kind() == Kind::Tuple && self.spans_the_rest(index + 2) {
-            self.tokens.remove(index + 1);
-            self.tokens[index + 1..].iter_mut().filter(|token| token.kind().nests()).for_each(|token| token.data -= 1);
-        }
         self.tokens[index].data = self.tokens.len() as u32;
         Ok(())
-    }
-
-    /// Whether the value at `index` is the last so far.
-    fn spans_the_rest(&self, index: usize) -> bool {
-        let end =
-            self.tokens.get(index).map(|token| if token.kind().nests() { token.data as usize } else { index + 1 });
-        end == Some(self.tokens.len())
     }
 
     #[inline(always)]
@@ -336,6 +326,7 @@ impl Parser<'_> {
             _ if rest.starts_with("<<<<<<<") => "this is a merge conflict: keep one side, and remove the markers",
             Some('“' | '”' | '„' | '‘' | '’' | '«' | '»') => "write plain quotes, `\"`",
             Some('−' | '–' | '—') => "write a plain minus, `-`",
+            _ if rest.starts_with("```") => "this is a code fence from Markdown: remove its line, and the closing one",
             Some('#') => "a comment starts with `//`",
             Some(',' | ')' | ']' | '}') | None => "write one, or remove what is left over",
             Some(_) => "text goes in double quotes",
