@@ -12,7 +12,7 @@ const DERIVED_TEST: &str = include_str!("../../../templates/derived_component_te
 const DERIVED_TEST_WITHOUT_DEFAULT: &str = include_str!("../../../templates/derived_component_alias_test.rs.in");
 
 /// A derived component gets those of these that its base has.
-const DERIVES: &[&str] = &["Debug", "Clone", "Default", "PartialEq"];
+const DERIVES: &[&str] = &["Debug", "Clone", "Default", "PartialEq", "Authoring"];
 
 pub fn render(name: &Name, base: Option<&str>, destination: &Destination) -> Result<String> {
     let common = [("Name", &*name.type_name), ("graftwork", &destination.runtime)];
