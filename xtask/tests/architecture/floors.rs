@@ -25,11 +25,12 @@ const FLOORS: &[&str] = &[
 /// These gather the floors' names for users and macros, so they stand above all floors.
 const ROOF: &[&str] = &["lib", "prelude", "private"];
 
-/// What the crate's root re-exports from the lowest floor.
-const FROM_ERROR: &[&str] = &["Error", "ErrorKind", "Result"];
+/// What the crate's root has besides floors, and any floor may name: errors, vectors and macros.
+const GROUND: &str = "Error ErrorKind Result glam __name __rewind_of Aspect Authoring Component Message Resource \
+    hybrid_component listener messages notification system";
 
 fn level(name: &str) -> Option<usize> {
-    FLOORS.iter().position(|floor| *floor == name).or(FROM_ERROR.contains(&name).then_some(0))
+    FLOORS.iter().position(|floor| *floor == name).or(GROUND.split(' ').any(|word| word == name).then_some(0))
 }
 
 /// Collects what paths name directly under the crate's root, from a module `depth` levels below it.
