@@ -124,9 +124,7 @@ impl Builder<'_> {
         types: &mut Vec<&'static ComponentType>,
     ) -> Result<()> {
         let Frame { content, layout, entities, .. } = *site.frame;
-        let (entity, mut whole) = (entities[slot as usize], !layout.slot(slot).broken);
-        // What an entity that lost its prefab lacks follows from that fault.
-        let site = Site { partial: site.partial || layout.slot(slot).orphaned, ..site };
+        let (entity, mut whole) = (entities[slot as usize], !layout.slot(slot).broken && !layout.slot(slot).orphaned);
         if let Some(world) = &mut self.world {
             if let Some(parent) = layout.slot(slot).parent.get() {
                 world.link(entity, entities[parent as usize])?;

@@ -89,6 +89,8 @@ impl<'a> Expander<'a> {
         self.layout.slots[slot as usize].orphaned |= written.broken;
         if let Some((_, prefab)) = written.prefab {
             self.apply(self.outline.prefabs.all[prefab as usize].written, slot, instance, instance);
+            let inherited = &mut self.layout.slots[slot as usize];
+            inherited.orphaned |= inherited.broken;
             list(value(written.without), "without", self.faults).for_each(|name| self.leave_out(slot, name));
             for path in value(written.overrides).into_iter().flat_map(|paths| table(paths, "overrides", self.faults)) {
                 self.override_child(slot, path, scope);

@@ -44,7 +44,7 @@ pub(crate) struct Slot {
     pub parts: Link,
     /// Whether a fault left something out of it, so that what it lacks is no news.
     pub broken: bool,
-    /// Whether that was its prefab.
+    /// Whether that came from its prefab, which might have had the fields and children that it lacks.
     pub orphaned: bool,
 }
 

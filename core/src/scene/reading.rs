@@ -54,7 +54,8 @@ impl Site<'_> {
         // The more faults, the less is spent on each, so that a large broken scene is still refused quickly.
         const EFFORT: usize = 200_000;
         let explain = || miss.explain(path, EFFORT / (self.faults.count() + 1));
-        if self.partial { Reported } else { self.faults.report(node, ErrorKind::Missing, explain) }
+        let follows = matches!(miss, Miss::NoChild(frame, from, _) if frame.layout.slot(*from).orphaned);
+        if self.partial || follows { Reported } else { self.faults.report(node, ErrorKind::Missing, explain) }
     }
 
     /// Reads a component from all its mentions.
@@ -67,7 +68,8 @@ impl Site<'_> {
             role: if part.entry.has_named_fields && !mention.has_named_fields { Role::Base } else { Role::Value },
         };
         let under = |mention: &Part| mention.under.get().map(|under| &layout.parts[under as usize]);
-        let reader = Reader { faults: self.faults, names: self, partial: self.partial };
+        let partial = self.partial || self.slot.is_some_and(|slot| layout.slot(slot).orphaned);
+        let reader = Reader { faults: self.faults, names: self, partial };
         let input = |under| Input::new(layer(part), under, &reader, part.entry.name());
         match under(part) {
             None => read(input(&[])),

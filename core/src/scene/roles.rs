@@ -16,11 +16,13 @@ pub enum Role {
     Resource(ResourceRole),
 }
 
+/// The entity that gets a component; `None` in a check.
+type Target<'w> = Option<(&'w mut World, Entity)>;
+
 /// How a component is read and saved.
 pub struct ComponentRole {
     pub(crate) ty: &'static ComponentType,
-    /// Adds it to the entity, if there is one.
-    pub(crate) read: fn(Input<'_>, Option<(&mut World, Entity)>) -> Read<()>,
+    pub(crate) read: fn(Input<'_>, Target<'_>) -> Read<()>,
     pub(crate) write: fn(&dyn Any, &mut Output<'_>),
 }
 

@@ -22,6 +22,9 @@ impl Trail<'_> {
     #[inline]
     pub fn follow(&self, reference: Reference) -> Option<u32> {
         let Self::Following(steps, passed) = self else { return None };
+        // The check reads some values twice.
+        let behind = steps[passed.get()..].iter().take_while(|((_, holder), _)| *holder < reference.1).count();
+        passed.set(passed.get() + behind);
         let &(_, slot) = steps.get(passed.get()).filter(|(next, _)| *next == reference)?;
         passed.set(passed.get() + 1);
         Some(slot)

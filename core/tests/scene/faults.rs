@@ -84,6 +84,9 @@ fn each_slip_of_punctuation_is_one_fault_with_its_place_and_a_suggestion() {
         ("\"west\"", "'west'", "8:16: text goes in double quotes; write `\"` in place of `'`"),
         ("\"west\"", "“west”", "8:16: expected a value, found `“`; write plain quotes, `\"`"),
         ("2.5", "2,5", "9:73: a comma ends the number here; write decimals with a point, like `2.5`"),
+        ("(0, 0, 5)", "0, 0, 5", "7:65: expected a name, found a number; put several numbers in brackets, and write decimals with a point"),
+        ("5)) }),", "5)),", "8:9: expected a name, found `(`; close the `{` of line 7, column 36 before it"),
+        ("mass: 2)", "mass: 2), \"Lens\"", "10:60: `\"Lens\"` has no value; add `:` and one, or empty brackets if it takes none"),
         ("2.5", "2.5s", "9:72: `2.5s` is not a number; write one like `12`, `-0.5` or `1e-3`, with no unit, or put text in quotes"),
         ("delay:", "delay =", "9:70: expected `:` after a name, found `=`; write `name: value`"),
         ("    prefabs", "# parts\n    prefabs", "3:1: expected a value, found `#`; a comment starts with `//`"),
@@ -110,6 +113,15 @@ fn a_fault_in_a_prefab_is_reported_once_even_if_every_instance_overrides_it() {
     let instances = r#"prefab: "gate", components: { "Points": 1 }), (prefab: "gate", components: { "Points": 2 }"#;
     let report = broken(&[("5 }", "true }"), ("prefab: \"gate\"", instances)]);
     assert!(report.starts_with("<ron>:4:48: `Points` takes a whole number") && report.lines().count() == 1, "{report}");
+}
+
+#[test]
+fn what_only_follows_from_a_fault_in_a_prefab_is_not_reported() {
+    let lost_prefab = broken(&[("prefab: \"gate\"", "prefab: \"gat\""), ("to: \"hall\"", "to: \"west/switch\"")]);
+    assert_eq!(lost_prefab, "<ron>:8:32: unknown prefab `gat`; did you mean `gate`?");
+    let overriding = r#"prefab: "gate", components: { "Door": (delay: 2) }"#;
+    let lost_type = broken(&[("\"Points\": 5", r#""Dor": (leads_to: "hall")"#), ("prefab: \"gate\"", overriding)]);
+    assert_eq!(lost_type, "<ron>:4:38: unknown component `Dor`; did you mean `Door`?");
 }
 
 #[test]

@@ -6,8 +6,7 @@ use std::marker::PhantomData;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{Authoring, FieldNames, Fields, Input, Output, Shape, deserializer};
-use crate::ecs::Entity;
+use super::{Authoring, FieldNames, Fields, Input, Output, Shape, Visit, deserializer};
 use crate::scene::faults::Read;
 
 /// The functions of [`Authoring`] as a value, so that generated code treats both kinds of field alike.
@@ -16,7 +15,7 @@ pub struct Codec<T> {
     pub(super) write: fn(&T, &mut Output<'_>),
     pub(super) absent: fn() -> Option<T>,
     pub(super) shape: fn() -> Shape,
-    visit: fn(&mut T, &mut dyn FnMut(&mut Entity)),
+    visit: fn(&mut T, Visit<'_>),
     pub(super) read_fields: fn(&mut Fields<'_>, FieldNames) -> Read<T>,
     pub(super) write_fields: fn(&T, &str, &mut Output<'_>),
 }
@@ -55,7 +54,7 @@ impl<T> Codec<T> {
     }
 
     #[inline]
-    pub fn visit(self, value: &mut T, visit: &mut dyn FnMut(&mut Entity)) {
+    pub fn visit(self, value: &mut T, visit: Visit<'_>) {
         (self.visit)(value, visit);
     }
 

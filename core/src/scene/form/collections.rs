@@ -4,12 +4,9 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 use std::hash::{BuildHasher, Hash};
 use std::sync::Arc;
 
-use super::{Authoring, Input, Output, Shape, codec};
-use crate::ecs::Entity;
+use super::{Authoring, Input, Output, Shape, Visit, codec};
 use crate::scene::faults::Read;
 use crate::scene::text::Kind;
-
-type Visit<'a> = &'a mut dyn FnMut(&mut Entity);
 
 impl<T: Authoring> Authoring for Option<T> {
     fn visit_entities(&mut self, visit: Visit<'_>) {

@@ -119,6 +119,7 @@ impl<'a> Input<'a> {
                 (Shape::Text | Shape::Entity | Shape::Prefab, Some(bare)) if !node.is_null() => {
                     format!("put it in quotes: {}", quoted(&format!("\"{bare}\"")))
                 }
+                (Shape::Bool, Some(word)) if unquoted(&word.to_lowercase()) => "write it in lower case".to_owned(),
                 _ => format!("write it like `{}`", shape.example(node.format())),
             };
             format!("`{}` takes {}, not {}; {advice}", self.label, shape.describe(), node.describe())

@@ -25,6 +25,9 @@ pub use shape::{Body, FieldShape, Shape};
 use super::faults::Read;
 use crate::ecs::Entity;
 
+/// What [`Authoring::visit_entities`] calls.
+pub(crate) type Visit<'a> = &'a mut dyn FnMut(&mut Entity);
+
 /// A type that can be written in a scene and in a save. Implement it with [`derive(Authoring)`](derive@crate::Authoring).
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be written in a scene",

@@ -1,7 +1,8 @@
 //! One grammar for RON and JSON, so both take comments and trailing commas.
 
+mod wording;
+
 use super::document::{Kind, Token};
-use super::position::Position;
 use super::{literal, quoted};
 use crate::ErrorKind;
 use crate::scene::limits::DEPTH;
@@ -143,6 +144,7 @@ impl<'a> Parser<'a> {
         self.at += 1;
         let mut next = self.peek()?;
         while next != close {
+            let start = self.at;
             if next == b'"' {
                 self.string()?;
             } else if matches!(next, 0 | b')' | b']' | b'}') {
@@ -157,7 +159,7 @@ impl<'a> Parser<'a> {
             }
             if kind == Kind::Map {
                 if next != b':' {
-                    return self.unnamed(end);
+                    return self.unnamed(open, start, end);
                 }
                 self.at += 1;
                 let first = self.peek()?;
@@ -298,77 +300,5 @@ impl<'a> Parser<'a> {
         self.unescaped.push(content.into());
         self.at = end;
         Ok(())
-    }
-}
-
-/// The wording of faults.
-impl Parser<'_> {
-    #[cold]
-    fn found(&self) -> String {
-        let word = literal::word(self.text, self.at);
-        match self.text[self.at..].chars().next() {
-            None => "the end of the file".to_owned(),
-            Some(character) if word.is_empty() => quoted(character.encode_utf8(&mut [0; 4])),
-            Some(_) => quoted(word),
-        }
-    }
-
-    #[cold]
-    fn opener(&self, open: usize) -> String {
-        let (line, column) = Position::START.advance(self.text, open).line_and_column();
-        format!("the `{}` of line {line}, column {column}", char::from(self.bytes[open]))
-    }
-
-    #[cold]
-    fn not_a_value(&self) -> Parsed {
-        let rest = &self.text[self.at..];
-        let advice = match rest.chars().next() {
-            _ if rest.starts_with("<<<<<<<") => "this is a merge conflict: keep one side, and remove the markers",
-            Some('“' | '”' | '„' | '‘' | '’' | '«' | '»') => "write plain quotes, `\"`",
-            Some('−' | '–' | '—') => "write a plain minus, `-`",
-            _ if rest.starts_with("```") => "this is a code fence from Markdown: remove its line, and the closing one",
-            Some('#') => "a comment starts with `//`",
-            Some(',' | ')' | ']' | '}') | None => "write one, or remove what is left over",
-            Some(_) => "text goes in double quotes",
-        };
-        fault(self.at, format!("expected a value, found {}; {advice}", self.found()))
-    }
-
-    #[cold]
-    fn unclosed(&self, open: usize, close: u8) -> Parsed {
-        let (opener, close) = (self.opener(open), char::from(close));
-        fault(self.at, format!("found {} while {opener} is still open; close that with `{close}`", self.found()))
-    }
-
-    /// The value that ends at `end` stands where a name and a colon should.
-    #[cold]
-    fn unnamed(&self, end: usize) -> Parsed {
-        let before = self.text[..end].trim_end_matches(|c: char| c.is_ascii_digit());
-        if before.len() < end
-            && before.strip_suffix(',').is_some_and(|rest| rest.ends_with(|c: char| c.is_ascii_digit()))
-        {
-            return fault(before.len() - 1, "a comma ends the number here; write decimals with a point, like `2.5`");
-        }
-        fault(end, format!("expected `:` after a name, found {}; write `name: value`", self.found()))
-    }
-
-    /// The value that ends at `end` is followed by neither a comma nor its closing bracket.
-    #[cold]
-    fn unseparated(&self, open: usize, close: u8, end: usize) -> Parsed {
-        let after_text = end == self.at && self.bytes[end - 1] == b'"';
-        let advice = match self.bytes.get(self.at) {
-            None | Some(b')' | b']' | b'}') => return self.unclosed(open, close),
-            Some(b':') if close == b']' => {
-                format!("a list has no names: close {} first, or put brackets around these fields", self.opener(open))
-            }
-            Some(b':') => "name every value in these brackets or none, and look for a missing comma".to_owned(),
-            Some(b'=') => "write `name: value`".to_owned(),
-            Some(b';') => "write a comma in its place".to_owned(),
-            Some(byte) if after_text && byte.is_ascii_alphanumeric() => {
-                "look for a missing `\"` on this line".to_owned()
-            }
-            Some(_) => "add a comma here".to_owned(),
-        };
-        fault(end, format!("expected `,` or `{}`, found {}; {advice}", char::from(close), self.found()))
     }
 }
