@@ -5,6 +5,7 @@ mod clip;
 mod motion;
 mod playing;
 
+pub(crate) use animator::Posed;
 pub use animator::{Animator, Tint};
 pub use clip::Clip;
 pub use motion::{Jump, MoveBy, MoveTo, TurnBy, TurnTo};

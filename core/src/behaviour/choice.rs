@@ -33,14 +33,18 @@ impl<F: Fn(&Context<'_>) -> bool + Send + Sync + 'static> Condition for F {
 
 /// A condition never changes, so copies share it.
 #[derive(Clone)]
-pub(crate) struct AnyCondition {
-    pub condition: Arc<dyn Condition>,
-    pub name: &'static str,
+pub struct AnyCondition {
+    pub(crate) condition: Arc<dyn Condition>,
+    name: &'static str,
 }
 
 impl AnyCondition {
-    pub fn new<C: Condition>(condition: C) -> Self {
+    pub(crate) fn new<C: Condition>(condition: C) -> Self {
         Self { condition: Arc::new(condition), name: type_name::<C>() }
+    }
+
+    pub(crate) fn name(&self) -> &'static str {
+        self.name
     }
 
     fn ask(&self, run: &mut Run<'_>) -> Step<bool> {

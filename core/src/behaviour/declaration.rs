@@ -2,6 +2,7 @@
 
 use std::fmt::Debug;
 
+use super::action::Action;
 use super::group::Group;
 use crate::Result;
 use crate::ecs::generated::Params;
@@ -126,6 +127,17 @@ impl<'a> Facts<'a> {
     #[inline]
     pub fn new(shown: Option<&'a dyn Debug>) -> Self {
         Self { shown, ..Self::default() }
+    }
+
+    /// Its parts that are running or known to follow.
+    pub(crate) fn parts(self) -> impl Iterator<Item = &'a Action> {
+        self.group.into_iter().flat_map(|group| group.parts()).filter(|part| !part.is_over())
+    }
+
+    /// Whether its `side` option, if it has one, lets it run in a world on `side`.
+    #[inline]
+    pub(super) fn allows(self, side: Side) -> bool {
+        self.side.is_none_or(|own| own.runs_on(side))
     }
 
     /// The `side` option.

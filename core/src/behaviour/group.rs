@@ -121,7 +121,7 @@ impl Group for Race {
     fn advance(&mut self, run: &mut Run<'_>) -> Step<bool> {
         let (side, mut is_empty) = (run.world.side(), true);
         // A part that is meant for the other side would be over at once, and so always win.
-        for part in self.0.iter_mut().filter(|part| part.behaviour.facts().side.is_none_or(|own| own.runs_on(side))) {
+        for part in self.0.iter_mut().filter(|part| part.behaviour.facts().allows(side)) {
             is_empty = false;
             if part.drive(run)? {
                 return Ok(true);

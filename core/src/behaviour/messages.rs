@@ -48,11 +48,15 @@ impl SendMessage {
 
 /// It never changes, so copies share it.
 #[derive(Clone)]
-pub(crate) struct AnyMessage(pub Arc<dyn Sendable>);
+pub struct AnyMessage(pub(crate) Arc<dyn Sendable>);
 
 impl AnyMessage {
-    pub fn new(message: impl Message + Clone) -> Self {
+    pub(crate) fn new(message: impl Message + Clone) -> Self {
         Self(Arc::new(message))
+    }
+
+    pub(crate) fn name(&self) -> &'static str {
+        self.0.name()
     }
 }
 

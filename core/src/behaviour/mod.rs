@@ -47,17 +47,22 @@ mod messages;
 mod pool;
 mod queue;
 mod run;
+mod saving;
 mod store;
 mod tick;
 
 pub use action::Action;
 pub use basic::Wait;
 pub(crate) use basic::ticks_in;
+pub(crate) use choice::AnyCondition;
 pub use choice::{Condition, If, Repeat};
 pub(crate) use declaration::{Animation, ClipPlayer, Facts};
 pub use declaration::{Behaviour, Status};
+pub(crate) use erased::AnyBehaviour;
 pub use group::{Parallel, Race, Sequence};
+pub(crate) use messages::AnyMessage;
 pub use messages::{BehaviourFailed, SendMessage};
+pub(crate) use run::{Phase, Progress};
 
 /// What generated code needs of this floor.
 pub(crate) mod generated {

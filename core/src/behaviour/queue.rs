@@ -5,7 +5,7 @@ use graftwork_macros::Component;
 use super::action::Action;
 use super::declaration::Behaviour;
 use super::erased::AnyBehaviour;
-use super::run::{Progress, Run};
+use super::run::{Phase, Progress, Run};
 use super::store::{Handle, Store};
 use crate::Result;
 use crate::ecs::{Commands, Context, Entity, Predicted, Side, When, World};
@@ -156,10 +156,10 @@ impl World {
     }
 
     /// Leaves the commands of `cancel` queued, and the successor unstarted.
-    fn cancel_current(&mut self, actor: Entity) {
+    pub(super) fn cancel_current(&mut self, actor: Entity) {
         let Some((handle, mut progress)) = self.current(actor) else { return };
         // So that a `cancel` that panics is not called again.
-        self.part_mut::<Store>().change(actor, |queue| queue.progress.phase = super::run::Phase::Over);
+        self.part_mut::<Store>().change(actor, |queue| queue.progress.phase = Phase::Over);
         self.with_behaviour(handle, |world, behaviour| Run::new(world, actor).interrupt(behaviour, &mut progress));
         self.part_mut::<Store>().pop_front(actor);
     }

@@ -108,7 +108,7 @@ impl<'w> Run<'w> {
     fn start<B: AnyBehaviour + ?Sized>(&mut self, behaviour: &mut B, progress: &mut Progress) -> Step {
         self.settled()?;
         let (name, facts) = (behaviour.name(), behaviour.facts());
-        if facts.side.is_some_and(|side| !side.runs_on(self.world.side())) {
+        if !facts.allows(self.world.side()) {
             progress.phase = Phase::Over;
             return Ok(());
         }
@@ -182,7 +182,7 @@ impl<'w> Run<'w> {
     /// An error that names what the actor lacks for the behaviour or one of its parts.
     pub(super) fn check(&mut self, behaviour: &dyn AnyBehaviour) -> Result<()> {
         let facts = behaviour.facts();
-        if facts.side.is_some_and(|side| !side.runs_on(self.world.side())) {
+        if !facts.allows(self.world.side()) {
             return Ok(());
         }
         self.check_components(behaviour)?;
@@ -190,8 +190,7 @@ impl<'w> Run<'w> {
             let checked = animation.player.check(self.world, self.actor, animation.clip);
             checked.map_err(|error| refusal(behaviour.name(), error))?;
         }
-        let mut parts = facts.group.into_iter().flat_map(|group| group.parts()).filter(|part| !part.is_over());
-        parts.try_for_each(|part| self.check(&*part.behaviour))
+        facts.parts().try_for_each(|part| self.check(&*part.behaviour))
     }
 
     #[inline]
@@ -207,7 +206,7 @@ impl<'w> Run<'w> {
     /// Whether a behaviour that has started, or a part of it that has, cannot do without the actor's `ty`.
     pub(super) fn relies_on(&mut self, behaviour: &dyn AnyBehaviour, ty: &ComponentType) -> bool {
         let kind = behaviour.kind(self.world);
-        let parts = behaviour.facts().group.into_iter().flat_map(|group| group.parts());
+        let parts = behaviour.facts().parts();
         kind.is_ok_and(|kind| self.world.part::<Store>().kinds[kind].needs.iter().any(|pool| ty.is_in(pool)))
             || parts.filter(|part| part.progress.is_active()).any(|part| self.relies_on(&*part.behaviour, ty))
     }

@@ -151,6 +151,7 @@ impl Builder<'_> {
         }
         if self.world.is_none() && whole && !site.partial {
             self.progress.properties.check(site, slot, types);
+            super::behaviours::check(site, slot, types);
         }
         Ok(())
     }

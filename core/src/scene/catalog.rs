@@ -4,10 +4,12 @@ use std::any::TypeId;
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
+use super::behaviours::ChoiceRole;
 use super::form::{Authoring, Shape};
 use super::roles::{ComponentRole, ConvertRole, ResourceRole, Role};
 use super::suggest::advice;
 use super::text::quoted;
+use crate::behaviour::{Action, AnyCondition, AnyMessage};
 use crate::registry::ComponentType;
 
 /// What the derive submits.
@@ -35,15 +37,25 @@ pub enum Section {
     Components,
     /// The scene's `resources`.
     Resources,
+    /// The queue of an entity's `Behaviours`, and the parts of combinations.
+    Behaviours,
+    /// What `If` and `Repeat` ask.
+    Conditions,
+    /// What `SendMessage` sends.
+    Messages,
 }
 
 impl Section {
-    pub(crate) const ALL: [Self; 2] = [Self::Components, Self::Resources];
+    pub(crate) const ALL: [Self; 5] =
+        [Self::Components, Self::Resources, Self::Behaviours, Self::Conditions, Self::Messages];
 
     pub(crate) fn noun(self) -> &'static str {
         match self {
             Self::Components => "component",
             Self::Resources => "resource",
+            Self::Behaviours => "behaviour",
+            Self::Conditions => "condition",
+            Self::Messages => "message",
         }
     }
 }
@@ -64,6 +76,9 @@ pub(crate) struct Entry {
     pub component: Option<ComponentRole>,
     pub convert: Option<ConvertRole>,
     pub resource: Option<ResourceRole>,
+    pub behaviour: Option<ChoiceRole<Action>>,
+    pub condition: Option<ChoiceRole<AnyCondition>>,
+    pub message: Option<ChoiceRole<AnyMessage>>,
 }
 
 const FRAMEWORK: &str = "graftwork";
@@ -86,12 +101,18 @@ impl Entry {
             component: None,
             convert: None,
             resource: None,
+            behaviour: None,
+            condition: None,
+            message: None,
         };
         for role in (registration.roles)().into_iter().flatten() {
             match role {
                 Role::Component(role) => entry.component = Some(role),
                 Role::Convert(role) => entry.convert = Some(role),
                 Role::Resource(role) => entry.resource = Some(role),
+                Role::Behaviour(role) => entry.behaviour = Some(role),
+                Role::Condition(role) => entry.condition = Some(role),
+                Role::Message(role) => entry.message = Some(role),
             }
         }
         entry
@@ -109,6 +130,9 @@ impl Entry {
         match section {
             Section::Components => self.component.is_some() || self.convert.is_some(),
             Section::Resources => self.resource.is_some(),
+            Section::Behaviours => self.behaviour.is_some(),
+            Section::Conditions => self.condition.is_some(),
+            Section::Messages => self.message.is_some(),
         }
     }
 
@@ -192,6 +216,9 @@ impl Catalog {
             Section::ALL.into_iter().find(|&other| self.called(written).any(|entry| entry.is_in(other)))
         {
             return format!("{name} is a {0}, not a {noun}; write it among the {0}s", other.noun());
+        }
+        if self.called(written).next().is_some() && !matches!(section, Section::Components | Section::Resources) {
+            return format!("{name} is not a {noun} that is `Clone`; make it both in the game's code");
         }
         if self.called(written).next().is_some() {
             return format!("{name} is not a {noun}; write it as a field of one, or make it one in the game's code");

@@ -4,6 +4,7 @@
 //! `expand` (a `layout` with the prefabs copied in) → `build`, which runs once without a world to find the faults, and
 //! again for each spawn. `form` reads and writes the values.
 
+mod behaviours;
 mod build;
 mod catalog;
 mod convert;

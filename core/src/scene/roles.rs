@@ -2,9 +2,11 @@
 
 use std::any::Any;
 
+use super::behaviours::ChoiceRole;
 use super::convert::{Convert, Converter};
 use super::faults::Read;
 use super::form::{Authoring, Input, Output, Probe};
+use crate::behaviour::{Action, AnyCondition, AnyMessage};
 use crate::ecs::{Component, Entity, Resource, World};
 use crate::registry::ComponentType;
 
@@ -14,6 +16,9 @@ pub enum Role {
     Component(ComponentRole),
     Convert(ConvertRole),
     Resource(ResourceRole),
+    Behaviour(ChoiceRole<Action>),
+    Condition(ChoiceRole<AnyCondition>),
+    Message(ChoiceRole<AnyMessage>),
 }
 
 /// The entity that gets a component; `None` in a check.
@@ -106,6 +111,18 @@ pub trait RoleFallback {
     }
 
     fn resource() -> Option<Role> {
+        None
+    }
+
+    fn behaviour() -> Option<Role> {
+        None
+    }
+
+    fn condition() -> Option<Role> {
+        None
+    }
+
+    fn message() -> Option<Role> {
         None
     }
 }

@@ -109,6 +109,7 @@ fn write_entity(world: &World, entity: Entity, depth: u32, output: &mut Output<'
 }
 
 fn write_components(world: &World, entity: Entity, output: &mut Output<'_>) -> Result<()> {
+    super::behaviours::write(world, entity, output)?;
     for ty in world.types_of(entity)? {
         let Some((entry, role)) =
             catalog().of_type(ty.type_id()).and_then(|entry| Some((entry, entry.component.as_ref()?)))

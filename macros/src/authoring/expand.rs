@@ -150,6 +150,9 @@ fn registration(ty: &Type<'_>) -> Option<TokenStream> {
                     #convert
                     #runtime::Probe::<#ident>::component(),
                     #runtime::Probe::<#ident>::resource(),
+                    #runtime::Probe::<#ident>::behaviour(),
+                    #runtime::Probe::<#ident>::condition(),
+                    #runtime::Probe::<#ident>::message(),
                 ])
             }
         }

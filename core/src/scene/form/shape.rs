@@ -3,6 +3,7 @@
 use std::any::TypeId;
 
 use super::{Codec, FieldNames, codec};
+use crate::scene::Section;
 use crate::scene::text::Format;
 
 /// What a value looks like in a file.
@@ -18,7 +19,8 @@ pub enum Shape {
     Text,
     Entity,
     Prefab,
-    Behaviour,
+    /// One of the types of a section, by its name.
+    Choice(Section),
     /// With the names of its axes.
     Vector(&'static [FieldNames]),
     Rotation,
@@ -160,7 +162,7 @@ impl Shape {
             Self::Text => "text".to_owned(),
             Self::Entity => "the name of an entity".to_owned(),
             Self::Prefab => "the name of a prefab".to_owned(),
-            Self::Behaviour => "a behaviour".to_owned(),
+            Self::Choice(section) => format!("a {}", section.noun()),
             Self::Vector(axes) => format!("{} numbers", axes.len()),
             Self::Rotation => "3 angles in degrees or a quaternion".to_owned(),
             Self::Optional(inner) => format!("{}, or nothing", inner.describe()),
@@ -201,7 +203,10 @@ impl Shape {
             Self::Number => "1.5".to_owned(),
             Self::Text => "\"text\"".to_owned(),
             Self::Entity | Self::Prefab => "\"name\"".to_owned(),
-            Self::Behaviour => format.pick("Wait(seconds: 1)", "{\"Wait\": {\"seconds\": 1}}").to_owned(),
+            Self::Choice(Section::Behaviours) => {
+                format.pick("Wait(seconds: 1)", "{\"Wait\": {\"seconds\": 1}}").to_owned()
+            }
+            Self::Choice(_) => format.pick("Name(…)", "{\"Name\": …}").to_owned(),
             Self::Vector(axes) => tuple(vec!["1".to_owned(); axes.len()]),
             Self::Rotation => tuple(["0", "90", "0"].map(str::to_owned).into()),
             Self::Optional(inner) => of(inner),

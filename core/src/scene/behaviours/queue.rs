@@ -1,0 +1,98 @@
+//! `"Behaviours": (queue: […])`: an entity's queue in a file.
+
+use std::any::{Any, TypeId};
+
+use graftwork_macros::Component;
+
+use super::choices::write_behaviour;
+use crate::animation::Animator;
+use crate::behaviour::{Action, AnyBehaviour};
+use crate::ecs::{Context, Entity, World};
+use crate::registry::ComponentType;
+use crate::scene::Authoring;
+use crate::scene::catalog::catalog;
+use crate::scene::form::{Output, codec};
+use crate::scene::layout::Part;
+use crate::scene::reading::Site;
+use crate::{Error, ErrorKind, Result};
+
+/// What the entity does once its scene has spawned.
+///
+/// As a component it lasts only until then.
+#[derive(Component, Authoring, Clone)]
+#[component(sparse, on_add = Self::added)]
+struct Behaviours {
+    /// In the order in which they run.
+    #[authoring(default)]
+    queue: Vec<Action>,
+    /// Whether they wait to be resumed.
+    #[authoring(default)]
+    paused: bool,
+}
+
+impl Behaviours {
+    fn added(&mut self, cx: &mut Context) {
+        let actor = cx.entity();
+        cx.commands().run(move |world| world.take::<Self>(actor).map_or(Ok(()), |orders| orders.give(world, actor)));
+    }
+
+    fn give(self, world: &mut World, actor: Entity) -> Result<()> {
+        // Paused until all are queued, so that a first one that fails clears the others too.
+        world.pause_behaviours(actor)?;
+        let queued = self.queue.into_iter().enumerate().map(|(position, action)| match position {
+            0 if action.progress.is_active() => world.take_up(actor, action),
+            _ => world.do_later(actor, action),
+        });
+        let queued = Error::all(queued.filter_map(Result::err));
+        if self.paused { queued } else { queued.and(world.resume_behaviours(actor)) }
+    }
+}
+
+/// Writes the entity's queue among its components. As with those, a type without `Authoring` is left out.
+pub(crate) fn write(world: &World, entity: Entity, output: &mut Output<'_>) -> Result<()> {
+    let is_needed = world.is_busy(entity) || world.is_paused(entity);
+    let Some(entry) = is_needed.then(|| catalog().of_type(TypeId::of::<Behaviours>())).flatten() else { return Ok(()) };
+    output.quoted_key(&entry.key).record(|output| {
+        output.key("queue").list(|output| {
+            world.visit_behaviours(entity, |behaviour, progress| {
+                if catalog().of_type((behaviour as &dyn Any).type_id()).is_some() {
+                    write_behaviour(behaviour, progress, output.item());
+                }
+            });
+        });
+        output.field("paused", codec(), &world.is_paused(entity));
+    });
+    output.refusal(|| format!("the behaviours of {entity}"))
+}
+
+/// Reports each behaviour that the entity at `slot`, which has `types`, would refuse.
+pub(crate) fn check(site: Site<'_>, slot: u32, types: &[&'static ComponentType]) {
+    let Some((part, Behaviours { queue, .. })) = written(site, slot) else { return };
+    let animator = written::<Animator>(site, slot).map(|(_, animator)| animator);
+    // In a save, those that wait were accepted once, and by their turn the entity may again have what they need.
+    let checked = if queue.first().is_some_and(|first| first.progress.is_active()) { 1 } else { queue.len() };
+    for action in &queue[..checked] {
+        if let Err(error) = accept(&*action.behaviour, types, animator.as_ref()) {
+            site.faults.report(site.frame.content.files.node(part.key), error.kind(), || error.to_string());
+        }
+    }
+}
+
+fn written<'a, T: Authoring>(site: Site<'a>, slot: u32) -> Option<(&'a Part, T)> {
+    let layout = site.frame.layout;
+    let mut parts = layout.components(slot).map(|part| &layout.parts[part as usize]);
+    let part = parts.find(|part| part.entry.type_id == TypeId::of::<T>())?;
+    Some((part, site.read(part, T::read_form).ok()?))
+}
+
+fn accept(behaviour: &dyn AnyBehaviour, types: &[&'static ComponentType], animator: Option<&Animator>) -> Result<()> {
+    let (name, facts) = (behaviour.name(), behaviour.facts());
+    if let Some(pool) = behaviour.needs()?.into_iter().find(|pool| !types.iter().any(|ty| ty.is_in(pool))) {
+        let message = format!("`{name}` needs a `{pool}`; add one to this entity's `components`");
+        return Err(Error::new(ErrorKind::Missing, message));
+    }
+    if let Some((animation, animator)) = facts.animation.zip(animator) {
+        animator.find(animation.clip).map_err(|error| error.context(format_args!("`{name}`")))?;
+    }
+    facts.parts().try_for_each(|part| accept(&*part.behaviour, types, animator))
+}
