@@ -67,12 +67,34 @@ pub struct Repeat {
     pub(crate) times: Option<u32>,
     pub(crate) until: Option<AnyCondition>,
     pub(crate) round: Option<Action>,
+    pub(crate) spare: Spare,
+}
+
+/// The memory of an earlier round, for a repeat that is itself repeated. It is no part of the state.
+#[derive(Default)]
+pub(crate) struct Spare(Option<Action>);
+
+impl fmt::Debug for Spare {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("..")
+    }
+}
+
+/// Makes `round` a copy of `source`, in memory that is already there.
+fn set_round(round: &mut Option<Action>, Spare(spare): &mut Spare, source: Option<&Action>) {
+    let mut old = round.take().or_else(|| spare.take());
+    match (source, &mut old) {
+        (Some(source), Some(old)) => old.clone_from(source),
+        (Some(source), None) => old = Some(source.clone()),
+        (None, _) => return *spare = old,
+    }
+    *round = old;
 }
 
 impl Repeat {
     /// Until it is cancelled.
     pub fn forever(behaviour: impl Behaviour + Clone) -> Self {
-        Self { behaviour: Action::new(behaviour), times: None, until: None, round: None }
+        Self { behaviour: Action::new(behaviour), times: None, until: None, round: None, spare: Spare(None) }
     }
 
     /// That many rounds.
@@ -103,15 +125,24 @@ impl Group for Repeat {
             return Ok(true);
         }
         self.times = self.times.map(|times| times - 1);
-        match &mut self.round {
-            Some(round) => round.clone_from(&self.behaviour),
-            None => self.round = Some(self.behaviour.clone()),
-        }
+        set_round(&mut self.round, &mut self.spare, Some(&self.behaviour));
         self.round.as_mut().map_or(Ok(true), |round| round.drive(run)).map(|_| false)
     }
 }
 
-clone_in_place!(Repeat { behaviour, times, until, round });
+impl Clone for Repeat {
+    fn clone(&self) -> Self {
+        let (behaviour, until, round) = (self.behaviour.clone(), self.until.clone(), self.round.clone());
+        Self { behaviour, times: self.times, until, round, spare: Spare(None) }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.behaviour.clone_from(&source.behaviour);
+        (self.times, self.until) = (source.times, source.until.clone());
+        set_round(&mut self.round, &mut self.spare, source.round.as_ref());
+    }
+}
+
 group_behaviour!(Repeat);
 
 /// Asks a condition when it starts, and does one of two behaviours.

@@ -54,7 +54,7 @@ mod tick;
 pub use action::Action;
 pub use basic::Wait;
 pub(crate) use basic::ticks_in;
-pub(crate) use choice::AnyCondition;
+pub(crate) use choice::{AnyCondition, Spare};
 pub use choice::{Condition, If, Repeat};
 pub(crate) use declaration::{Animation, ClipPlayer, Facts};
 pub use declaration::{Behaviour, Status};

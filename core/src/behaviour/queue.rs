@@ -140,7 +140,7 @@ impl World {
 
     /// The behaviour that has started, if one has.
     fn current(&self, actor: Entity) -> Option<(Handle, Progress)> {
-        let queue = self.part::<Store>().queue(actor).filter(|queue| queue.progress.is_active())?;
+        let queue = self.part::<Store>().queue(actor).filter(|queue| queue.progress.phase != Phase::Waiting)?;
         Some((queue.first()?, queue.progress))
     }
 
@@ -158,9 +158,9 @@ impl World {
     /// Leaves the commands of `cancel` queued, and the successor unstarted.
     pub(super) fn cancel_current(&mut self, actor: Entity) {
         let Some((handle, mut progress)) = self.current(actor) else { return };
-        // So that a `cancel` that panics is not called again.
-        self.part_mut::<Store>().change(actor, |queue| queue.progress.phase = Phase::Over);
-        self.with_behaviour(handle, |world, behaviour| Run::new(world, actor).interrupt(behaviour, &mut progress));
+        self.with_behaviour(handle, |world, behaviour| {
+            world.advancing(actor, &mut progress, |run, progress| run.interrupt(behaviour, progress));
+        });
         self.part_mut::<Store>().pop_front(actor);
     }
 
@@ -190,10 +190,7 @@ impl World {
         });
         if must_end {
             self.cancel_current(actor);
-            self.commands().run(move |world| {
-                world.proceed(actor);
-                Ok(())
-            });
+            self.proceed_later(actor);
         }
     }
 }

@@ -92,7 +92,7 @@ impl<'w> Run<'w> {
     }
 
     /// Ends it now, and leaves the commands queued.
-    pub(super) fn interrupt(mut self, behaviour: &mut dyn AnyBehaviour, progress: &mut Progress) {
+    pub(super) fn interrupt(&mut self, behaviour: &mut dyn AnyBehaviour, progress: &mut Progress) {
         self.may_halt = false;
         // Ending halts for commands only.
         let _ = self.end(behaviour, progress);

@@ -1,11 +1,12 @@
 //! One tick of every actor.
 
 use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use super::declaration::{Method, Status};
 use super::messages::BehaviourFailed;
 use super::pool::Stop;
-use super::run::{Halt, Phase, Run};
+use super::run::{Halt, Phase, Progress, Run};
 use super::store::Store;
 use crate::Error;
 use crate::ecs::{Entity, Side, World};
@@ -83,7 +84,7 @@ impl World {
                     progress.phase = Phase::Over;
                 }
             }
-            let outcome = pool.drive(handle.slot(), &mut Run::new(self, actor), &mut progress);
+            let outcome = self.advancing(actor, &mut progress, |run, it| pool.drive(handle.slot(), run, it));
             if progress.phase == Phase::Over {
                 self.part_mut::<Store>().pop_front(actor);
                 continue;
@@ -95,6 +96,29 @@ impl World {
                 Err(Halt::Failed(name, error)) => return self.fail(actor, name, error),
             }
         }
+    }
+
+    /// Runs `work` on a copy of the queue's progress. If a method panics, the queue still learns which calls have
+    /// been made, and goes on from there at the next flush.
+    #[inline]
+    pub(super) fn advancing<T>(
+        &mut self,
+        actor: Entity,
+        progress: &mut Progress,
+        work: impl FnOnce(&mut Run<'_>, &mut Progress) -> T,
+    ) -> T {
+        catch_unwind(AssertUnwindSafe(|| work(&mut Run::new(self, actor), progress))).unwrap_or_else(|payload| {
+            self.part_mut::<Store>().change(actor, |queue| queue.progress = *progress);
+            self.proceed_later(actor);
+            resume_unwind(payload)
+        })
+    }
+
+    pub(super) fn proceed_later(&self, actor: Entity) {
+        self.commands().run(move |world| {
+            world.proceed(actor);
+            Ok(())
+        });
     }
 
     #[cold]

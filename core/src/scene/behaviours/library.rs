@@ -3,7 +3,7 @@
 use glam::{Quat, Vec3, Vec4};
 
 use crate::animation::{Animate, Animator, Clip, Jump, MoveBy, MoveTo, Posed, Tint, TurnBy, TurnTo};
-use crate::behaviour::{Action, AnyCondition, AnyMessage, If, Parallel, Race, Repeat, SendMessage, Sequence, Wait};
+use crate::behaviour::{Action, AnyCondition, AnyMessage, If, Parallel, Race, Repeat, SendMessage, Sequence, Spare, Wait};
 use crate::ecs::Entity;
 use crate::message::To;
 use crate::scene::Authoring;
@@ -62,6 +62,8 @@ graftwork_macros::authoring_for! {
         until: Option<AnyCondition>,
         /// Written by saves.
         round: Option<Action>,
+        #[authoring(skip)]
+        spare: Spare,
     }
 
     /// Does one of two behaviours.
