@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::{Vec3, Vec4};
 use graftwork_macros::Component;
+use smallvec::SmallVec;
 
 use super::clip::{Clip, Frame};
 use crate::spatial::Transform;
@@ -22,13 +23,14 @@ impl Default for Tint {
 
 /// An entity's clips. One of them may play, unless an animated behaviour has put its own in that place.
 /// Clones share the clips.
-#[derive(Component, Debug, PartialEq)]
+#[derive(Component, Clone, Debug, PartialEq)]
 pub struct Animator {
     pub(crate) clips: Arc<[Clip]>,
     pub(crate) playing: Option<usize>,
     pub(crate) elapsed_ticks: u64,
     /// The clips of the animated behaviours that are running. The last one shows.
-    pub(crate) held: Vec<usize>,
+    /// Inline, so that a checkpoint allocates nothing.
+    pub(crate) held: SmallVec<[usize; 4]>,
     pub(crate) posed: Option<Posed>,
     /// The tint to go back to, while a clip sets it.
     pub(crate) rest_tint: Option<Vec4>,
@@ -72,7 +74,7 @@ impl Animator {
         if let Some([name, _]) = names.array_windows().find(|[a, b]| a == b) {
             return Err(Error::new(ErrorKind::Conflict, format!("two clips are called {name:?}; rename one")));
         }
-        Ok(Self { clips, playing: None, elapsed_ticks: 0, held: Vec::new(), posed: None, rest_tint: None })
+        Ok(Self { clips, playing: None, elapsed_ticks: 0, held: SmallVec::new(), posed: None, rest_tint: None })
     }
 
     /// Plays a clip from its start: at once, or when the animated behaviours have ended.
@@ -131,17 +133,5 @@ impl Animator {
         let rest = self.rest_tint.take().unwrap_or(current.0);
         self.rest_tint = color.map(|_| rest);
         Tint(color.unwrap_or(rest))
-    }
-}
-
-impl Clone for Animator {
-    fn clone(&self) -> Self {
-        Self { clips: self.clips.clone(), held: self.held.clone(), ..*self }
-    }
-
-    fn clone_from(&mut self, source: &Self) {
-        let mut held = std::mem::take(&mut self.held);
-        held.clone_from(&source.held);
-        *self = Self { clips: source.clips.clone(), held, ..*source };
     }
 }

@@ -77,7 +77,8 @@ fn its_own_update_or_its_bases_decides_how_long_it_lasts() {
 
 #[test]
 fn a_pause_holds_the_clip_and_a_cancel_takes_it_off_exactly() {
-    let rest = Transform::from_xyz(0.1, 0.7, 0.3).with_rotation(Quat::from_rotation_z(1.0)).with_scale(Vec3::splat(0.3));
+    let rest =
+        Transform::from_xyz(0.1, 0.7, 0.3).with_rotation(Quat::from_rotation_z(1.0)).with_scale(Vec3::splat(0.3));
     let mut stage = animated(Side::Both);
     stage.add(rest);
     stage.add(Tint(Vec4::splat(0.5)));

@@ -110,7 +110,8 @@ fn an_error_from_the_start_of_a_part_does_the_same_to_the_whole() {
     let mut stage = Stage::doing(Parallel::new().with(failing).with(Climb));
     stage.later(steps("b", 1));
     stage.run(2);
-    let expected = "0 a.start, 1 a.update, 1 a.finish, 1 m.start, 1 m.cancel, 1 climb.cancel at 0, 1 Meddle failed: stumbled";
+    let expected =
+        "0 a.start, 1 a.update, 1 a.finish, 1 m.start, 1 m.cancel, 1 climb.cancel at 0, 1 Meddle failed: stumbled";
     assert_eq!((&*stage.log(), stage.is_busy()), (expected, false));
 }
 

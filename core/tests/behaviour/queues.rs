@@ -51,7 +51,10 @@ fn an_actor_that_lacks_a_component_refuses_at_once_by_name() {
     let mut stage = Stage::doing(steps("a", 1));
     stage.with(World::remove::<Height>).unwrap();
     let refusal = stage.with(|world, actor| world.do_later(actor, Climb)).unwrap_err();
-    assert_eq!((refusal.kind(), &*refusal.to_string()), (ErrorKind::Missing, "cannot do `Climb`: entity 0v1 has no `Height`"));
+    assert_eq!(
+        (refusal.kind(), &*refusal.to_string()),
+        (ErrorKind::Missing, "cannot do `Climb`: entity 0v1 has no `Height`")
+    );
     let nested = Sequence::new().then(steps("b", 1)).then(Climb);
     assert_names(stage.with(|world, actor| world.do_now(actor, nested)), &["`Climb`", "`Height`"]);
     assert_eq!((stage.log(), stage.run_out()), ("0 a.start".to_owned(), 1));

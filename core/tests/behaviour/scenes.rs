@@ -138,7 +138,8 @@ fn a_loaded_behaviour_is_still_owed_its_cancel_and_a_pause_is_kept() {
 
 #[test]
 fn each_copy_of_a_prefab_has_its_own_orders() {
-    let text = r#"(version: 1, prefabs: [(name: "climber", components: { "Height": 0, "Behaviours": (queue: [Climb]) })])"#;
+    let text =
+        r#"(version: 1, prefabs: [(name: "climber", components: { "Height": 0, "Behaviours": (queue: [Climb]) })])"#;
     let mut stage = Stage::new();
     Scene::from_ron(text).unwrap().spawn(stage.world()).unwrap();
     let climbers = [(); 2].map(|()| {

@@ -3,7 +3,9 @@
 use glam::{Quat, Vec3, Vec4};
 
 use crate::animation::{Animate, Animator, Clip, Jump, MoveBy, MoveTo, Posed, Tint, TurnBy, TurnTo};
-use crate::behaviour::{Action, AnyCondition, AnyMessage, If, Parallel, Race, Repeat, SendMessage, Sequence, Spare, Wait};
+use crate::behaviour::{
+    Action, AnyCondition, AnyMessage, If, Parallel, Race, Repeat, SendMessage, Sequence, Spare, Wait,
+};
 use crate::ecs::Entity;
 use crate::message::To;
 use crate::scene::Authoring;
