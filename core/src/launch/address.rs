@@ -1,6 +1,7 @@
 //! `HOST[:PORT]`, and how it becomes an address.
 
-use std::net::{IpAddr, Ipv4Addr, SocketAddr, SocketAddrV4, ToSocketAddrs};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, SocketAddrV4, ToSocketAddrs};
+use std::num::NonZeroU16;
 use std::str::FromStr;
 use std::sync::mpsc;
 use std::time::Duration;
@@ -23,11 +24,12 @@ impl FromStr for Host {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
+        const PORTS: &str = "the port is a number from 1 to 65535";
         if let Ok(address) = parse_address(text) {
-            return Ok(Self::Address(address));
+            return if address.port() == 0 { Err(PORTS.to_owned()) } else { Ok(Self::Address(address)) };
         }
         let (name, port) = match text.rsplit_once(':') {
-            Some((name, port)) => (name, port.parse().map_err(|_| "the port is a number up to 65535")?),
+            Some((name, port)) => (name, port.parse::<NonZeroU16>().map_err(|_| PORTS)?.get()),
             None => (text, DEFAULT_PORT),
         };
         let is_label =
@@ -58,11 +60,7 @@ pub(super) fn parse_address(text: &str) -> Result<SocketAddr, String> {
 /// Where this machine reaches a socket that is bound to `address`.
 pub(super) fn reachable(mut address: SocketAddr) -> SocketAddr {
     if address.ip().is_unspecified() {
-        address.set_ip(if address.is_ipv4() {
-            Ipv4Addr::LOCALHOST.into()
-        } else {
-            std::net::Ipv6Addr::LOCALHOST.into()
-        });
+        address.set_ip(if address.is_ipv4() { Ipv4Addr::LOCALHOST.into() } else { Ipv6Addr::LOCALHOST.into() });
     }
     address
 }
@@ -120,15 +118,14 @@ mod tests {
 
     #[test]
     fn malformed_hosts_are_refused_before_any_lookup() {
-        for text in ["", ":80", "a b", "a..b", "host:", "host:65536", "udp://host", "[::1"] {
+        for text in ["", ":80", "a b", "a..b", "host:", "host:0", "127.0.0.1:0", "host:65536", "udp://host", "[::1"] {
             assert!(text.parse::<Host>().is_err(), "{text}");
         }
     }
 
     #[test]
     fn a_name_with_both_kinds_of_address_is_dialled_over_ipv4() {
-        let both: Resolver =
-            |_, port| Ok(vec![(std::net::Ipv6Addr::LOCALHOST, port).into(), (Ipv4Addr::LOCALHOST, port).into()]);
+        let both: Resolver = |_, port| Ok(vec![(Ipv6Addr::LOCALHOST, port).into(), (Ipv4Addr::LOCALHOST, port).into()]);
         assert_eq!(resolved("home:81", both, Duration::from_secs(60)), "127.0.0.1:81");
     }
 

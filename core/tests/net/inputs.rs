@@ -48,6 +48,17 @@ fn an_input_reaches_the_server_soon_after_half_a_round_trip() {
 }
 
 #[test]
+fn on_a_perfect_link_a_player_sees_their_own_move_within_eight_ticks() {
+    for phase in 0..3 {
+        let (mut lab, client) = lab(&game(), Link::default());
+        lab.run(60 + phase).unwrap();
+        steer(&mut lab, client, towards(1));
+        lab.run(8).unwrap();
+        assert!(position(lab.client(client), mine(lab.client(client))).x > 0.0, "phase {phase}");
+    }
+}
+
+#[test]
 fn the_input_of_a_client_that_is_cut_off_expires_and_resumes() {
     let (mut lab, client) = lab(&game(), Link::default());
     steer(&mut lab, client, towards(1));
@@ -88,4 +99,13 @@ fn handing_an_entity_over_hands_over_its_steering() {
     steered.iter_mut().for_each(|(controls, _)| controls.x = 1);
     settle(&mut lab);
     assert!(position(lab.server(), cart).x > 0.9 * SPEED && position(lab.server(), body).x == 0.0);
+}
+
+#[test]
+fn an_input_with_too_many_values_is_an_error_that_names_it() {
+    #[derive(Component, Input, Clone, Default, PartialEq)]
+    struct Piano([[bool; 13]; 5]);
+
+    let error = Lab::new(&game().player::<Piano>("player"), Link::default()).unwrap().join("first").unwrap_err();
+    assert_eq!(error.to_string(), "client `first`: `Piano` holds over 64 values, the limit for an input");
 }
