@@ -33,3 +33,7 @@ pub use graftwork_macros::{
     Aspect, Authoring, Component, Message, Resource, binding, hybrid_component, listener, messages, notification,
     system,
 };
+
+#[cfg(all(doctest, feature = "net"))]
+#[doc = include_str!("../../docs/netcode.md")]
+mod netcode_manual {}

@@ -35,7 +35,7 @@ impl Player {
 /// On the server, names the [`Connection`] that owns this entity.
 ///
 /// That client sees the entity as [`Mine`], is sent its `owner_only` fields, and steers it if it has the game's
-/// [`Input`](super::Input).
+/// [`Input`](trait@super::Input).
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Owner(pub Entity);
 
