@@ -1,7 +1,7 @@
 //! Client and server: a [`Game`] is written once, and each side runs it in a world of its own.
 //!
-//! The server is the authority. Clients send an [`Input`](trait@Input) a tick, and are sent every component that derives
-//! [`Replicate`](trait@Replicate). A [`Lab`] runs both sides over a simulated [`Link`], for tests.
+//! The server is the authority. Clients send an [`Input`](trait@Input) a tick, and are sent every component that
+//! derives [`Replicate`](trait@Replicate). A [`Lab`] runs both sides over a simulated [`Link`], for tests.
 
 mod client;
 mod game;
