@@ -25,11 +25,14 @@ impl Seat {
         COLORS[usize::from(self.0) % COLORS.len()]
     }
 
-    /// Seats wind outwards like a sunflower's seeds, so any number of them stay apart.
-    fn offset(self) -> Vec3 {
+    /// The way from the middle to this seat. Seats wind outwards like a sunflower's seeds, so any number stay apart.
+    pub fn direction(self) -> Vec3 {
         const GOLDEN_ANGLE: f32 = 2.399_963;
-        let number = f32::from(self.0);
-        Quat::from_rotation_y(number * GOLDEN_ANGLE) * Vec3::Z * 1.5 * (number + 1.0).sqrt()
+        Quat::from_rotation_y(f32::from(self.0) * GOLDEN_ANGLE) * Vec3::Z
+    }
+
+    fn offset(self) -> Vec3 {
+        self.direction() * 1.5 * (f32::from(self.0) + 1.0).sqrt()
     }
 }
 

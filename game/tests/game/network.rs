@@ -39,6 +39,19 @@ fn every_bot_scores_within_20_seconds_also_under_lag_and_loss() {
 }
 
 #[test]
+fn in_a_crowd_of_16_no_bot_goes_without_for_20_seconds() {
+    let mut lab = lab(Link::default().rtt_ms(50));
+    for number in 1..=16 {
+        lab.join_bot(&format!("bot-{number}")).unwrap();
+    }
+    let all_scored = (0..20).any(|_| {
+        lab.run(SECOND).unwrap();
+        scores(lab.server()).iter().filter(|&&score| score > 0).count() == 16
+    });
+    assert!(all_scored, "{:?}", scores(lab.server()));
+}
+
+#[test]
 fn a_match_never_runs_dry() {
     let mut lab = lab(Link::default());
     let on_offer: u32 = lab.server().world().view::<&Collectible>().iter().map(|cube| cube.points).sum();

@@ -2,6 +2,7 @@ use capsules::bots;
 use capsules::collectibles::Collectible;
 use capsules::controls::Controls;
 use capsules::score;
+use capsules::seats::Seat;
 use graftwork::app::RewindCheck;
 use graftwork::prelude::*;
 
@@ -11,6 +12,9 @@ use crate::{arena, player, position, steering};
 fn busy_server() -> (App, [Entity; 2]) {
     let mut app = arena();
     let hunters = [-3.0, 3.0].map(|x| player(&mut app, x, 3.0, Controls::default()));
+    for (hunter, seat) in hunters.into_iter().zip(0..) {
+        app.world_mut().insert(hunter, Seat(seat)).unwrap();
+    }
     player(&mut app, -9.0, 0.0, steering(0, 1));
     player(&mut app, 7.0, 0.0, steering(0, 1));
     app.add_system(move |world: &mut World| {
