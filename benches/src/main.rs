@@ -6,6 +6,8 @@ mod ours;
 #[cfg(feature = "physics")]
 mod physics;
 mod scene;
+#[cfg(feature = "physics")]
+mod server_tick;
 
 use std::process::ExitCode;
 
@@ -18,6 +20,8 @@ const RACES: &[&[Race]] = &[
     scene::RACES,
     #[cfg(feature = "physics")]
     physics::RACES,
+    #[cfg(feature = "physics")]
+    server_tick::RACES,
 ];
 
 fn main() -> ExitCode {

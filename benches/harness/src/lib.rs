@@ -11,7 +11,7 @@ use std::process::ExitCode;
 
 pub use meter::{Meter, PASSES};
 use options::Options;
-pub use race::{Contestant, OURS, Race, Run, Unit, Workload};
+pub use race::{BUDGET, Contestant, OURS, Race, Run, Unit, Workload};
 
 /// Runs the races that the command line selects.
 pub fn main(races: &[Race]) -> ExitCode {

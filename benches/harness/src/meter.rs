@@ -1,7 +1,7 @@
 //! The stopwatch that a contestant is handed.
 
 use std::hint::black_box;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 /// How often [`Meter::repeat`] runs its pass.
 pub const PASSES: usize = 31;
@@ -31,6 +31,11 @@ impl Meter {
     pub fn warmed<T>(&mut self, mut cycle: impl FnMut(&mut Self) -> T) -> T {
         cycle(&mut Self::default());
         cycle(self)
+    }
+
+    /// Adds the time that a [`BUDGET`](crate::BUDGET) allows.
+    pub fn allow(&mut self, time: Duration) {
+        self.total += time.as_nanos() as f64;
     }
 
     /// Adds bytes, for a workload that measures memory.

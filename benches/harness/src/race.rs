@@ -5,6 +5,9 @@ use crate::Meter;
 /// Our name among the contestants.
 pub const OURS: &str = "graftwork";
 
+/// Stands in for the peers where there are none: its round only calls [`Meter::allow`], and has no checksum.
+pub const BUDGET: &str = "budget";
+
 /// One round: sets up from nothing, does the work under the meter, and returns a checksum of the result.
 pub type Run = fn(&mut Meter) -> u64;
 
@@ -101,7 +104,7 @@ impl Race {
                 let mut meter = Meter::default();
                 let checksum = run(&mut meter);
                 let (other, expected) = *first.get_or_insert((name, checksum));
-                if checksum != expected {
+                if checksum != expected && name != BUDGET {
                     return Err(format!("{workload}: {name} has checksum {checksum:x}, but {other} has {expected:x}"));
                 }
                 if round > 0 {
@@ -132,6 +135,16 @@ mod tests {
             7
         };
         Race { workload: Workload { name: "toy", unit: Unit::Bytes, operations: 10, target: 1.0, peers }, ours }
+    }
+
+    #[test]
+    fn a_budget_is_a_figure_without_a_checksum() {
+        let budget: Run = |meter| {
+            meter.allow(std::time::Duration::from_nanos(50));
+            0
+        };
+        let figures = race(vec![(BUDGET, budget)].leak()).run(3, None).unwrap();
+        assert_eq!(figures.iter().map(|figure| figure.median).collect::<Vec<_>>(), [4.0, 5.0]);
     }
 
     #[test]

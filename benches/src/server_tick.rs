@@ -1,0 +1,47 @@
+//! A tick of the demo game's server with 16 players: packets in, rules, physics, snapshots out.
+
+use std::time::Duration;
+
+use capsules::score::Score;
+use graftwork::net::{Lab, Link};
+use harness::{BUDGET, Meter, Race, Unit, Workload};
+
+const PLAYERS: usize = 16;
+const WARM_UP_TICKS: u64 = 300;
+const TICKS: usize = 900;
+
+pub const RACES: &[Race] = &[Race {
+    workload: Workload {
+        name: "server_tick",
+        unit: Unit::Microseconds,
+        operations: TICKS,
+        target: 1.0,
+        peers: &[(BUDGET, one_millisecond_each)],
+    },
+    ours,
+}];
+
+fn one_millisecond_each(meter: &mut Meter) -> u64 {
+    meter.allow(Duration::from_millis(TICKS as u64));
+    0
+}
+
+fn ours(meter: &mut Meter) -> u64 {
+    play(meter).expect("the match runs without an error")
+}
+
+/// The mean tick, because a median would leave out the ticks that send snapshots.
+fn play(meter: &mut Meter) -> graftwork::Result<u64> {
+    let mut lab = Lab::new(&capsules::game()?, Link::default().rtt_ms(50))?;
+    for number in 1..=PLAYERS {
+        lab.join_bot(&format!("bot-{number}"))?;
+    }
+    lab.run(WARM_UP_TICKS)?;
+    for _ in 0..TICKS {
+        lab.step_clients()?;
+        meter.time(|| lab.step_server())?;
+    }
+    let world = lab.server().world();
+    assert_eq!(world.view::<&Score>().iter().filter(|score| score.0 > 0).count(), PLAYERS, "every bot plays");
+    Ok(world.state_hash())
+}
