@@ -31,7 +31,7 @@ fn a_bad_size_or_colour_is_a_fault_with_its_line() {
         (r#""Material": (pattern: Stripes(size: 0, contrast: 1))"#, "`size` is 0; make it more than 0"),
         (r#""Material": (color: "red")"#, "\"red\" is not a colour; write \"#rrggbb\""),
     ] {
-        let fault = scene_with(components).err().expect(components).to_string();
+        let fault = scene_with(components).expect_err(components).to_string();
         assert!(fault.contains(expected) && fault.contains(":2:"), "{fault}");
     }
 }
