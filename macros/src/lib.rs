@@ -15,6 +15,8 @@ mod pool_trait;
 mod resource;
 mod support;
 mod system;
+#[cfg(test)]
+mod tests;
 
 use proc_macro::TokenStream;
 

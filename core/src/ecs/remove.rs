@@ -91,7 +91,7 @@ impl World {
         taken.ok_or_else(|| self.missing(entity, wanted.pool()))
     }
 
-    /// Removes what shares a pool with a type of the bundle. The hooks' commands are left queued.
+    /// Removes what shares a pool with a type of the bundle. The hooks' commands, and a drop's panic, are left waiting.
     pub(super) fn evict_rivals(&mut self, entity: Entity, bundle: BundleId) -> Result<()> {
         loop {
             let added = self.storage.bundle_types(bundle);
@@ -104,7 +104,6 @@ impl World {
     fn evict(&mut self, entity: Entity, ty: &'static ComponentType) {
         self.run_remove_hooks(entity, ty);
         self.storage.remove_type(entity, ty);
-        self.storage.resume_panic();
     }
 
     fn finish_removal(&mut self) {

@@ -1,0 +1,8 @@
+use graftwork::prelude::*;
+
+#[derive(Aspect)]
+enum Either {
+    Left,
+}
+
+fn main() {}

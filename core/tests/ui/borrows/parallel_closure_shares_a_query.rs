@@ -1,0 +1,11 @@
+use graftwork::prelude::*;
+
+#[derive(Component)]
+struct Health(i32);
+
+#[system]
+fn race(mut entities: Query<Entity>, healths: Query<&Health>) {
+    entities.par_for_each(|entity| drop(healths.get(entity)));
+}
+
+fn main() {}

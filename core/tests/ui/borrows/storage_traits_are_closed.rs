@@ -1,0 +1,5 @@
+struct Liar;
+
+impl graftwork::ecs::Bundle for Liar {}
+
+fn main() {}

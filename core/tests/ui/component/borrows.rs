@@ -1,0 +1,6 @@
+use graftwork::prelude::*;
+
+#[derive(Component)]
+struct Label<'a>(&'a str);
+
+fn main() {}

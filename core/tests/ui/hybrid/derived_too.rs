@@ -1,0 +1,13 @@
+use graftwork::prelude::*;
+
+#[hybrid_component]
+#[derive(Clone, Component)]
+struct Node;
+
+#[derive(Component)]
+#[hybrid_component]
+struct Lens;
+
+fn main() {
+    World::new().spawn((Node.clone(), Lens));
+}

@@ -1,0 +1,6 @@
+use graftwork::prelude::*;
+
+#[listener]
+struct Health;
+
+fn main() {}

@@ -1,0 +1,11 @@
+use graftwork::prelude::*;
+
+struct Manager;
+
+#[listener]
+impl Manager {
+    #[start]
+    fn start(&mut self) {}
+}
+
+fn main() {}

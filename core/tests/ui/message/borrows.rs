@@ -1,0 +1,6 @@
+use graftwork::prelude::*;
+
+#[derive(Message)]
+struct Say<'a>(&'a str);
+
+fn main() {}

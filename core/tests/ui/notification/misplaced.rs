@@ -1,0 +1,9 @@
+use graftwork::prelude::*;
+
+#[notification]
+struct Paused;
+
+#[notification(multiple)]
+trait Quit {}
+
+fn main() {}

@@ -1,0 +1,6 @@
+use graftwork::prelude::*;
+
+#[system]
+struct Gravity;
+
+fn main() {}

@@ -1,0 +1,6 @@
+use graftwork::prelude::*;
+
+#[system(stage = Physics, side = "server", first)]
+fn fall() {}
+
+fn main() {}

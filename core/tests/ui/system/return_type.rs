@@ -1,0 +1,8 @@
+use graftwork::prelude::*;
+
+#[system]
+fn count() -> usize {
+    0
+}
+
+fn main() {}

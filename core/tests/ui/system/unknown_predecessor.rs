@@ -1,0 +1,9 @@
+use graftwork::prelude::*;
+
+#[system(after = clim)]
+fn fall() {}
+
+#[system]
+fn climb() {}
+
+fn main() {}
