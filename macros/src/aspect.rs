@@ -1,17 +1,18 @@
 //! `#[derive(Aspect)]`: a query with named fields.
 
 use proc_macro2::{Span, TokenStream};
-use quote::{format_ident, quote};
+use quote::{format_ident, quote, quote_spanned};
+use syn::spanned::Spanned;
 use syn::visit_mut::VisitMut;
 use syn::{Data, DeriveInput, Fields, GenericParam, Type, parse_quote};
 
 use crate::support::params::{Lifetimes, is_named, referent};
-use crate::support::{Errors, anonymous, argument_of, private, root};
+use crate::support::{Errors, anonymous, argument_of, private, private_at, root, spelled};
 
 pub fn derive(input: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
     let input = errors.keep(syn::parse2::<DeriveInput>(input));
-    let expansion = input.as_ref().and_then(|input| Some(expand(input, check(input, &mut errors)?)));
+    let expansion = input.as_ref().and_then(|input| Some(expand(input, check(input, &mut errors)?, &mut errors)));
     quote!(#expansion #errors)
 }
 
@@ -32,7 +33,23 @@ fn only_reads(ty: &Type) -> bool {
     referent(ty).map_or_else(|| is_named(ty, "Entity") || argument_of(ty, "Option").is_some_and(only_reads), |it| !it.1)
 }
 
-fn expand(input: &DeriveInput, fields: &Fields) -> TokenStream {
+/// The field's type as a query takes it; `None` if it is plainly owned.
+fn lent_type(field: &syn::Field, input: &DeriveInput, errors: &mut Errors) -> Option<TokenStream> {
+    let (mut ty, spelled) = (field.ty.clone(), spelled(&field.ty));
+    Lifetimes("static").visit_type_mut(&mut ty);
+    let is_generic = input.generics.type_params().any(|param| param.ident == spelled);
+    if !spelled.contains(['\'', '&']) && !is_generic && !only_reads(&ty) {
+        let lifetime = input.generics.lifetimes().next().map_or_else(|| "'w".to_owned(), |it| it.lifetime.to_string());
+        errors.at(ty, format!("an aspect borrows its components: write `&{lifetime} T` or `&{lifetime} mut T`"));
+        return None;
+    }
+    // The projection begins and ends where the type does, so that an error underlines that.
+    let last = quote!(#ty).into_iter().last().map_or_else(|| ty.span(), |token| token.span());
+    let (private, open) = (private_at(last), quote_spanned!(ty.span()=> <));
+    Some(quote_spanned!(last=> #open #ty as #private::IsParam>::Checked))
+}
+
+fn expand(input: &DeriveInput, fields: &Fields, errors: &mut Errors) -> TokenStream {
     let (root, private, DeriveInput { ident, vis, .. }) = (root(), private(), input);
     let mut generics = input.generics.clone();
     generics.type_params_mut().for_each(|param| param.bounds.push(parse_quote!('static)));
@@ -45,16 +62,13 @@ fn expand(input: &DeriveInput, fields: &Fields) -> TokenStream {
     });
     let lent = quote!(<#(#lent),*>);
 
-    let types: Vec<_> = fields
-        .iter()
-        .map(|field| field.ty.clone())
-        .map(|mut ty| {
-            Lifetimes("static").visit_type_mut(&mut ty);
-            quote!(<#ty as #private::IsParam>::Checked)
-        })
-        .collect();
+    let checked: Vec<_> = fields.iter().map(|field| lent_type(field, input, errors)).collect();
+    let types: Vec<_> = checked.iter().map(|ty| ty.clone().unwrap_or_else(|| quote!(()))).collect();
     let names: Vec<_> = (0..fields.len()).map(|n| format_ident!("field_{n}", span = Span::mixed_site())).collect();
-    let members: Vec<_> = fields.members().collect();
+    let values = (fields.members().zip(&names).zip(&checked)).map(|((member, name), ty)| {
+        if ty.is_some() { quote!(#member: #name) } else { quote!(#member: (|| loop {})()) }
+    });
+    let values = quote!(#(#values),*);
     // Nested pairs, so that there is no limit on the number of fields.
     let list = types.iter().fold(quote!(()), |earlier, ty| quote!((#earlier, #ty)));
     let pattern = names.iter().fold(quote!(()), |earlier, name| quote!((#earlier, #name)));
@@ -86,13 +100,13 @@ fn expand(input: &DeriveInput, fields: &Fields) -> TokenStream {
             #[inline]
             fn __assemble<'__lent>(raw: #private::RawItem<'__lent, Self>) -> Self::Item<'__lent> {
                 let #pattern = <#list as #root::ecs::Param>::__assemble(raw);
-                #ident { #(#members: #names),* }
+                #ident { #values }
             }
 
             #[inline]
             fn __assemble_shared<'__lent>(raw: #private::RawSharedItem<'__lent, Self>) -> Self::SharedItem<'__lent> {
                 let #pattern = <#list as #root::ecs::Param>::__assemble_shared(raw);
-                #shared { #(#members: #names),* }
+                #shared { #values }
             }
         }
     })

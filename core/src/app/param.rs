@@ -66,7 +66,7 @@ impl<P: SystemParam> IsSystemParam for P {
 
 impl<L> Params<L> {
     /// One more parameter of a system.
-    pub const fn and_system<P: IsSystemParam>(self) -> Params<(L, P::Checked)> {
+    pub const fn and_system<P: IsSystemParam<Checked = C>, C>(self) -> Params<(L, C)> {
         self.and_unchecked()
     }
 }

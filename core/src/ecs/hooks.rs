@@ -22,12 +22,16 @@ pub struct Setup(pub fn(&mut SetupWorld<'_>));
 /// What a [`Setup`] can do to a world, which is in the middle of an operation: add hooks.
 pub struct SetupWorld<'w>(pub(crate) &'w mut World);
 
-type TypeHook<T> = Option<fn(&mut T, &mut Context<'_>)>;
+impl SetupWorld<'_> {
+    /// For the option of that name.
+    pub fn on_add<T: Component>(&mut self, hook: fn(&mut T, &mut Context<'_>)) {
+        self.0.on_add(hook);
+    }
 
-/// Installs the hooks that a component names in its attribute.
-pub fn setup_hooks<T: Component>(world: &mut SetupWorld<'_>, on_add: TypeHook<T>, on_remove: TypeHook<T>) {
-    on_add.into_iter().for_each(|hook| world.0.on_add(hook));
-    on_remove.into_iter().for_each(|hook| world.0.on_remove(hook));
+    /// For the option of that name.
+    pub fn on_remove<T: Component>(&mut self, hook: fn(&mut T, &mut Context<'_>)) {
+        self.0.on_remove(hook);
+    }
 }
 
 #[derive(Default)]

@@ -4,7 +4,7 @@
 use std::fmt::Display;
 use std::marker::PhantomData;
 
-use super::query::{Env, Fetch, Param, Plan, RawItem, RawSharedItem, Receiver, WriteResource, fold_run};
+use super::query::{Env, Fetch, Param, Plan, RawItem, RawSharedItem, Receiver, WriteResource, fold_run, mismatch};
 use super::storage::{At, NONE};
 use super::{Context, Entity, World};
 use crate::registry::generated::Probe;
@@ -62,7 +62,7 @@ impl Params<()> {
 impl<L> Params<L> {
     /// One more.
     #[inline(always)]
-    pub const fn and<P: IsParam>(self) -> Params<(L, P::Checked)> {
+    pub const fn and<P: IsParam<Checked = C>, C>(self) -> Params<(L, C)> {
         Params(PhantomData)
     }
 
@@ -126,6 +126,8 @@ pub struct Lender<'w, L: Param> {
     world: &'w World,
     plan: &'w Plan,
     source: <L::Raw as Fetch>::Source<'w>,
+    /// The table that [`Self::call_if`] last accepted, and a cursor that reaches all its rows.
+    accepted: Option<(u32, <L::Raw as Fetch>::Cursor<'w>)>,
 }
 
 impl World {
@@ -144,7 +146,7 @@ impl World {
         let plan = self.plan(self.cached_plan::<(L, ())>(L::Raw::access))?;
         let mut env = Env::new(self, self.storage.now());
         env.receiver = receiver;
-        Ok(Lender { world: self, plan, source: L::Raw::source(env) })
+        Ok(Lender { world: self, plan, source: L::Raw::source(env), accepted: None })
     }
 }
 
@@ -182,12 +184,13 @@ impl<'w, L: Param> Lender<'w, L> {
         let nowhere = || (entity == Entity::PLACEHOLDER).then_some(At::NOWHERE);
         match self.world.storage.entities.locate(entity).or_else(nowhere) {
             // SAFETY: the entity's place.
-            Some(at) => unsafe { self.call_at(entity, at, sender, work) },
-            None => Err(self.mismatch(entity)),
+            Some(at) => unsafe { self.call_with(entity, sender, L::Raw::cursor(&self.source, at), 0, work) },
+            None => Err(mismatch(self.world, self.plan, entity)),
         }
     }
 
     /// Like [`Self::call_from`], but `None`, with no call, unless the entity is alive in a table that is accepted.
+    /// A table that has been accepted may not be asked about again.
     #[inline(always)]
     pub(crate) fn call_if<T>(
         &mut self,
@@ -196,25 +199,42 @@ impl<'w, L: Param> Lender<'w, L> {
         accept: impl FnOnce(usize) -> bool,
         work: impl FnOnce(L::Item<'_>, &mut Context<'_>) -> T,
     ) -> Option<Result<T>> {
-        let at = self.world.storage.entities.locate(entity).filter(|at| accept(at.table as usize))?;
-        // SAFETY: the entity's place.
-        Some(unsafe { self.call_at(entity, at, sender, work) })
+        let at = self.world.storage.entities.locate(entity)?;
+        // SAFETY: the plan is up to date, and `at` is the entity's place. With no sparse set involved, a cursor at
+        // row 0 reaches the whole table.
+        unsafe {
+            let (cursor, offset) = match self.accepted {
+                Some((table, cursor)) if table == at.table => (Some(cursor), at.row),
+                _ if !accept(at.table as usize) => return None,
+                _ if !self.plan.is_by_table() => (L::Raw::cursor(&self.source, at), 0),
+                _ => {
+                    let cursor = L::Raw::cursor(&self.source, At { row: 0, ..at });
+                    self.accepted = cursor.map(|cursor| (at.table, cursor));
+                    (cursor, at.row)
+                }
+            };
+            Some(self.call_with(entity, sender, cursor, offset, work))
+        }
     }
 
+    /// # Safety
+    ///
+    /// The cursor, if the entity has all that is asked for, reaches its row `offset` further on.
     #[inline(always)]
-    unsafe fn call_at<T>(
+    unsafe fn call_with<T>(
         &mut self,
         entity: Entity,
-        at: At,
         sender: Option<Entity>,
+        cursor: Option<<L::Raw as Fetch>::Cursor<'w>>,
+        offset: u32,
         work: impl FnOnce(L::Item<'_>, &mut Context<'_>) -> T,
     ) -> Result<T> {
-        // SAFETY: `at` is the entity's place, or nowhere. The plan passed its check; the lender has the world to
-        // itself and is borrowed exclusively; the context knows what is held, and neither outlives the call.
+        let Some(cursor) = cursor else { return Err(mismatch(self.world, self.plan, entity)) };
+        // SAFETY: the caller's promise. The plan passed its check; the lender has the world to itself and is
+        // borrowed exclusively; the context knows what is held, and neither outlives the call.
         unsafe {
-            let Some(cursor) = L::Raw::cursor(&self.source, at) else { return Err(self.mismatch(entity)) };
             let mut context = Context::new(self.world, entity, sender, &self.plan.access.terms);
-            Ok(work(L::__assemble(L::Raw::item::<false>(&cursor, 0)), &mut context))
+            Ok(work(L::__assemble(L::Raw::item::<false>(&cursor, offset as usize)), &mut context))
         }
     }
 
@@ -231,7 +251,7 @@ impl<'w, L: Param> Lender<'w, L> {
             (self.world, self.plan.access.terms.as_slice(), self.world.storage.tables[table].len());
         let source = (Entity::source(Env::new(world, 0)), self.source);
         // SAFETY: the plan is up to date. With no sparse set involved, a cursor at row 0 reaches the whole table.
-        // The rest is as in `call_at`, and the borrows have ended before `failed` sees the world.
+        // The rest is as in `call_with`, and the borrows have ended before `failed` sees the world.
         unsafe {
             let at = At { index: NONE, table: table as u32, row: 0 };
             let cursor =
@@ -244,10 +264,5 @@ impl<'w, L: Param> Lender<'w, L> {
             });
         }
         true
-    }
-
-    #[cold]
-    fn mismatch(&self, entity: Entity) -> Error {
-        self.plan.access.mismatch(self.world, entity)
     }
 }

@@ -1,5 +1,6 @@
 //! One pool of a world, as a collection.
 
+use std::any::TypeId;
 use std::marker::PhantomData;
 
 use super::{Entity, With, World};
@@ -21,21 +22,22 @@ impl World {
 
 impl<P: Pooled + ?Sized> Pool<'_, P> {
     /// [`World::insert`], but an error if `T` does not belong in this pool.
+    #[inline]
     pub fn add<T: Component>(&mut self, entity: Entity, component: T) -> Result<()> {
-        let (ty, pool) = (ComponentType::of::<T>(), PoolType::of::<P>());
-        if !ty.is_in(pool) {
-            let message = format!("cannot add to entity {entity}: `{ty}` does not belong in the pool `{pool}`");
-            return Err(Error::new(ErrorKind::Invalid, message));
+        if TypeId::of::<T>() != TypeId::of::<P>() {
+            check_belongs(entity, ComponentType::of::<T>(), PoolType::of::<P>())?;
         }
         self.world.insert(entity, component)
     }
 
     /// [`World::has`].
+    #[inline]
     pub fn has(&self, entity: Entity) -> bool {
         self.world.has::<P>(entity)
     }
 
     /// [`World::remove`].
+    #[inline]
     pub fn remove(&mut self, entity: Entity) -> Result<()> {
         self.world.remove::<P>(entity)
     }
@@ -71,12 +73,22 @@ impl<P: Pooled + ?Sized> Pool<'_, P> {
 
 impl<P: Unique + ?Sized> Pool<'_, P> {
     /// [`World::get`].
+    #[inline]
     pub fn get(&self, entity: Entity) -> Result<&P> {
         self.world.get(entity)
     }
 
     /// [`World::get_mut`].
+    #[inline]
     pub fn get_mut(&mut self, entity: Entity) -> Result<&mut P> {
         self.world.get_mut(entity)
     }
+}
+
+fn check_belongs(entity: Entity, ty: &ComponentType, pool: &PoolType) -> Result<()> {
+    if ty.is_in(pool) {
+        return Ok(());
+    }
+    let message = format!("cannot add to entity {entity}: `{ty}` does not belong in the pool `{pool}`");
+    Err(Error::new(ErrorKind::Invalid, message))
 }

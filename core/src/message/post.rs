@@ -111,13 +111,23 @@ impl Post {
 
     #[inline(always)]
     pub fn push<M: Message>(&mut self, letter: Letter<M>) {
+        if let Some((index, positions)) = self.runs.last_mut()
+            && let Some(Some(tray)) = self.trays.get_mut(*index)
+            && let Some(letters) = tray.downcast_mut::<Letters<M>>()
+        {
+            positions.end = letters.ready.len() + 1;
+            letters.ready.push(letter);
+        } else {
+            self.start_run(letter);
+        }
+    }
+
+    #[inline(never)]
+    fn start_run<M: Message>(&mut self, letter: Letter<M>) {
         let (index, letters) = self.letters_mut::<M>();
         let position = letters.ready.len();
         letters.ready.push(letter);
-        match self.runs.last_mut() {
-            Some((last, positions)) if *last == index => positions.end = position + 1,
-            _ => self.runs.push((index, position..position + 1)),
-        }
+        self.runs.push((index, position..position + 1));
     }
 
     /// Keeps a letter for the delivery with the number `due`, behind those that are already kept for it.

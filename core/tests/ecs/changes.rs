@@ -209,6 +209,18 @@ fn a_parallel_loop_visits_each_match_once() {
 }
 
 #[test]
+fn a_parallel_loop_can_read_another_query() -> Result<()> {
+    let mut app = App::new();
+    app.world_mut().spawn_batch((0..100).map(|n| (Lens(0.0), Wind(n as f32))));
+    app.add_system(|mut lenses: Query<(Entity, &mut Lens)>, winds: Query<&Wind>| {
+        lenses.par_for_each(|(entity, lens)| lens.0 = winds.get(entity).unwrap().0);
+    });
+    app.tick()?;
+    assert!(app.world().view::<(&Lens, &Wind)>().iter().all(|(lens, wind)| lens.0 == wind.0));
+    Ok(())
+}
+
+#[test]
 fn resources_come_and_go() -> Result<()> {
     let mut world = World::new();
     assert_names(world.resource::<String>(), &["no resource", "String"]);

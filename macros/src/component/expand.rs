@@ -54,18 +54,14 @@ pub fn expand(model: &Model<'_>) -> TokenStream {
 fn description(model: &Model<'_>) -> TokenStream {
     let (private, options) = (private(), &model.options);
     let hook = |key| {
-        options
-            .value(key)
-            .map_or_else(|| quote!(::core::option::Option::None), |it| quote!(::core::option::Option::Some(#it)))
+        let (method, function) = (options.flag(key)?, options.value(key)?);
+        let world = syn::Ident::new("world", proc_macro2::Span::mixed_site());
+        Some(quote!(#private::Setup(|#world| #world.#method::<Self>(#function))))
     };
-    let (on_add, on_remove) = (hook("on_add"), hook("on_remove"));
-    let hooks = options.flag("on_add").or(options.flag("on_remove"));
-    let attachments = (hooks
-        .map(|_| quote!(#private::Setup(|world| #private::setup_hooks::<Self>(world, #on_add, #on_remove))))
-        .into_iter())
-    .chain(model.implements.iter().map(|path| quote!(#private::Implementation::of::<Self, dyn #path>())))
-    .chain(options.flag("listener").map(|_| quote!(<Self as #private::GenericListener>::HANDLERS)))
-    .chain(options.flag("listener").map(|_| quote!(<Self as #private::GenericListener>::SETUP)));
+    let attachments = (["on_add", "on_remove"].into_iter().filter_map(hook))
+        .chain(model.implements.iter().map(|path| quote!(#private::Implementation::of::<Self, dyn #path>())))
+        .chain(options.flag("listener").map(|_| quote!(<Self as #private::GenericListener>::HANDLERS)))
+        .chain(options.flag("listener").map(|_| quote!(<Self as #private::GenericListener>::SETUP)));
 
     let name = name_of(&model.input.ident, model.name.as_ref());
     let flags = ["sparse", "skip_clone"].into_iter().filter_map(|key| options.flag(key));

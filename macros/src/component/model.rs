@@ -3,7 +3,7 @@
 use syn::{Data, DeriveInput, Expr, LitStr, Member, Type};
 
 use super::HYBRID_OPTIONS;
-use crate::support::{Errors, Options, one_or_tuple, params, refuse_lifetimes};
+use crate::support::{Errors, Options, is_packed, one_or_tuple, params, refuse_lifetimes};
 
 const USAGE: &[&str] = &[
     "sparse",
@@ -97,6 +97,8 @@ fn base<'a>(input: &'a DeriveInput, is_hybrid: bool, errors: &mut Errors) -> Opt
             );
         } else if !matches!(input.data, Data::Struct(_)) {
             errors.at(attribute, "only a struct can have a base; put this enum in a field of one");
+        } else if is_packed(input) {
+            errors.at(attribute, "a base is lent by reference, so it must be aligned; remove `packed` from the `repr`");
         } else if base.is_some() {
             errors.at(attribute, "a component has one base; add this one to the entity as a component of its own");
         } else if params::referent(&field.ty).is_some()

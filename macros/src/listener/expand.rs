@@ -23,7 +23,7 @@ pub fn expand(item: &ItemImpl, model: &Model) -> TokenStream {
             .iter()
             .find_map(|it| if let Trigger::Start(attribute) = &it.trigger { Some(attribute) } else { None });
         let setup = start.map(|attribute| {
-            let fail = quote_spanned! {attribute.span()=>
+            let fail = quote_spanned! {attribute.path().span()=>
                 ::core::panic!("`#[start]` runs when a component is added, but this type is no component; derive `Component`, or use a `Startup` system")
             };
             let setup = attach(ty, &label, &quote!(#private::Setup(|world| #private::setup_listener(world, &__HANDLERS))));

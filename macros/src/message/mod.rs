@@ -53,7 +53,7 @@ fn variants<'a>(data: &'a syn::DataEnum, errors: &mut Errors) -> Vec<(&'a Varian
             );
             errors.at(
                 place,
-                format!("`{}` is also named `{name}`, so the two would share an id; rename one", earlier.ident),
+                format!("the id of the variant `{}` is made from this name too; choose another", earlier.ident),
             );
         }
         variants.push((variant, name));

@@ -18,4 +18,4 @@ pub use items::{
 };
 pub use options::{Options, cfgs, take_attributes};
 pub use paths::{private, private_at, root};
-pub use rewind::{bounded, refuse_lifetimes, rewind, shareable};
+pub use rewind::{bounded, is_packed, refuse_lifetimes, rewind, shareable};

@@ -79,7 +79,7 @@ impl Params {
     /// Calls that add each type to a `Params` list. A bad type is an error on its own tokens.
     pub fn list(&self, method: &str) -> TokenStream {
         let method = Ident::new(method, Span::call_site());
-        self.types.iter().map(|ty| quote!(.#method::<#ty>())).collect()
+        self.types.iter().map(|ty| quote!(.#method::<#ty, _>())).collect()
     }
 
     /// The pattern that takes the list's items apart; `first` stands for those that were on it before.
@@ -136,7 +136,7 @@ pub fn outcome(signature: &Signature, value: &TokenStream, call: &TokenStream) -
         ReturnType::Type(_, ty) => ty.span(),
         ReturnType::Default => signature.ident.span(),
     };
-    let (private, returned) = (private_at(span), Ident::new("returned", Span::mixed_site().located_at(span)));
+    let (private, returned) = (private_at(span), Ident::new("returned", span));
     let convert = quote_spanned!(span=> #private::Outcome::<#value>::into_result(#returned));
     quote!({ let #returned = #call; #convert })
 }

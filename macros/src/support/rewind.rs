@@ -9,13 +9,10 @@ use super::{Errors, private};
 /// A `Rewind<Self>`: it copies if the type is `Clone`, and hashes each field that is `Debug`.
 pub fn rewind(input: &DeriveInput, outside: bool) -> TokenStream {
     let private = private();
-    let is_packed = |attribute: &syn::Attribute| {
-        attribute.path().is_ident("repr") && quote!(#attribute).to_string().contains("packed")
-    };
     let (value, digest) =
         (format_ident!("value", span = Span::mixed_site()), format_ident!("digest", span = Span::mixed_site()));
     let arms: Vec<_> = match &input.data {
-        Data::Struct(data) if !input.attrs.iter().any(is_packed) => {
+        Data::Struct(data) if !is_packed(input) => {
             vec![arm(&quote!(Self), &data.fields, None, &digest)]
         }
         Data::Enum(data) if !data.variants.is_empty() => (data.variants.iter().enumerate())
@@ -65,4 +62,9 @@ pub fn bounded(generics: &Generics, bounds: &TokenStream) -> Generics {
 /// `Send + Sync + 'static`.
 pub fn shareable() -> TokenStream {
     quote!(::core::marker::Send + ::core::marker::Sync + 'static)
+}
+
+/// Whether its fields may be unaligned.
+pub fn is_packed(input: &DeriveInput) -> bool {
+    input.attrs.iter().any(|it| it.path().is_ident("repr") && quote!(#it).to_string().contains("packed"))
 }

@@ -16,7 +16,8 @@ pub type RawSharedItem<'w, P> = <<<P as Param>::Raw as Fetch>::Shared as Fetch>:
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be borrowed from an entity",
     label = "not a reference to a component, nor an aspect",
-    note = "ask for a component as `&T` or `&mut T`, in an `Option` if it may be missing"
+    note = "ask for a component as `&T` or `&mut T`, where `T` has `#[derive(Component)]` or `#[hybrid_component]`",
+    note = "ask for a resource as `Res<R>` or `ResMut<R>`"
 )]
 pub trait Param {
     /// This type, borrowing for `'w`.

@@ -76,6 +76,11 @@ pub unsafe trait ReadOnlyFetch: Fetch {}
 /// # Safety
 ///
 /// The items of different entities borrow different things.
+#[diagnostic::on_unimplemented(
+    message = "a query yields what an entity has, and so no resource",
+    label = "has a `Res` or a `ResMut` in it",
+    note = "ask for the resource as a parameter of its own"
+)]
 pub unsafe trait PerEntity: Fetch {}
 
 // SAFETY: borrows nothing.
@@ -107,10 +112,10 @@ unsafe impl Fetch for Entity {
 
     #[inline(always)]
     unsafe fn item<'a, const PLAIN: bool>(cursor: &Self::Cursor<'_>, offset: usize) -> Self::Item<'a> {
-        // SAFETY: the row exists, and every row's entity has a record.
+        // SAFETY: the row exists, and every row's entity is alive.
         unsafe {
             let index = *cursor.indices.get_unchecked(offset);
-            Entity::new(index, cursor.records.get_unchecked(index as usize).generation)
+            Entity::new(index, cursor.records.get_unchecked(index as usize).generation.unwrap_unchecked())
         }
     }
 }

@@ -44,7 +44,7 @@ mod sealed {
 
 /// A filter that asks only which components there are, not which have changed.
 #[diagnostic::on_unimplemented(
-    message = "a view cannot filter by `{Self}`",
+    message = "a query that filters by `{Self}` cannot be a view, nor be shared between threads",
     note = "`Added` and `Changed` need to remember when they last ran: use a system or `World::query_filtered`"
 )]
 pub trait ShapeFilter: Filter {}

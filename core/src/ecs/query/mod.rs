@@ -40,6 +40,8 @@ pub struct Query<'w, Q: QueryData, F: Filter = ()> {
     plan: &'w Plan,
     source: Source<'w, Q>,
     filter: F::Source<'w>,
+    /// The plan's, here so that a loop of lookups can test it once.
+    predicted_only: bool,
     /// Invariant, so that no subtype with another id can pass for `Q`.
     data: PhantomData<fn(Q) -> Q>,
 }
@@ -52,7 +54,14 @@ impl<'w, Q: QueryData, F: Filter> Query<'w, Q, F> {
     #[inline]
     pub(crate) unsafe fn new(world: &'w World, plan: &'w Plan, since: u64, now: u64) -> Self {
         let env = Env::new(world, now);
-        Self { world, plan, source: Q::Raw::source(env), filter: F::source(env, since), data: PhantomData }
+        Self {
+            world,
+            plan,
+            source: Q::Raw::source(env),
+            filter: F::source(env, since),
+            predicted_only: plan.predicted_only,
+            data: PhantomData,
+        }
     }
 
     /// Every match, read-only.
@@ -126,7 +135,7 @@ impl<'w, Q: QueryData, F: Filter> Query<'w, Q, F> {
     #[inline(always)]
     fn locate(&self, entity: Entity) -> Option<At> {
         let at = self.world.storage.entities.locate(entity)?;
-        let is_reached = !self.plan.predicted_only || self.world.has::<Predicted>(entity);
+        let is_reached = !self.predicted_only || is_predicted(self.world, entity);
         (is_reached && F::passes(&self.filter, at)).then_some(at)
     }
 
@@ -153,9 +162,19 @@ impl<'w, Q: QueryData, F: Filter> Query<'w, Q, F> {
     }
 }
 
+// SAFETY: through `&Query` only components are read, which are `Sync`, and the layout, which cannot change while
+// the world is borrowed. Stamps are cells, but only change filters read those.
+unsafe impl<Q: QueryData, F: ShapeFilter> Sync for Query<'_, Q, F> {}
+
 #[cold]
 #[inline(never)]
-fn mismatch(world: &World, plan: &Plan, entity: Entity) -> Error {
+fn is_predicted(world: &World, entity: Entity) -> bool {
+    world.has::<Predicted>(entity)
+}
+
+#[cold]
+#[inline(never)]
+pub(super) fn mismatch(world: &World, plan: &Plan, entity: Entity) -> Error {
     plan.access.mismatch(world, entity)
 }
 

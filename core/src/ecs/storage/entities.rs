@@ -19,16 +19,18 @@ impl At {
     pub(crate) const NOWHERE: Self = Self { index: NONE, table: NONE, row: 0 };
 }
 
+/// One index. Whether an id is alive is a single comparison with `generation`.
 #[derive(Clone, Copy)]
 pub(crate) struct Record {
-    pub generation: NonZeroU32,
-    /// `NONE` while the index is vacant.
-    pub table: u32,
+    /// `None` while the index is vacant.
+    pub generation: Option<NonZeroU32>,
+    /// While the index is free, the generation that it gets next.
+    table: u32,
     /// While the index is free, the next free one.
-    pub row: u32,
+    row: u32,
 }
 
-const VACANT: Record = Record { generation: NonZeroU32::MIN, table: NONE, row: NONE };
+const VACANT: Record = Record { generation: None, table: NONE, row: NONE };
 
 pub(crate) struct Entities {
     records: Vec<Record>,
@@ -51,7 +53,7 @@ impl Entities {
         let free = self.first_free.get();
         if let Some(record) = self.records.get(free as usize) {
             self.first_free.set(record.row);
-            return Entity::new(free, record.generation);
+            return Entity::new(free, NonZeroU32::new(record.table).unwrap_or(NonZeroU32::MIN));
         }
         Entity::new(self.reserve_unused(1), NonZeroU32::MIN)
     }
@@ -66,7 +68,7 @@ impl Entities {
     /// Brings a reserved id to life.
     #[inline]
     pub fn settle(&mut self, entity: Entity, table: u32, row: u32) {
-        let record = Record { generation: entity.generation(), table, row };
+        let record = Record { generation: Some(entity.generation()), table, row };
         let index = entity.index() as usize;
         if index == self.records.len() {
             self.records.push(record);
@@ -89,7 +91,11 @@ impl Entities {
         }
         let (first, first_row) = (self.reserve_unused(count), indices.len() as u32);
         self.records.resize(first as usize, VACANT);
-        self.records.extend((first_row..first_row + count).map(|row| Record { table, row, ..VACANT }));
+        self.records.extend((first_row..first_row + count).map(|row| Record {
+            generation: Some(NonZeroU32::MIN),
+            table,
+            row,
+        }));
         indices.extend(first..first + count);
         self.alive += count as usize;
     }
@@ -97,10 +103,9 @@ impl Entities {
     #[inline]
     pub fn free(&mut self, index: u32) {
         let record = &mut self.records[index as usize];
-        record.table = NONE;
         // An index that has used up its generations retires, or an old id would come back to life.
-        if let Some(next) = record.generation.checked_add(1) {
-            record.generation = next;
+        if let Some(next) = record.generation.take().and_then(|generation| generation.checked_add(1)) {
+            record.table = next.get();
             record.row = self.first_free.replace(index);
         }
         self.alive -= 1;
@@ -110,7 +115,7 @@ impl Entities {
     pub fn locate(&self, entity: Entity) -> Option<At> {
         let record = self.records.get(entity.index() as usize)?;
         let at = At { index: entity.index(), table: record.table, row: record.row };
-        (record.generation == entity.generation() && record.table != NONE).then_some(at)
+        (record.generation == Some(entity.generation())).then_some(at)
     }
 
     /// The place of a living entity's index.
@@ -122,7 +127,7 @@ impl Entities {
 
     #[inline(always)]
     pub fn entity(&self, index: u32) -> Entity {
-        Entity::new(index, self.records[index as usize].generation)
+        Entity::new(index, self.records[index as usize].generation.expect("the index of a living entity"))
     }
 
     #[inline(always)]
@@ -142,8 +147,7 @@ impl Entities {
 
     /// The living, by index.
     pub fn iter(&self) -> impl Iterator<Item = Entity> {
-        let living = (0..).zip(&self.records).filter(|(_, record)| record.table != NONE);
-        living.map(|(index, record)| Entity::new(index, record.generation))
+        (0..).zip(&self.records).filter_map(|(index, record)| Some(Entity::new(index, record.generation?)))
     }
 
     pub fn copy_from(&mut self, other: &Self) {

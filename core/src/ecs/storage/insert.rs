@@ -176,33 +176,29 @@ impl Storage {
         }
     }
 
-    /// The sparse set of `T`, if that has no hook and is the only pool that `T` has anything to do with.
+    /// The sparse set of `P`, if adding to it and removing from it concern nothing else.
     #[inline(always)]
-    pub(super) fn lone_set<T: Pooled + ?Sized>(&self) -> Option<usize> {
-        if const { !(T::POOL.is_sparse() && T::POOL.is_exact()) } {
+    pub(super) fn lone_set<P: Pooled + ?Sized>(&self) -> Option<usize> {
+        if const { !(P::POOL.is_sparse() && P::POOL.is_exact()) } {
             return None;
         }
-        let number = self.pools.get(PoolType::index_of::<T>())?.sets.first()?.number as usize;
-        let set = &self.sets[number];
-        (!set.table.hooked && set.column().ty.views().len() == 1).then_some(number)
+        Some(self.pools.get(PoolType::index_of::<P>())?.lone_set? as usize)
     }
 
     /// Adds a sparse component in the common case; hands it back in any other.
     #[inline(always)]
     pub fn insert_sparse<T: Component>(&mut self, at: At, value: T) -> Result<(), T> {
-        let Some(number) = self.lone_set::<T>() else { return Err(value) };
-        let (now, set) = (self.now(), &mut self.sets[number]);
-        if !set.has_room(at.index) || set.row(at.index).is_some() {
-            return Err(value);
+        match self.lone_set::<T>().and_then(|number| self.sets.get_mut(number)) {
+            Some(set) if set.has_room(at.index) && set.row(at.index).is_none() => {
+                // SAFETY: the set holds `T`; there is room, and the row is written at once.
+                unsafe {
+                    let row = set.push(at.index);
+                    set.column().data().cast::<T>().add(row).write(value);
+                }
+                Ok(())
+            }
+            _ => Err(value),
         }
-        // SAFETY: an exact pool's only set holds `T`; there is room, and the row is written at once.
-        let row = unsafe {
-            let row = set.push(at.index);
-            set.column().data().cast::<T>().add(row).write(value);
-            row
-        };
-        set.column().stamp_added(row, now);
-        Ok(())
     }
 }
 

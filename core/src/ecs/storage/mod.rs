@@ -268,6 +268,7 @@ impl Storage {
             let capacity = table.capacity();
             table.columns[0].watch(capacity, now);
         }
+        self.pool_mut(ty.pool()).lone_set = (!hooked && !watched && ty.views().len() == 1).then_some(number as u32);
         for kind in ty.views() {
             let list = &mut at_or_default(&mut self.pools, kind.pool.index()).sets;
             set_view(list, View::new(kind, self.sets[number].column(), number));

@@ -41,8 +41,8 @@ impl Storage {
         let Some(at) = self.entities.locate(entity) else { return false };
         if const { P::POOL.is_sparse() } {
             let Some(set) = self.lone_set::<P>() else { return false };
-            // SAFETY: the value is dropped once, without unwinding.
-            return unsafe { self.sets[set].remove(at.index, |column, row| column.drop_rows(row, 1, &mut self.panic)) };
+            // SAFETY: a lone set holds `P` and has no stamps.
+            return unsafe { self.sets[set].remove_unwatched::<P>(at.index, &mut self.panic) };
         }
         let Some(view) = self.finder_of::<P>().in_table(at.table) else { return false };
         if P::POOL.multiple || self.tables[at.table as usize].hooked {

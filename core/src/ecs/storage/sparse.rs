@@ -4,7 +4,7 @@
 use super::NONE;
 use super::column::Column;
 use super::table::Table;
-use crate::registry::ComponentType;
+use crate::registry::{ComponentType, Panic, Pooled};
 
 pub(crate) struct SparseSet {
     /// Has one column.
@@ -57,10 +57,35 @@ impl SparseSet {
         let Some(row) = self.row(index) else { return false };
         // SAFETY: the row exists; the rest is the caller's promise.
         let moved = unsafe { self.table.swap_remove(row, |_, column| dispose(column, row)) };
+        self.unlink(index, row, moved);
+        true
+    }
+
+    /// Like [`Self::remove`] with a drop, but with the size and the drop known at compile time.
+    ///
+    /// # Safety
+    ///
+    /// The set holds `P`, and keeps no stamps.
+    #[inline(always)]
+    pub unsafe fn remove_unwatched<P: Pooled + ?Sized>(&mut self, index: u32, panic: &mut Panic) -> bool {
+        let Some((row, values)) = self.row(index).zip(const { P::POOL.component }) else { return false };
+        let (data, size, last) = (self.column().data(), values.layout.size(), self.table.len() - 1);
+        // SAFETY: both rows hold a `P`. One is dropped, and the other, unless it is the same, moves into its place.
+        unsafe {
+            values.drop.into_iter().for_each(|drop| drop(data.add(row * size), 1, panic));
+            data.add(row * size).copy_from(data.add(last * size), size);
+        }
+        self.table.indices.swap_remove(row);
+        self.unlink(index, row, self.table.indices.get(row).copied().unwrap_or(NONE));
+        true
+    }
+
+    /// `moved` is the entity index that now has `row`, or `NONE`.
+    #[inline(always)]
+    fn unlink(&mut self, index: u32, row: usize, moved: u32) {
         self.rows[index as usize] = NONE;
         if let Some(moved) = self.rows.get_mut(moved as usize) {
             *moved = row as u32;
         }
-        true
     }
 }

@@ -4,7 +4,7 @@ use graftwork::prelude::*;
 struct Health(i32);
 
 #[system]
-fn race(mut entities: Query<Entity>, healths: Query<&Health>) {
+fn race(mut entities: Query<Entity>, healths: Query<&Health, Changed<Health>>) {
     entities.par_for_each(|entity| drop(healths.get(entity)));
 }
 
