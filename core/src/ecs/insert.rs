@@ -116,26 +116,22 @@ impl World {
 
     /// Makes a new entity with a clone of each component, but for those marked `skip_clone`.
     pub fn clone_entity(&mut self, entity: Entity) -> Result<Entity> {
-        let clones = self.clone_components(entity, |ty| !ty.values().skip_clone)?;
+        let clones = self.clone_components(entity)?;
         let clone = self.spawn(());
         self.postpone_hooks(|world| clones.into_iter().try_for_each(|loose| world.insert_loose(clone, loose)))?;
         Ok(clone)
     }
 
-    pub(super) fn clone_components(
-        &mut self,
-        entity: Entity,
-        wanted: fn(&ComponentType) -> bool,
-    ) -> Result<Vec<Loose>> {
+    fn clone_components(&mut self, entity: Entity) -> Result<Vec<Loose>> {
         let clone = |ty| {
             // SAFETY: the world is borrowed exclusively.
             let clone = unsafe { Loose::clone_of(&self.instance(entity, ty)?) };
             clone.ok_or_else(|| Error::new(ErrorKind::Invalid, format!("the `{ty}` of entity {entity} is not `Clone`")))
         };
-        self.storage.types_at(self.locate(entity)?).filter(|ty| wanted(ty)).map(clone).collect()
+        self.storage.types_at(self.locate(entity)?).filter(|ty| !ty.values().skip_clone).map(clone).collect()
     }
 
-    pub(super) fn insert_loose(&mut self, entity: Entity, loose: Loose) -> Result<()> {
+    fn insert_loose(&mut self, entity: Entity, loose: Loose) -> Result<()> {
         let id = self.single_id(loose.ty())?;
         self.make_places(entity, id)?;
         // SAFETY: the bundle is this one type, and its place was just made.

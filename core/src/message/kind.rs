@@ -62,6 +62,7 @@ pub struct MessageType {
     id: MessageId,
     name: String,
     path: String,
+    type_id: TypeId,
 }
 
 impl MessageType {
@@ -90,6 +91,10 @@ impl MessageType {
                 Err(Error::new(ErrorKind::Conflict, format!("the message `{name}` could be `{paths}`")))
             }
         }
+    }
+
+    pub(super) fn kind(&self) -> &'static Kind {
+        kinds()[&self.type_id]
     }
 
     /// Its id.
@@ -197,7 +202,12 @@ fn register(kinds: &mut Kinds, entry: &MessageEntry) -> &'static Kind {
         let message = |suffix: String| {
             let (path, mut hash) = (format!("{}{arguments}{suffix}", description.name.path()), Digest::default());
             hash.write(path.as_bytes());
-            MessageType { id: MessageId(hash.finish()), name: format!("{}{arguments}{suffix}", description.name), path }
+            MessageType {
+                id: MessageId(hash.finish()),
+                name: format!("{}{arguments}{suffix}", description.name),
+                path,
+                type_id,
+            }
         };
         let types = match description.variants {
             Some(variants) => variants.iter().map(|(_, name)| message(format!("::{name}"))).collect(),

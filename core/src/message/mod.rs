@@ -14,6 +14,7 @@ mod subscriptions;
 pub use kind::{Message, MessageId, MessageType};
 pub use letter::{Envelope, Letter, To};
 pub use mail::Mailbox;
+pub(crate) use subscriptions::Subscriptions;
 
 /// What generated code needs of this floor.
 pub(crate) mod generated {

@@ -1,14 +1,15 @@
 //! Where a listener hears more or less than its impl says.
 
 use std::any::{TypeId, type_name};
+use std::cell::RefCell;
 use std::fmt;
 
 use graftwork_macros::Component;
 
-use super::Message;
 use super::kind::Kind;
 use super::listener::{Declared, Handlers, declared, handlers_of, is_listener};
 use super::mail::Mail;
+use super::{Message, MessageType};
 use crate::ecs::{Context, Entity, When, World};
 use crate::registry::{ComponentType, PoolType, Pooled, attached};
 use crate::{Error, ErrorKind, Result};
@@ -30,9 +31,17 @@ impl Subscriber {
 pub(super) struct Exception {
     listener: TypeId,
     listener_name: &'static str,
+    /// `None` for a resource.
+    component: Option<&'static ComponentType>,
     /// `None` for the listener as a whole.
     kind: Option<&'static Kind>,
     hears: bool,
+}
+
+impl Exception {
+    fn of(ty: &'static ComponentType, kind: Option<&'static Kind>, hears: bool) -> Self {
+        Self { listener: ty.type_id(), listener_name: ty.name().short(), component: Some(ty), kind, hears }
+    }
 }
 
 /// Without the id, so that the world's hash is the same in every build.
@@ -44,11 +53,44 @@ impl fmt::Debug for Exception {
 
 /// A component, so that the few entities with exceptions get tables of their own and slow no others down.
 #[derive(Component, Clone, Debug, Default)]
+#[component(on_add = Self::added)]
 pub(crate) struct Subscriptions(Vec<Exception>);
+
+/// A listener, one of its messages or `None` for all, and whether it hears that.
+type Listed = (&'static ComponentType, Option<&'static MessageType>, bool);
+
+impl FromIterator<Listed> for Subscriptions {
+    fn from_iter<I: IntoIterator<Item = Listed>>(listed: I) -> Self {
+        Self(
+            listed
+                .into_iter()
+                .map(|(ty, message, hears)| Exception::of(ty, message.map(MessageType::kind), hears))
+                .collect(),
+        )
+    }
+}
 
 impl Subscriptions {
     pub(super) fn of(world: &World, entity: Entity) -> Option<&Self> {
         world.has::<Self>(entity).then(|| world.get(entity).ok()).flatten()
+    }
+
+    pub(crate) fn listed(&self) -> impl Iterator<Item = Listed> {
+        self.0.iter().filter_map(|it| Some((it.component?, it.kind.and_then(|kind| kind.types.first()), it.hears)))
+    }
+
+    /// Only types that have had an exception pay for the hook that forgets it.
+    fn added(&mut self, context: &mut Context<'_>) {
+        for ty in self.0.iter().filter_map(|exception| exception.component) {
+            let hooked = &mut *context.commands().world().part::<Mail>().subscribing.hooked.borrow_mut();
+            if !hooked.contains(&ty) {
+                hooked.push(ty);
+                context.commands().run(move |world| {
+                    world.add_raw_hook(When::Remove, ty.pool(), forget_exceptions);
+                    Ok(())
+                });
+            }
+        }
     }
 
     pub(super) fn iter(&self) -> impl Iterator<Item = &Exception> {
@@ -79,7 +121,7 @@ pub(super) struct Subscribing {
     /// Those that began during the delivery and that the courier has yet to see.
     pub begun: Vec<(Subscriber, Option<&'static Kind>)>,
     /// The types whose removal forgets their exceptions.
-    hooked: Vec<&'static ComponentType>,
+    hooked: RefCell<Vec<&'static ComponentType>>,
 }
 
 /// Whether `wanted` is what these handlers do when left alone; an error if there are none.
@@ -130,7 +172,7 @@ impl World {
         kind: &'static Kind,
         hears: bool,
     ) -> Result<()> {
-        let wanted = Exception { listener, listener_name: name, kind: Some(kind), hears };
+        let wanted = Exception { listener, listener_name: name, component: None, kind: Some(kind), hears };
         let hears_kind = |(_, handler): &Declared| (0..kind.types.len()).any(|variant| handler.hears(kind, variant));
         let handlers: Vec<_> = declared(attached::<Handlers>(listener)).filter(hears_kind).collect();
         let (is_default, mail) = (is_default(&wanted, &handlers)?, self.part_mut::<Mail>());
@@ -149,7 +191,7 @@ impl World {
         hears: bool,
     ) -> Result<Vec<(&'static ComponentType, Exception, bool)>> {
         let plan = |ty: &'static ComponentType| {
-            let wanted = Exception { listener: ty.type_id(), listener_name: ty.name().short(), kind, hears };
+            let wanted = Exception::of(ty, kind, hears);
             let Some(kind) = kind else {
                 return if is_listener(ty) { Ok(hears) } else { is_default(&wanted, &[]) }.map(|it| (ty, wanted, it));
             };
@@ -167,10 +209,6 @@ impl World {
             let mail = self.part_mut::<Mail>();
             if subscriptions.set(wanted, is_default) && mail.is_delivering {
                 mail.subscribing.begun.push((Subscriber::component(entity, ty), kind));
-            }
-            if !mail.subscribing.hooked.contains(&ty) {
-                mail.subscribing.hooked.push(ty);
-                self.add_raw_hook(When::Remove, ty.pool(), forget_exceptions);
             }
         }
         match (subscriptions.0.is_empty(), self.has::<Subscriptions>(entity)) {

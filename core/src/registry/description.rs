@@ -54,7 +54,6 @@ pub(crate) struct Values {
     pub layout: Layout,
     pub sparse: bool,
     pub outside: bool,
-    pub internal: bool,
     pub skip_clone: bool,
     pub extensible: bool,
     /// With generic arguments.
@@ -103,7 +102,6 @@ impl<T: Component> Description<T> {
             // A restore replaces whole tables, so what it must leave alone is kept out of them.
             sparse: T::REWIND.outside,
             outside: T::REWIND.outside,
-            internal: false,
             skip_clone: false,
             extensible: T::EXTENSIBLE,
             full_name: std::any::type_name::<T>,
@@ -122,13 +120,6 @@ impl<T: Component> Description<T> {
     #[must_use]
     pub const fn sparse(mut self) -> Self {
         self.values().sparse = true;
-        self
-    }
-
-    /// Marks it as the framework's own bookkeeping.
-    #[must_use]
-    pub const fn internal(mut self) -> Self {
-        self.values().internal = true;
         self
     }
 

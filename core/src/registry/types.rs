@@ -132,11 +132,6 @@ impl ComponentType {
         self.values.outside
     }
 
-    /// Whether it is the framework's own bookkeeping.
-    pub fn is_internal(&self) -> bool {
-        self.values.internal
-    }
-
     /// The index of its own pool.
     #[inline]
     pub(crate) fn index(&self) -> usize {

@@ -30,6 +30,7 @@ mod roles;
 mod save;
 mod schema;
 mod spawner;
+mod subscriptions;
 mod suggest;
 mod text;
 mod trail;

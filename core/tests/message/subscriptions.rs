@@ -81,7 +81,7 @@ fn a_listener_added_during_a_delivery_hears_from_the_next() {
     assert_eq!(heard(&world, cast[2]), [0]);
 }
 
-#[derive(Component)]
+#[derive(Component, Authoring)]
 struct Shy(u32);
 
 #[listener]
@@ -112,6 +112,22 @@ fn a_manual_handler_waits_to_be_subscribed_and_a_new_instance_starts_afresh() ->
     world.unsubscribe::<Ear, Ping>(e)?;
     world.insert(e, (Shy(0), Ear::default()))?;
     assert_eq!(after(&mut world), (0, 1));
+    Ok(())
+}
+
+#[test]
+fn subscriptions_are_saved() -> Result<()> {
+    let (folder, mut world) = (tempfile::tempdir()?, World::new());
+    let [_, subscribed, disabled] = [0, 10, 20].map(|count| world.spawn(Shy(count)));
+    [subscribed, disabled].into_iter().try_for_each(|e| world.subscribe::<Shy, Ping>(e))?;
+    world.disable_listener::<Shy>(disabled)?;
+    world.save(folder.path().join("save.ron"))?;
+
+    let mut loaded = World::new();
+    Scene::load(folder.path().join("save.ron"))?.spawn(&mut loaded)?;
+    loaded.send(None, To::All, Ping(0));
+    loaded.deliver();
+    assert_eq!(loaded.view::<&Shy>().iter().map(|shy| shy.0).collect::<Vec<_>>(), [0, 11, 20]);
     Ok(())
 }
 

@@ -27,16 +27,7 @@ impl Loose {
     ///
     /// Nobody holds the instance mutably.
     pub unsafe fn clone_of(instance: &Instance<'_>) -> Option<Self> {
-        // SAFETY: the instance's row holds a value of its column's type.
-        unsafe { Self::clone_from(instance.ty(), instance.column.row(instance.row)) }
-    }
-
-    pub fn try_clone(&self) -> Option<Self> {
-        // SAFETY: a `Loose` is filled for as long as anyone can borrow it.
-        unsafe { Self::clone_from(self.ty, self.value) }
-    }
-
-    unsafe fn clone_from(ty: &'static ComponentType, original: *const u8) -> Option<Self> {
+        let (ty, original) = (instance.ty(), instance.column.row(instance.row));
         let (clone, layout) = (ty.values().clone?, ty.values().layout);
         // SAFETY: nothing empty is allocated.
         let value = if layout.size() == 0 { layout.dangling_ptr().as_ptr() } else { unsafe { alloc::alloc(layout) } };
@@ -44,7 +35,7 @@ impl Loose {
             alloc::handle_alloc_error(layout);
         }
         let mut loose = Self { ty, value, filled: false };
-        // SAFETY: the caller points at a `ty`, and there is room for one.
+        // SAFETY: the row holds a `ty` that nobody is writing, and there is room for one.
         unsafe { clone(original, value, 1) };
         loose.filled = true;
         Some(loose)
