@@ -2,12 +2,11 @@
 
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
-use syn::spanned::Spanned;
 use syn::visit_mut::VisitMut;
 use syn::{Data, DeriveInput, Fields, GenericParam, Type, parse_quote};
 
 use crate::support::params::{Lifetimes, is_named, referent};
-use crate::support::{Errors, anonymous, argument_of, private, private_at, root, spelled};
+use crate::support::{Errors, anonymous, argument_of, private, root, spelled};
 
 pub fn derive(input: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
@@ -43,10 +42,8 @@ fn lent_type(field: &syn::Field, input: &DeriveInput, errors: &mut Errors) -> Op
         errors.at(ty, format!("an aspect borrows its components: write `&{lifetime} T` or `&{lifetime} mut T`"));
         return None;
     }
-    // The projection begins and ends where the type does, so that an error underlines that.
-    let last = quote!(#ty).into_iter().last().map_or_else(|| ty.span(), |token| token.span());
-    let (private, open) = (private_at(last), quote_spanned!(ty.span()=> <));
-    Some(quote_spanned!(last=> #open #ty as #private::IsParam>::Checked))
+    let private = private();
+    Some(quote!(<#ty as #private::IsParam>::Checked))
 }
 
 fn expand(input: &DeriveInput, fields: &Fields, errors: &mut Errors) -> TokenStream {
@@ -88,7 +85,8 @@ fn expand(input: &DeriveInput, fields: &Fields, errors: &mut Errors) -> TokenStr
         _ => (ident.clone(), None),
     };
 
-    anonymous(&quote! {
+    // An error in any field is reported for the impl as a whole, so that stands where the struct's name does.
+    anonymous(&quote_spanned! {Span::call_site().located_at(ident.span())=>
         #twin
 
         #[automatically_derived]

@@ -81,7 +81,7 @@ fn system(signature: &syn::Signature, errors: &mut Errors) -> Option<TokenStream
     if params.types.iter().any(|ty| is_named(ty, "World")) {
         return Some(quote!(#root::app::System::__with_world(&#ident, |#(#arguments)*| #call)));
     }
-    let (list, pattern) = (params.list("and_system"), params.pattern(quote!(())));
+    let (list, pattern) = (params.list("system_param"), params.pattern(quote!(())));
     let locals = params.types.iter().filter_map(|ty| argument_of(ty, "Local"));
     Some(quote! {
         #root::app::System::__with_params(&#ident, #private::Params::NONE #list, |#pattern| #call)

@@ -23,6 +23,7 @@ use crate::ecs::{Checkpoint, Side, World};
 
 /// What generated code needs of this floor.
 pub(crate) mod generated {
+    pub use super::param::system_param;
     pub use super::system::{SystemEntry, type_id_of};
 }
 

@@ -6,7 +6,6 @@ use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 
 use super::Stage;
-use crate::ecs::generated::Params;
 use crate::ecs::{
     Access, Commands, Filter, PlanId, Query, QueryData, Random, Res, ResMut, ResourceId, Side, Target, World,
     for_tuples, missing_resource,
@@ -64,11 +63,9 @@ impl<P: SystemParam> IsSystemParam for P {
     type Checked = P;
 }
 
-impl<L> Params<L> {
-    /// One more parameter of a system.
-    pub const fn and_system<P: IsSystemParam<Checked = C>, C>(self) -> Params<(L, C)> {
-        self.and_unchecked()
-    }
+/// `P`, if it can be a parameter of a system.
+pub const fn system_param<P: IsSystemParam>() -> PhantomData<P::Checked> {
+    PhantomData
 }
 
 /// What a parameter is prepared with.

@@ -80,6 +80,7 @@ impl System {
     }
 
     /// Runs it before the systems of its stage that were added earlier.
+    #[cfg(any(feature = "render", feature = "net"))]
     pub(crate) fn first(mut self) -> Self {
         self.options.is_first = true;
         self

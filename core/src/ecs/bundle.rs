@@ -7,8 +7,14 @@ use super::storage::{At, Storage};
 use crate::registry::{Component, ComponentType};
 
 /// A component, or a tuple of up to 15 bundles.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a component or a tuple of components",
+    label = "cannot be added to an entity",
+    note = "write `#[derive(Component)]` or `#[hybrid_component]` above each type"
+)]
 pub trait Bundle: sealed::Sealed {}
 
+#[diagnostic::do_not_recommend]
 impl<B: sealed::Sealed> Bundle for B {}
 
 pub(super) mod sealed {
@@ -17,11 +23,6 @@ pub(super) mod sealed {
     /// A way to reach the storage that cannot be named outside this crate.
     pub struct Target<'a>(pub(in crate::ecs) &'a mut Storage, pub(in crate::ecs) At);
 
-    #[diagnostic::on_unimplemented(
-        message = "`{Self}` is not a component or a tuple of components",
-        label = "cannot be added to an entity",
-        note = "write `#[derive(Component)]` or `#[hybrid_component]` above it"
-    )]
     pub trait Sealed: Sized + 'static {
         /// A pointer for each component.
         type Pointers: Copy;

@@ -1,7 +1,6 @@
 //! Calls users' methods with the borrows that their parameters ask for.
 #![allow(unsafe_code)]
 
-use std::fmt::Display;
 use std::marker::PhantomData;
 
 use super::query::{Env, Fetch, Param, Plan, RawItem, RawSharedItem, Receiver, WriteResource, fold_run, mismatch};
@@ -43,6 +42,7 @@ pub struct Params<L>(PhantomData<fn() -> L>);
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be a parameter here",
     label = "not something that can be borrowed for the call",
+    note = "a component needs `#[derive(Component)]` or `#[hybrid_component]`",
     note = "ask for the entity's components as `&T`, `&mut T` or `Option<&T>`, for resources as `Res<R>` or `ResMut<R>`, and for all else through `&mut Context`"
 )]
 pub trait IsParam {
@@ -62,15 +62,15 @@ impl Params<()> {
 impl<L> Params<L> {
     /// One more.
     #[inline(always)]
-    pub const fn and<P: IsParam<Checked = C>, C>(self) -> Params<(L, C)> {
+    pub const fn and<P>(self, _: PhantomData<P>) -> Params<(L, P)> {
         Params(PhantomData)
     }
+}
 
-    /// One more, which the caller has checked.
-    #[inline(always)]
-    pub(crate) const fn and_unchecked<P>(self) -> Params<(L, P)> {
-        Params(PhantomData)
-    }
+/// `P`, if it can be a parameter of a handler or a behaviour.
+#[inline(always)]
+pub const fn param<P: IsParam>() -> PhantomData<P::Checked> {
+    PhantomData
 }
 
 /// The `&mut self` of a method on a component or a pool trait.
@@ -131,12 +131,7 @@ pub struct Lender<'w, L: Param> {
 }
 
 impl World {
-    /// An error, placed by `name`, if the parameters could alias.
-    #[inline]
-    pub(crate) fn lend<L: Param + 'static, N: Display>(&mut self, name: impl FnOnce() -> N) -> Result<Lender<'_, L>> {
-        self.lend_to(None).map_err(|error| error.context(name()))
-    }
-
+    /// An error if the parameters could alias.
     /// `receiver` says which instance is `self`, where that is a `multiple` trait.
     #[inline]
     pub(crate) fn lend_to<L: Param + 'static>(

@@ -78,6 +78,6 @@ pub use crate::registry::{Component, Hybrid, Pooled, Unique};
 /// What generated code needs of this floor.
 pub(crate) mod generated {
     pub use super::hooks::{Setup, SetupWorld};
-    pub use super::lend::{IsParam, Lender, NotPooled, Outcome, Params};
+    pub use super::lend::{IsParam, Lender, NotPooled, Outcome, Params, param};
     pub use super::query::{RawItem, RawSharedItem};
 }

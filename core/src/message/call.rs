@@ -108,7 +108,7 @@ impl<'a> Call<'a> {
         open: impl Fn(usize) -> Opened<T>,
         method: impl Fn(L::Item<'_>, T, &mut Context<'_>) -> Result<()>,
     ) -> Result<usize> {
-        let handler = self.handler;
+        let (handler, has_context) = (self.handler, self.handler.has_context);
         let mut lender = self.world.lend_to::<L>(self.receiver)?;
         let mut done = 0;
         // Evaluates to whether the entity's table was accepted, and there are no commands to stop for.
@@ -118,7 +118,7 @@ impl<'a> Call<'a> {
                 lender.call_if($entity, $letter.sender, $accept, work).is_some_and(|outcome| {
                     outcome.flatten().unwrap_or_else(|error| report(lender.world(), handler, $entity, error));
                     done += 1;
-                    !(handler.has_context && lender.has_commands())
+                    !(has_context && lender.has_commands())
                 })
             }};
         }

@@ -111,23 +111,24 @@ impl Post {
 
     #[inline(always)]
     pub fn push<M: Message>(&mut self, letter: Letter<M>) {
-        if let Some((index, positions)) = self.runs.last_mut()
-            && let Some(Some(tray)) = self.trays.get_mut(*index)
-            && let Some(letters) = tray.downcast_mut::<Letters<M>>()
-        {
-            positions.end = letters.ready.len() + 1;
-            letters.ready.push(letter);
-        } else {
-            self.start_run(letter);
+        // The letter is not handed to the slow path, or it would be put together in memory and copied.
+        loop {
+            if let Some((index, positions)) = self.runs.last_mut()
+                && let Some(Some(tray)) = self.trays.get_mut(*index)
+                && let Some(letters) = tray.downcast_mut::<Letters<M>>()
+            {
+                positions.end = letters.ready.len() + 1;
+                return letters.ready.push(letter);
+            }
+            self.start_run::<M>();
         }
     }
 
     #[inline(never)]
-    fn start_run<M: Message>(&mut self, letter: Letter<M>) {
+    fn start_run<M: Message>(&mut self) {
         let (index, letters) = self.letters_mut::<M>();
         let position = letters.ready.len();
-        letters.ready.push(letter);
-        self.runs.push((index, position..position + 1));
+        self.runs.push((index, position..position));
     }
 
     /// Keeps a letter for the delivery with the number `due`, behind those that are already kept for it.

@@ -39,8 +39,11 @@ pub trait Implements<K: Key>: Any {
 ///
 /// `cast` is the unsizing coercion.
 pub unsafe trait Provides<D: ?Sized>: Any + Sized {
+    /// `this`, as `dyn Trait`.
     fn cast(this: *mut Self) -> *mut D;
+    /// [`Implements::__provider`].
     fn provider(&self, method: &'static str) -> Option<&D>;
+    /// [`Implements::__provider_mut`].
     fn provider_mut(&mut self, method: &'static str) -> Option<&mut D>;
 }
 

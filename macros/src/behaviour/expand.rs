@@ -61,7 +61,7 @@ fn arm(Method { item, params }: &Method<'_>, caller: &Ident) -> TokenStream {
         let outcome = params::outcome(&item.sig, &quote!(()), &call);
         quote!(::core::result::Result::map(#outcome, |()| #status::Running))
     };
-    let (list, pattern) = (params.list("and"), params.pattern(quote!(())));
+    let (list, pattern) = (params.list("param"), params.pattern(quote!(())));
     quote! {
         #cfgs
         #private::Method::#variant => #caller.method(#private::Params::NONE #list, #has_context, |#this, #pattern, #context| #body),

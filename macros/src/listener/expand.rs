@@ -50,7 +50,7 @@ fn expand_handler(ty: &Type, Handler { signature, cfgs, trigger, params, is_manu
     let (private, method, arguments, has_context) =
         (private(), &signature.ident, &params.arguments, params.has_context);
     let (this, message, context) = (Ident::new("this", Span::mixed_site()), message(), context());
-    let (list, items) = (params.list("and"), params.pattern(quote!(((), #this))));
+    let (list, items) = (params.list("param"), params.pattern(quote!(((), #this))));
     let list = quote!(#private::Probe::<#ty>::IT.receiver() #list);
     let call = params::outcome(signature, &quote!(()), &quote!(<#ty>::#method(#this, #(#arguments),*)));
     let typed = |ty: TokenStream, variants: &[String], body: TokenStream| {

@@ -76,10 +76,16 @@ impl Params {
         self.names.push(name);
     }
 
-    /// Calls that add each type to a `Params` list. A bad type is an error on its own tokens.
-    pub fn list(&self, method: &str) -> TokenStream {
-        let method = Ident::new(method, Span::call_site());
-        self.types.iter().map(|ty| quote!(.#method::<#ty, _>())).collect()
+    /// Calls that add each type to a `Params` list, through the function `check`.
+    pub fn list(&self, check: &str) -> TokenStream {
+        let add = |ty: &Type| {
+            // The path begins and ends where the type does, so that an error underlines exactly that.
+            let (first, last) = (ty.span(), quote!(#ty).into_iter().last().map_or_else(|| ty.span(), |it| it.span()));
+            let (private, check) = (private_at(first), Ident::new(check, first));
+            let checked = quote_spanned!(last=> #private::#check::<#ty>());
+            quote!(.and(#checked))
+        };
+        self.types.iter().map(add).collect()
     }
 
     /// The pattern that takes the list's items apart; `first` stands for those that were on it before.
