@@ -1,7 +1,7 @@
 //! `#[derive(Aspect)]`: a query with named fields.
 
 use proc_macro2::{Span, TokenStream};
-use quote::{format_ident, quote, quote_spanned};
+use quote::{format_ident, quote};
 use syn::visit_mut::VisitMut;
 use syn::{Data, DeriveInput, Fields, GenericParam, Type, parse_quote};
 
@@ -85,8 +85,7 @@ fn expand(input: &DeriveInput, fields: &Fields, errors: &mut Errors) -> TokenStr
         _ => (ident.clone(), None),
     };
 
-    // An error in any field is reported for the impl as a whole, so that stands where the struct's name does.
-    anonymous(&quote_spanned! {Span::call_site().located_at(ident.span())=>
+    anonymous(&quote! {
         #twin
 
         #[automatically_derived]
