@@ -1,4 +1,12 @@
-//! Graftwork.
+//! A macro-driven framework for multiplayer physics games, on an ECS whose components inherit.
+//!
+//! Start with `use graftwork::prelude::*;`. The macros below list their options, and each module is one concept.
+//!
+//! | feature | what it adds |
+//! |---|---|
+//! | `physics` | rigid bodies, colliders and triggers, on rapier |
+//! | `net` | client and server on renet, and `Game::run` |
+//! | `render` | a window, on macroquad |
 
 // Lets the macros, which write `::graftwork::…`, be used in this crate.
 extern crate self as graftwork;
@@ -28,12 +36,23 @@ pub mod spatial;
 
 pub use error::{Error, ErrorKind, Result};
 pub use glam;
-pub use graftwork_macros::behaviour;
 pub use graftwork_macros::{
-    Aspect, Authoring, Component, Message, Resource, binding, hybrid_component, listener, messages, notification,
-    system,
+    Aspect, Authoring, Component, Message, Resource, behaviour, binding, hybrid_component, listener, messages,
+    notification, system,
 };
 
-#[cfg(all(doctest, feature = "net"))]
-#[doc = include_str!("../../docs/netcode.md")]
-mod netcode_manual {}
+/// Compiles and runs the code in the manual.
+#[cfg(all(doctest, feature = "net", feature = "physics", feature = "render"))]
+mod manual {
+    macro_rules! pages {
+        ($($page:ident),*) => {$(
+            #[doc = include_str!(concat!("../../docs/", stringify!($page), ".md"))]
+            mod $page {}
+        )*};
+    }
+
+    pages!(behaviours, bindings, components, game, messages, netcode, physics, rendering, rewinding, scenes, systems);
+
+    #[doc = include_str!("../../README.md")]
+    mod readme {}
+}
