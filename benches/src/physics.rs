@@ -4,13 +4,13 @@ use graftwork::physics::rapier3d::prelude::{ColliderBuilder, PhysicsWorld, Rigid
 use graftwork::physics::{Axes, Collider, Physics, RigidBody, Velocity};
 use graftwork::prelude::*;
 use harness::task::checksum;
-use harness::{Meter, Race, Unit, Workload};
+use harness::{Contestant, Meter, Race, Unit, Workload};
 
 pub const RACES: &[Race] = &[race::<true>("physics_tick"), race::<false>("physics_tick_awake")];
 
 /// Boxes that sleep cost rapier nothing, but are still read. Those that cannot are written back as they jitter.
 const fn race<const SLEEP: bool>(name: &'static str) -> Race {
-    let peers: &[(_, fn(&mut Meter) -> u64)] = &[("bare rapier", bare::<SLEEP>)];
+    let peers: &[Contestant] = &[("bare rapier", bare::<SLEEP>)];
     Race {
         workload: Workload { name, unit: Unit::Microseconds, operations: TICKS, target: 0.8, peers },
         ours: bound::<SLEEP>,
