@@ -15,7 +15,7 @@ pub use entity_map::EntityMap;
 
 /// What generated code needs of this floor.
 pub(crate) mod generated {
-    pub use super::plan::{BindingType, Bound, Plan};
+    pub use super::plan::{BindingType, Bound, BoundModule, MainComponent, Plan};
 
     /// The kinds of method in a binding.
     pub mod step {

@@ -14,8 +14,33 @@ use crate::{Error, Result};
 /// Implemented by `#[binding(module = M)]`.
 pub trait Bound<M>: Sized {
     /// Lists the steps.
-    fn describe() -> Plan<Self, M>;
+    fn describe() -> Plan<Self, M>
+    where
+        Self: MainComponent,
+        M: BoundModule;
 }
+
+/// What a `#[binding]` block is for.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a component, so it cannot have a binding",
+    label = "not a component",
+    note = "write `#[hybrid_component]` or `#[derive(Component)]` above it"
+)]
+pub trait MainComponent: Component {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Component> MainComponent for T {}
+
+/// What a `#[binding]` block names as its module.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a module",
+    label = "does not implement `Module`",
+    note = "write `impl Module for {Self} {{}}`; all its methods are optional"
+)]
+pub trait BoundModule: Module {}
+
+#[diagnostic::do_not_recommend]
+impl<M: Module> BoundModule for M {}
 
 /// The registration of one `#[binding]` block.
 pub struct BindingType(pub(super) fn() -> Binding);
@@ -24,7 +49,7 @@ inventory::collect!(BindingType);
 
 impl BindingType {
     /// The binding of `T` to `M`.
-    pub const fn of<T: Bound<M>, M>() -> Self {
+    pub const fn of<T: Bound<M> + MainComponent, M: BoundModule>() -> Self {
         Self(|| T::describe().binding)
     }
 }

@@ -1,7 +1,5 @@
 //! What objects cost while nothing happens to them.
 
-use graftwork::prelude::*;
-
 use crate::widgets::*;
 
 #[test]

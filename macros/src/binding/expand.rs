@@ -2,25 +2,24 @@
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
-use syn::Type;
+use syn::{ReturnType, Type};
 
 use super::model::{Argument, Binding, Role, Step};
-use crate::support::params::outcome;
 use crate::support::{private, root};
 
 pub fn registration(binding: &Binding) -> TokenStream {
     let Binding { main, module, steps } = binding;
     let private = private();
-    let (root, plan) = (root(), local("plan"));
+    let plan = local("plan");
     let steps = steps.iter().map(|step| statement(binding, step));
     // Bounds under `for<'a>` are assumed here and checked at the registration, so a wrong type is one error.
     quote! {
-        impl #private::Bound<#module> for #main
-        where
-            for<'a> Self: #root::ecs::Component,
-            for<'a> #module: #root::app::Module,
-        {
-            fn describe() -> #private::Plan<Self, #module> {
+        impl #private::Bound<#module> for #main {
+            fn describe() -> #private::Plan<Self, #module>
+            where
+                for<'a> Self: #private::MainComponent,
+                for<'a> #module: #private::BoundModule,
+            {
                 let #plan = &mut <#private::Plan<Self, #module> as ::core::default::Default>::default();
                 #(#steps)*
                 ::core::mem::take(#plan)
@@ -73,8 +72,11 @@ fn closure(binding: &Binding, step: &Step) -> TokenStream {
         let (value, ty) = (local("value"), &property.ty);
         if property.optional { quote!(#value: ::core::option::Option<&#ty>) } else { quote!(#value: &#ty) }
     });
-    let body = outcome(&step.signature, &quote!(()), &call);
     let private = private();
+    let body = match &step.signature.output {
+        ReturnType::Default => quote!({ #call; ::core::result::Result::Ok(()) }),
+        ReturnType::Type(_, output) => quote!(<#output as #private::Outcome<()>>::into_result(#call)),
+    };
     quote!(|#this: #private::step::Target<'_>, #entity: #root::ecs::Entity, #module: &mut #module_type, #value| #body)
 }
 
