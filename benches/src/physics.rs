@@ -1,19 +1,23 @@
 //! A whole tick of physics, through the bindings, against rapier's step alone: 64 capsules and 200 boxes.
 
 use graftwork::physics::rapier3d::prelude::{ColliderBuilder, PhysicsWorld, RigidBodyBuilder, RigidBodyHandle};
-use graftwork::physics::{Axes, Collider, Physics, RigidBody, Velocity};
+use graftwork::physics::{Axes, Collider, Physics, RigidBody, Sensor, Velocity};
 use graftwork::prelude::*;
 use harness::task::checksum;
 use harness::{Contestant, Meter, Race, Unit, Workload};
 
-pub const RACES: &[Race] = &[race::<true>("physics_tick"), race::<false>("physics_tick_awake")];
+pub const RACES: &[Race] = &[
+    race::<true, 0>("physics_tick"),
+    race::<false, 0>("physics_tick_awake"),
+    race::<true, 100>("physics_tick_sensors"),
+];
 
 /// Boxes that sleep cost rapier nothing, but are still read. Those that cannot are written back as they jitter.
-const fn race<const SLEEP: bool>(name: &'static str) -> Race {
-    let peers: &[Contestant] = &[("bare rapier", bare::<SLEEP>)];
+const fn race<const SLEEP: bool, const SENSORS: usize>(name: &'static str) -> Race {
+    let peers: &[Contestant] = &[("bare rapier", bare::<SLEEP, SENSORS>)];
     Race {
         workload: Workload { name, unit: Unit::Microseconds, operations: TICKS, target: 0.8, peers },
-        ours: bound::<SLEEP>,
+        ours: bound::<SLEEP, SENSORS>,
     }
 }
 
@@ -29,6 +33,11 @@ fn box_positions() -> impl Iterator<Item = Vec3> {
     (0..200).map(|i| Vec3::new((i % 20) as f32 * 2.0, 1.0, (i / 20) as f32 * 2.0))
 }
 
+/// Among the capsules.
+fn sensor_positions(count: usize) -> impl Iterator<Item = Vec3> {
+    (0..count).map(|i| Vec3::new((i % 10) as f32 * 4.0 - 48.0, 1.5, (i / 10) as f32 * 4.0 - 6.0))
+}
+
 /// Hands each tick a heading. The capsules run in circles, so their velocities are written every tick, as players' are.
 fn run(meter: &mut Meter, mut tick: impl FnMut(Vec3)) {
     let mut steer = |number: usize| {
@@ -39,7 +48,7 @@ fn run(meter: &mut Meter, mut tick: impl FnMut(Vec3)) {
     meter.time(|| (SETTLING_TICKS..SETTLING_TICKS + TICKS).for_each(steer));
 }
 
-fn bare<const SLEEP: bool>(meter: &mut Meter) -> u64 {
+fn bare<const SLEEP: bool, const SENSORS: usize>(meter: &mut Meter) -> u64 {
     let mut world = PhysicsWorld::new();
     world.insert_collider(ColliderBuilder::cuboid(FLOOR.x, FLOOR.y, FLOOR.z), None);
     let mut add = |body: RigidBodyBuilder, position, collider| world.insert(body.translation(position), collider).0;
@@ -50,6 +59,9 @@ fn bare<const SLEEP: bool>(meter: &mut Meter) -> u64 {
         .collect();
     for position in box_positions() {
         add(RigidBodyBuilder::dynamic().can_sleep(SLEEP), position, ColliderBuilder::cuboid(0.5, 0.5, 0.5));
+    }
+    for position in sensor_positions(SENSORS) {
+        world.insert_collider(ColliderBuilder::cuboid(0.5, 0.5, 0.5).translation(position).sensor(true), None);
     }
     run(meter, |heading| {
         for capsule in &capsules {
@@ -64,7 +76,7 @@ fn bare<const SLEEP: bool>(meter: &mut Meter) -> u64 {
 #[derive(Component)]
 struct Steered;
 
-fn bound<const SLEEP: bool>(meter: &mut Meter) -> u64 {
+fn bound<const SLEEP: bool, const SENSORS: usize>(meter: &mut Meter) -> u64 {
     let mut app = App::new();
     app.add_module(Physics::default());
     let world = app.world_mut();
@@ -76,6 +88,9 @@ fn bound<const SLEEP: bool>(meter: &mut Meter) -> u64 {
     for position in box_positions() {
         let body = RigidBody::dynamic().with_can_sleep(SLEEP);
         world.spawn((Transform::from_position(position), body, Collider::cuboid(Vec3::splat(0.5)), Velocity::ZERO));
+    }
+    for position in sensor_positions(SENSORS) {
+        world.spawn((Transform::from_position(position), Collider::cuboid(Vec3::splat(0.5)), Sensor));
     }
     run(meter, |heading| {
         for velocity in app.world_mut().query_filtered::<&mut Velocity, With<Steered>>() {

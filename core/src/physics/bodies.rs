@@ -256,8 +256,10 @@ fn write_settings(body: &mut dynamics::RigidBody, settings: &RigidBody, motion: 
         Motion::Guided | Motion::Walking => RigidBodyType::KinematicPositionBased,
     };
     body.set_body_type(body_type, true);
-    body.set_linear_damping(settings.linear_damping);
-    body.set_angular_damping(settings.angular_damping);
+    // A kinematic body keeps the velocity that it is given.
+    let drag = |damping| if motion == Motion::Dynamic { damping } else { 0.0 };
+    body.set_linear_damping(drag(settings.linear_damping));
+    body.set_angular_damping(drag(settings.angular_damping));
     body.set_gravity_scale(settings.gravity_scale, true);
     body.set_locked_axes(LockedAxes::from_bits_truncate(settings.locked.0), true);
     body.enable_ccd(settings.bullet);

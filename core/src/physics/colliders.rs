@@ -41,6 +41,10 @@ impl ColliderState {
         Some((self.handle.filter(|_| !self.sensor)?, self.settings.as_ref()?.density))
     }
 
+    pub fn groups(&self) -> Option<InteractionGroups> {
+        self.settings.as_ref().map(|settings| groups(settings.layers, settings.collides_with))
+    }
+
     /// The entity that stands for this collider, which is on `entity`, in messages and hits.
     pub fn owner(&self, entity: Entity) -> Entity {
         self.body.filter(|_| !self.sensor).unwrap_or(entity)
@@ -69,7 +73,8 @@ impl ColliderState {
             .friction_combine_rule(CoefficientCombineRule::Min)
             .restitution(settings.restitution)
             .restitution_combine_rule(CoefficientCombineRule::Max)
-            .collision_groups(groups(settings.layers, settings.collides_with));
+            // Rapier need not look for what overlaps a sensor, since triggers are found after its step.
+            .collision_groups(groups(settings.layers, if self.sensor { 0 } else { settings.collides_with }));
         Some(if self.sensor { builder } else { builder.active_events(ActiveEvents::COLLISION_EVENTS) })
     }
 }

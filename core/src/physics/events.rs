@@ -35,6 +35,7 @@ pub enum TriggerState {
 ///
 /// Physics adds it to each sensor, and to whatever meets one.
 #[derive(Component, Clone, Debug, Default, PartialEq, Eq)]
+#[component(skip_clone)]
 pub struct TriggerEvents(Vec<Trigger>);
 
 impl TriggerEvents {

@@ -47,7 +47,13 @@ impl Physics {
     }
 
     pub(super) fn expand_trees(&mut self, world: &World) {
+        self.backlog.walked.clear();
         while let Some(entity) = self.backlog.trees.pop() {
+            // A despawned one would displace the entity that has its index now.
+            if self.backlog.walked.contains(entity) || !world.contains(entity) {
+                continue;
+            }
+            self.backlog.walked.insert(entity, ());
             if self.bodies.contains(entity) || self.colliders.contains(entity) {
                 self.backlog.entities.push(entity);
             }

@@ -46,6 +46,8 @@ pub(super) struct Backlog {
     pub entities: Vec<Entity>,
     /// So may those of these entities and of all their descendants.
     pub trees: Vec<Entity>,
+    /// Of `trees`, those done. Each is walked once, however many of its ancestors moved.
+    pub walked: EntityMap<()>,
     /// Bodies whose mass may have changed.
     pub masses: Vec<Entity>,
     pub impulses: Vec<Impulse>,

@@ -5,7 +5,7 @@
 
 use std::mem;
 
-use rapier3d::geometry::{self, Aabb, ColliderHandle};
+use rapier3d::geometry::{self, Aabb, ColliderHandle, InteractionGroups};
 use rapier3d::math::Pose;
 use rapier3d::parry::partitioning::Bvh;
 use rapier3d::parry::query::{self, ShapeCastOptions};
@@ -60,6 +60,7 @@ struct Path<'a> {
     owner: Entity,
     collider: &'a geometry::Collider,
     start: Pose,
+    groups: InteractionGroups,
     raises_triggers: bool,
 }
 
@@ -185,6 +186,7 @@ impl Physics {
             owner: state.owner(entity),
             collider,
             start: *paths.get(entity).unwrap_or(collider.position()),
+            groups: state.groups()?,
             raises_triggers: state
                 .body
                 .and_then(|body| self.bodies.get(body))
@@ -195,8 +197,7 @@ impl Physics {
     fn overlap(&self, a: &Path<'_>, b: &Path<'_>) -> Option<Overlap> {
         // Neither has a body, or they have the same one.
         let rigidly_joined = a.collider.parent() == b.collider.parent();
-        let layers_meet = a.collider.collision_groups().test(b.collider.collision_groups());
-        if rigidly_joined || !layers_meet || !(a.raises_triggers || b.raises_triggers) {
+        if rigidly_joined || !a.groups.test(b.groups) || !(a.raises_triggers || b.raises_triggers) {
             return None;
         }
         // Always in one order, so that a borderline case does not depend on which of the two is awake.

@@ -54,7 +54,8 @@ fn a_bad_collider_is_an_error_that_names_the_entity_and_the_field() {
 
 #[test]
 fn other_bad_values_are_errors_that_name_the_entity_and_the_field() {
-    let cases: [(fn(&mut Yard, Entity), _); 16] = [
+    type Spoil = fn(&mut Yard, Entity);
+    let cases: [(Spoil, _); 16] = [
         (|yard, e| yard.edit::<RigidBody>(e).mass = Some(0.0), "applying the `RigidBody` of E: `mass` is 0.0"),
         (
             |yard, e| yard.edit::<RigidBody>(e).linear_damping = -1.0,

@@ -246,3 +246,35 @@ fn raw_rapier_is_reachable_and_nothing_is_left_in_it() {
     let rapier = yard.physics().rapier();
     assert_eq!((rapier.bodies.len(), rapier.colliders.len(), rapier.impulse_joints.len()), (0, 0, 0));
 }
+
+#[test]
+fn a_closed_mesh_has_the_mass_of_its_volume_however_it_is_wound() {
+    let corners = [Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::Z];
+    for mirror in [1.0, -1.0] {
+        let mut yard = Yard::floored();
+        let mesh = Collider::mesh(corners, [[0, 2, 1], [0, 1, 3], [0, 3, 2], [1, 2, 3]]).with_density(6.0);
+        let body = yard.spawn((at(0.0, 0.5, 0.0).with_scale(Vec3::new(mirror, 1.0, 1.0)), RigidBody::dynamic(), mesh));
+        yard.run(120);
+        assert_near(yard.position(body).with_x(yard.raw(body).mass()), Vec3::X, 0.02);
+    }
+}
+
+#[hybrid_component]
+struct Barrel {
+    #[base]
+    body: RigidBody,
+}
+
+#[test]
+fn a_type_based_on_a_body_is_one_and_a_clone_has_its_own() {
+    let mut yard = Yard::floored();
+    let barrel = yard.spawn((at(0.0, 2.0, 0.0), Barrel { body: RigidBody::dynamic() }, unit_cube()));
+    let cube = yard.cube(at(3.0, 0.5, 0.0));
+    yard.run(1);
+    let copy = yard.world().clone_entity(cube).unwrap();
+    yard.set(copy, at(6.0, 2.0, 0.0));
+    yard.run(90);
+    for (body, x) in [(barrel, 0.0), (cube, 3.0), (copy, 6.0)] {
+        assert_near(yard.position(body), (x, 0.5, 0.0), 0.01);
+    }
+}

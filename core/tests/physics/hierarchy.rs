@@ -112,3 +112,13 @@ fn a_nested_body_can_be_pinned_by_writing_one_value_every_tick() {
     }
     assert_near(yard.position(ball), (5.1, 0.0, 0.0), 1e-4);
 }
+
+#[test]
+fn a_collider_at_the_end_of_a_very_long_chain_is_placed() {
+    let mut yard = Yard::weightless();
+    let root = yard.spawn(at(3.0, 0.0, 0.0));
+    let end = (0..20_000).fold(root, |parent, _| yard.child(parent, Transform::IDENTITY));
+    yard.set(end, unit_cube());
+    yard.run(1);
+    assert_eq!(top(&mut yard, 3.0, 0.0), Some((end, 0.5)));
+}

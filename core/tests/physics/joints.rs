@@ -23,7 +23,8 @@ fn each_kind_lets_a_weight_settle_where_it_should() {
         joint.with_anchors(Vec3::X * -2.0, Vec3::ZERO)
     }
     let (sin, cos) = 0.5_f32.sin_cos();
-    let cases: [(fn(Entity) -> Joint, _); 8] = [
+    type JoinTo = fn(Entity) -> Joint;
+    let cases: [(JoinTo, _); 8] = [
         (|hook| arm(Joint::fixed(hook)), (2.0, 0.0, 0.0)),
         (|hook| arm(Joint::ball(hook)), (0.0, -2.0, 0.0)),
         (|hook| arm(Joint::hinge(hook, Vec3::Z)), (0.0, -2.0, 0.0)),

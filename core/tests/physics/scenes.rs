@@ -58,3 +58,18 @@ fn a_bad_size_or_a_missing_transform_is_a_fault_of_the_scene() {
     let error = Scene::from_ron(&text).unwrap_err().to_string();
     assert!(error.contains("5:") && error.contains("RigidBody") && error.contains("Transform"), "{error}");
 }
+
+#[test]
+fn a_world_whose_joint_has_let_go_still_saves_and_loads() {
+    let mut yard = Yard::with(Physics::default());
+    let level = Scene::from_ron(LEVEL).unwrap().spawn(yard.world()).unwrap();
+    yard.run(1);
+    yard.world().despawn(level.entity("hook").unwrap()).unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("save.ron");
+    yard.world().save(&path).unwrap();
+    let mut loaded = Yard::with(Physics::default());
+    let door = Scene::load(&path).unwrap().spawn(loaded.world()).unwrap().entity("door").unwrap();
+    loaded.run(30);
+    assert!(loaded.position(door).y < 4.0);
+}

@@ -97,3 +97,13 @@ fn writing_the_transform_teleports_past_sensors_and_walls() {
     assert_eq!(yard.velocity(ball), Vec3::X * 60.0);
     assert_eq!((yard.triggers(sensor), yard.triggers(beyond)), (vec![], vec![(Enter, ball)]));
 }
+
+#[test]
+fn a_kinematic_body_that_is_inserted_again_teleports() {
+    let (mut yard, sensor, ball) = range(3.5);
+    yard.set(ball, (RigidBody::kinematic(), Velocity::ZERO));
+    yard.run(1);
+    yard.set(ball, (RigidBody::kinematic(), at(10.0, 0.0, 0.0)));
+    yard.run(2);
+    assert_eq!((yard.raw(ball).translation(), yard.triggers(sensor)), (Vec3::X * 10.0, vec![]));
+}
