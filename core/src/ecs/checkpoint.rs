@@ -76,6 +76,7 @@ impl World {
         checkpoint.whole = false;
 
         let mut faults = self.unrewindable_components();
+        faults.extend(self.check_none_lent().err());
         checkpoint.resources.resize_with(self.resources.entries.len(), Held::default);
         for (entry, saved) in self.resources.entries.iter().zip(&mut checkpoint.resources) {
             // SAFETY: the world is borrowed exclusively.
@@ -112,8 +113,12 @@ impl World {
             let why = if checkpoint.whole { "is of another world" } else { "is empty, or taking it failed" };
             return Err(Error::new(ErrorKind::Invalid, format!("cannot restore: the checkpoint {why}")));
         }
+        self.check_none_lent().map_err(|error| error.context("cannot restore"))?;
         self.flush();
-        self.remove_stranded(&checkpoint.storage);
+        for (entity, ty) in self.storage.stranded(&checkpoint.storage) {
+            // The hook of an earlier one may have removed it already.
+            let _ = self.remove_type(entity, ty);
+        }
         // Commands have the whole world, and could have swapped it for another.
         assert!(checkpoint.world == Some(self.id), "the world was replaced during a restore");
 
@@ -130,18 +135,11 @@ impl World {
         self.parts.copy_from(&checkpoint.parts)
     }
 
-    /// Removes, with their hooks, the outside components that will have no entity or no free pool after a restore.
-    fn remove_stranded(&mut self, copy: &StorageCopy) {
-        let mut stranded = Vec::new();
-        for ty in self.sparse_types().filter(|ty| ty.is_outside()) {
-            let has_place =
-                |entity| copy.contains(entity) && copy.types_of(entity).all(|it| ty.clashes_with(it).is_none());
-            stranded.extend(self.holders(ty).filter(|&entity| !has_place(entity)).map(|entity| (entity, ty)));
-        }
-        for (entity, ty) in stranded {
-            // The hook of an earlier one may have removed it already.
-            let _ = self.remove_type(entity, ty);
-        }
+    /// A resource that is away in a `resource_scope` can be neither saved nor put back.
+    fn check_none_lent(&self) -> Result<()> {
+        let lent = self.resources.entries.iter().find(|entry| entry.is_lent && !entry.is_outside());
+        let message = |entry: &Entry| format!("the resource `{}` is away in a `resource_scope`", entry.name);
+        lent.map_or(Ok(()), |entry| Err(Error::new(ErrorKind::NotRewindable, message(entry))))
     }
 
     /// How often this world has been restored, so that a cache outside it can tell that it is stale.

@@ -142,6 +142,8 @@ pub(super) struct Entry {
     pub name: &'static str,
     pub value: Held,
     pub keeper: Option<Rc<dyn Keeper>>,
+    /// Whether the value is away in a `resource_scope`.
+    pub is_lent: bool,
     /// Whether only its id leads to it.
     private: bool,
 }
@@ -151,11 +153,13 @@ pub(super) struct Resources {
     /// Holds a `ResourceId<R>` for each type `R`.
     ids: AnyMap,
     pub entries: Vec<Entry>,
+    /// Told of each type whose value is overwritten or removed.
+    on_leave: Option<fn(&mut World, TypeId)>,
 }
 
 impl Resources {
     pub fn new(world: u64) -> Self {
-        Self { world, ids: AnyMap::new(), entries: Vec::new() }
+        Self { world, ids: AnyMap::new(), entries: Vec::new(), on_leave: None }
     }
 
     fn add<R: 'static>(&mut self, keeper: Option<Rc<dyn Keeper>>, private: bool) -> ResourceId<R> {
@@ -164,6 +168,7 @@ impl Resources {
             name: type_name::<R>(),
             value: Held::default(),
             keeper,
+            is_lent: false,
             private,
         });
         ResourceId { world: self.world, number: self.entries.len() - 1, resource: PhantomData }
@@ -192,7 +197,16 @@ pub(crate) fn missing_resource(name: &str) -> Error {
 impl World {
     /// Adds a resource, or overwrites the one of its type.
     pub fn insert_resource<R: 'static>(&mut self, resource: R) {
+        self.resource_leaves(TypeId::of::<R>());
         self.resources.entry::<R>().value.set(resource);
+    }
+
+    pub(crate) fn on_resource_leave(&mut self, tell: fn(&mut World, TypeId)) {
+        self.resources.on_leave = Some(tell);
+    }
+
+    fn resource_leaves(&mut self, type_id: TypeId) {
+        self.resources.on_leave.into_iter().for_each(|tell| tell(self, type_id));
     }
 
     /// The resource of type `R`.
@@ -216,6 +230,7 @@ impl World {
 
     /// Takes the resource of type `R` out of the world.
     pub fn remove_resource<R: 'static>(&mut self) -> Result<R> {
+        self.resource_leaves(TypeId::of::<R>());
         let cell = self.resources.entry::<R>().value.0.take().ok_or_else(|| missing_resource(type_name::<R>()))?;
         // SAFETY: the entry of `R` holds an `R`, and `UnsafeCell<R>` has its layout.
         Ok(*unsafe { Box::from_raw(Box::into_raw(cell).cast::<R>()) })
@@ -225,8 +240,10 @@ impl World {
     pub fn resource_scope<R: 'static, T>(&mut self, work: impl FnOnce(&mut World, &mut R) -> T) -> Result<T> {
         let mut held = std::mem::take(&mut self.resources.entry::<R>().value);
         let resource = held.get_mut().ok_or_else(|| missing_resource(type_name::<R>()))?;
+        let was_lent = std::mem::replace(&mut self.resources.entry::<R>().is_lent, true);
         let outcome = catch_unwind(AssertUnwindSafe(|| work(self, resource)));
-        self.resources.entry::<R>().value = held;
+        let entry = self.resources.entry::<R>();
+        (entry.is_lent, entry.value) = (was_lent, held);
         Ok(outcome.unwrap_or_else(|payload| resume_unwind(payload)))
     }
 

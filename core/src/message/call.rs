@@ -122,14 +122,14 @@ impl<'a> Call<'a> {
                 })
             }};
         }
-        match &self.job {
-            &Job::One { entity, position } => {
+        match self.job {
+            Job::One { entity, position } => {
                 let letter = open(position);
                 let outcome =
                     lender.call_from(entity, letter.sender, |items, context| method(items, letter.content, context));
                 outcome.flatten().unwrap_or_else(|error| report(lender.world(), handler, entity, error));
             }
-            &Job::Letters { ref positions, variant, sole, marks } => {
+            Job::Letters { ref positions, variant, sole, marks } => {
                 for letter in positions.clone().map(open) {
                     let Some(entity) = letter.receiver.filter(|it| letter.variant == variant && !marks.has(*it)) else {
                         break;
@@ -139,7 +139,7 @@ impl<'a> Call<'a> {
                     }
                 }
             }
-            &Job::Entities { position, entities, table, marks } => {
+            Job::Entities { position, entities, table, marks } => {
                 let letter = open(position);
                 for &entity in entities {
                     if marks.has(entity) || !call!(entity, letter, |own| own == table) {
@@ -147,7 +147,7 @@ impl<'a> Call<'a> {
                     }
                 }
             }
-            &Job::Rows { position, table } => {
+            Job::Rows { position, table } => {
                 let letter = open(position);
                 let failed = |world: &World, entity, error| report(world, handler, entity, error);
                 done = usize::from(lender.call_rows(

@@ -1,7 +1,6 @@
 //! Where a listener hears more or less than its impl says.
 
 use std::any::{TypeId, type_name};
-use std::cell::RefCell;
 use std::fmt;
 
 use graftwork_macros::Component;
@@ -10,7 +9,7 @@ use super::kind::Kind;
 use super::listener::{Declared, Handlers, declared, handlers_of, is_listener};
 use super::mail::Mail;
 use super::{Message, MessageType};
-use crate::ecs::{Context, Entity, When, World};
+use crate::ecs::{Context, Entity, When, World, missing_resource};
 use crate::registry::{ComponentType, PoolType, Pooled, attached};
 use crate::{Error, ErrorKind, Result};
 
@@ -79,17 +78,13 @@ impl Subscriptions {
         self.0.iter().filter_map(|it| Some((it.component?, it.kind.and_then(|kind| kind.types.first()), it.hears)))
     }
 
-    /// Only types that have had an exception pay for the hook that forgets it.
+    /// For those that come from a scene or a clone.
     fn added(&mut self, context: &mut Context<'_>) {
         for ty in self.0.iter().filter_map(|exception| exception.component) {
-            let hooked = &mut *context.commands().world().part::<Mail>().subscribing.hooked.borrow_mut();
-            if !hooked.contains(&ty) {
-                hooked.push(ty);
-                context.commands().run(move |world| {
-                    world.add_raw_hook(When::Remove, ty.pool(), forget_exceptions);
-                    Ok(())
-                });
-            }
+            context.commands().run(move |world| {
+                world.forget_exceptions_on_removal(ty);
+                Ok(())
+            });
         }
     }
 
@@ -121,7 +116,7 @@ pub(super) struct Subscribing {
     /// Those that began during the delivery and that the courier has yet to see.
     pub begun: Vec<(Subscriber, Option<&'static Kind>)>,
     /// The types whose removal forgets their exceptions.
-    hooked: RefCell<Vec<&'static ComponentType>>,
+    hooked: Vec<&'static ComponentType>,
 }
 
 /// Whether `wanted` is what these handlers do when left alone; an error if there are none.
@@ -172,6 +167,12 @@ impl World {
         kind: &'static Kind,
         hears: bool,
     ) -> Result<()> {
+        if !self.has_resource_of(listener) {
+            return Err(missing_resource(name));
+        }
+        self.on_resource_leave(|world, gone| {
+            world.part_mut::<Mail>().subscribing.of_resources.0.retain(|exception| exception.listener != gone);
+        });
         let wanted = Exception { listener, listener_name: name, component: None, kind: Some(kind), hears };
         let hears_kind = |(_, handler): &Declared| (0..kind.types.len()).any(|variant| handler.hears(kind, variant));
         let handlers: Vec<_> = declared(attached::<Handlers>(listener)).filter(hears_kind).collect();
@@ -180,6 +181,15 @@ impl World {
             mail.subscribing.begun.push((Subscriber::Resource(listener), Some(kind)));
         }
         Ok(())
+    }
+
+    /// Only types that have had an exception pay for this hook.
+    fn forget_exceptions_on_removal(&mut self, ty: &'static ComponentType) {
+        let hooked = &mut self.part_mut::<Mail>().subscribing.hooked;
+        if !hooked.contains(&ty) {
+            hooked.push(ty);
+            self.add_raw_hook(When::Remove, ty.pool(), forget_exceptions);
+        }
     }
 
     /// The exceptions that this asks for, each with its type and whether it is the default.
@@ -206,6 +216,7 @@ impl World {
         let planned = self.plan_hearing(entity, pool, kind, hears)?;
         let mut subscriptions = Subscriptions::of(self, entity).cloned().unwrap_or_default();
         for (ty, wanted, is_default) in planned {
+            self.forget_exceptions_on_removal(ty);
             let mail = self.part_mut::<Mail>();
             if subscriptions.set(wanted, is_default) && mail.is_delivering {
                 mail.subscribing.begun.push((Subscriber::component(entity, ty), kind));

@@ -113,6 +113,7 @@ fn queries_filters_aspects_and_pools_agree() -> Result<()> {
 
     world.insert(body, Wind(5.0))?;
     for blown in world.query::<Blown>() {
+        assert_eq!(blown.wind.is_some(), blown.entity == body);
         blown.node.y += blown.wind.map_or(0.0, |wind| wind.0);
     }
     let seen: Vec<_> = world.query::<Blown>().iter().map(|blown| (blown.entity, blown.node.y)).collect();

@@ -181,3 +181,29 @@ fn a_clone_that_panics_in_a_restore_leaves_an_empty_world_that_works() -> Result
     assert_eq!(world.get::<Wind>(second)?.0, 2.0);
     Ok(())
 }
+
+#[test]
+fn a_restore_never_leaves_two_instances_in_one_pool() -> Result<()> {
+    #[hybrid_component(outside, on_remove = |_, cx| cx.commands().insert(cx.entity(), Stubborn(Node::default())))]
+    struct Stubborn(#[base] Node);
+
+    let mut world = World::new();
+    let e = world.spawn(Lens(1.0));
+    let checkpoint = world.checkpoint()?;
+    world.replace(e, Stubborn(Node::default()))?;
+    world.restore(&checkpoint)?;
+    assert_eq!((world.pool::<dyn Placed>().len(), world.get::<dyn Placed>(e)?.kind()), (1, "lens"));
+    Ok(())
+}
+
+#[test]
+fn a_resource_that_is_lent_out_stops_a_checkpoint_and_a_restore() -> Result<()> {
+    let mut world = World::new();
+    world.insert_resource(Seen::default());
+    let checkpoint = world.checkpoint()?;
+    world.resource_scope::<Seen, _>(|world, _| {
+        assert_names(world.checkpoint(), &["Seen", "resource_scope"]);
+        assert_names(world.restore(&checkpoint), &["Seen", "resource_scope"]);
+    })?;
+    world.restore(&checkpoint)
+}

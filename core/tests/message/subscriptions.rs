@@ -6,11 +6,13 @@ use graftwork::prelude::*;
 use crate::common::*;
 use crate::delivery::{Ear, Ping, heard};
 
+type Act = fn(&mut Context, &[Entity]) -> Result<()>;
+
 /// Counts its pings, and does something on each.
 #[derive(Component)]
 struct Actor {
     runs: u32,
-    act: fn(&mut Context, &[Entity]) -> Result<()>,
+    act: Act,
 }
 
 #[listener]
@@ -25,7 +27,7 @@ impl Actor {
 const IDLE: Actor = Actor { runs: 0, act: |_, _| Ok(()) };
 
 /// Three actors, of which the first does `act`.
-fn stage(act: fn(&mut Context, &[Entity]) -> Result<()>) -> (World, [Entity; 3]) {
+fn stage(act: Act) -> (World, [Entity; 3]) {
     let mut world = World::new();
     let cast = [Actor { act, ..IDLE }, IDLE, IDLE].map(|actor| world.spawn(actor));
     world.insert_resource(cast.to_vec());
@@ -41,7 +43,7 @@ fn runs_after(world: &mut World, cast: [Entity; 3], addresses: &[To]) -> [u32; 3
 
 #[test]
 fn unsubscribing_disabling_and_removing_act_at_once() {
-    let acts: [fn(&mut Context, &[Entity]) -> Result<()>; 3] = [
+    let acts: [Act; 3] = [
         |cx, cast| cx.unsubscribe::<Actor, Ping>(cast[1]),
         |cx, cast| cx.disable_listener::<Actor>(cast[1]),
         |cx, cast| {
@@ -116,6 +118,16 @@ fn a_manual_handler_waits_to_be_subscribed_and_a_new_instance_starts_afresh() ->
 }
 
 #[test]
+fn an_exception_goes_with_its_listener_even_within_one_command() {
+    let mut world = World::new();
+    let e = world.spawn(Ear::default());
+    world.commands().run(move |world| world.unsubscribe::<Ear, Ping>(e).and(world.insert(e, Ear::default())));
+    world.send(e, To::Me, Ping(1));
+    world.deliver();
+    assert_eq!(heard(&world, e), [1]);
+}
+
+#[test]
 fn subscriptions_are_saved() -> Result<()> {
     let (folder, mut world) = (tempfile::tempdir()?, World::new());
     let [_, subscribed, disabled] = [0, 10, 20].map(|count| world.spawn(Shy(count)));
@@ -171,7 +183,12 @@ fn a_resource_hears_broadcasts() -> Result<()> {
     send(&mut world, To::All, 3);
     world.subscribe_resource::<Manager, Ping>()?;
     send(&mut world, To::All, 4);
+    world.unsubscribe_resource::<Manager, Ping>()?;
     assert_eq!(world.remove_resource::<Manager>()?.0, [1, 4]);
     send(&mut world, To::All, 5);
+    assert_names(world.subscribe_resource::<Manager, Ping>(), &["no resource", "Manager"]);
+    world.insert_resource(Manager::default());
+    send(&mut world, To::All, 6);
+    assert_eq!(world.resource::<Manager>()?.0, [6], "a new one starts afresh");
     world.take_errors()
 }

@@ -30,6 +30,7 @@ enum Action {
     Spawn,
     SpawnBatch,
     Insert,
+    InsertNothing,
     InsertPair,
     InsertBoxed,
     Replace,
@@ -61,7 +62,7 @@ impl Operation {
         use Action::*;
         use Route::*;
         let changes = [Spawn, Spawn, SpawnBatch, Insert, Insert, InsertPair, InsertBoxed, Replace, Remove, Remove];
-        let others = [Take, Despawn, Clone, Watch, Hook, Checkpoint, Restore];
+        let others = [InsertNothing, Take, Despawn, Clone, Watch, Hook, Checkpoint, Restore];
         let writes = [Lookup, Loop, Parallel, System, Directed, Broadcast, Context].map(Write);
         let action = select([&changes[..], &changes, &others, &writes].concat());
         let view = select([&Kind::ALL.map(View::Of)[..], &[View::Valued, View::Listed]].concat());
@@ -108,6 +109,10 @@ impl Pair {
                     with_kind!(a, make => if as_command { world.commands().insert(e, make(value)) } else { world.insert(e, make(value))? });
                     Ok(())
                 });
+            }
+            Action::InsertNothing => {
+                let expected = self.model.contains_key(&e);
+                self.expect(expected, false, |world| world.insert(e, ()).and(world.replace(e, ((), ()))));
             }
             Action::InsertPair => {
                 let expected = self.add(e, &[a, b], value, false);

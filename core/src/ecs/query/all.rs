@@ -15,7 +15,8 @@ pub struct All<R> {
     /// Lives as long as the reference `R` does.
     instances: Instances<'static>,
     now: u64,
-    borrow: PhantomData<R>,
+    /// Invariant, because the stride depends on the exact type.
+    borrow: PhantomData<*mut R>,
 }
 
 /// The fetch of [`All`].

@@ -100,10 +100,11 @@ impl<'w, 'a, R: Fetch, F: Filter> Runs<'w, 'a, R, F> {
         for &table in &mut self.tables {
             // SAFETY: a route lists only tables that exist.
             let len = unsafe { self.storage.tables.get_unchecked(table as usize) }.len();
+            if len == 0 {
+                continue;
+            }
             // SAFETY: the table has a row 0. No sparse set is involved, so the entity's index is not needed.
-            if len > 0
-                && let Some(cursor) = unsafe { R::cursor(&self.source, At { index: NONE, table, row: 0 }) }
-            {
+            if let Some(cursor) = unsafe { R::cursor(&self.source, At { index: NONE, table, row: 0 }) } {
                 return Some((cursor, len));
             }
         }

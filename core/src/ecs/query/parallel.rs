@@ -18,7 +18,7 @@ struct Piece<C>(C, Range<usize>);
 unsafe impl<C> Send for Piece<C> {}
 
 impl<Q: QueryData, F: Filter> Query<'_, Q, F> {
-    /// Like [`for_each`](Self::for_each), on all cores and in no fixed order.
+    /// Like [`for_each`](Self::for_each), on all cores and in no fixed order. It allocates a list of the pieces.
     pub fn par_for_each<'q>(&'q mut self, visit: impl Fn(Q::Item<'q>) + Sync)
     where
         RawItem<'q, Q>: Send,

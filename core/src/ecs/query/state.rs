@@ -84,12 +84,14 @@ impl World {
     }
 }
 
+type Invariant<T> = PhantomData<fn(T) -> T>;
+
 /// A query with its own memory of when it last ran, for `Added` and `Changed` outside systems.
 ///
 /// Its world keeps that memory for good, so make one and keep it.
 pub struct QueryState<Q, F = ()> {
     plan: PlanId,
-    query: PhantomData<fn(Q, F) -> (Q, F)>,
+    query: Invariant<(Q, F)>,
 }
 
 impl<Q: QueryData, F: Filter> QueryState<Q, F> {

@@ -18,14 +18,11 @@ pub(crate) struct StorageCopy {
 }
 
 impl StorageCopy {
-    pub fn contains(&self, entity: Entity) -> bool {
-        self.entities.locate(entity).is_some()
-    }
-
-    pub fn types_of(&self, entity: Entity) -> impl Iterator<Item = &'static ComponentType> {
-        self.entities.locate(entity).into_iter().flat_map(|at| {
-            let sets = self.sets.iter().filter(move |set| set.row(at.index).is_some());
-            self.tables[at.table as usize].types().chain(sets.map(|set| set.column().ty))
+    /// Whether the entity is alive in the copy, with nothing that would share a pool with a `ty`.
+    fn has_place_for(&self, entity: Entity, ty: &ComponentType) -> bool {
+        self.entities.locate(entity).is_some_and(|at| {
+            let sets = self.sets.iter().filter(|set| set.row(at.index).is_some()).map(|set| set.column().ty);
+            self.tables[at.table as usize].types().chain(sets).all(|other| ty.clashes_with(other).is_none())
         })
     }
 }
@@ -62,15 +59,18 @@ impl Storage {
         self.resume_panic();
     }
 
-    /// Becomes `copy`, which is a whole copy of this storage. Instances that stay outside are kept on the entities
-    /// that live on. If a user's `Clone` panics, the storage is left with no entities.
+    /// The outside instances that would have no entity, or a rival in their pool, once `copy` is restored.
+    pub fn stranded(&self, copy: &StorageCopy) -> Vec<(Entity, &'static ComponentType)> {
+        let holders = |ty| self.holders(ty).iter().map(move |&index| (self.entities.entity(index), ty));
+        let outside = self.sparse_types().filter(|ty| ty.is_outside()).flat_map(holders);
+        outside.filter(|&(entity, ty)| !copy.has_place_for(entity, ty)).collect()
+    }
+
+    /// Becomes `copy`, which is a whole copy of this storage. Instances that stay outside are kept, unless
+    /// they are stranded. If a user's `Clone` panics, the storage is left with no entities.
     pub fn restore(&mut self, copy: &StorageCopy) {
-        let outside: Vec<_> = self.sparse_types().filter(|ty| ty.is_outside()).collect();
-        for ty in outside {
-            let holders = self.holders(ty).iter().map(|&index| self.entities.entity(index));
-            for entity in holders.filter(|&entity| !copy.contains(entity)).collect::<Vec<_>>() {
-                self.remove_type(entity, ty);
-            }
+        for (entity, ty) in self.stranded(copy) {
+            self.remove_type(entity, ty);
         }
         if let Err(payload) = catch_unwind(AssertUnwindSafe(|| self.restore_rows(copy))) {
             self.tables.iter_mut().for_each(|table| table.clear(&mut self.panic));

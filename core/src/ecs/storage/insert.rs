@@ -119,6 +119,10 @@ impl Storage {
         // columns that the transfer leaves unwritten.
         unsafe {
             let target = self.edges.insertion(id, at.table).unwrap_unchecked().transfer.target as usize;
+            if target == at.table as usize {
+                // The bundle is empty.
+                return;
+            }
             self.reserve_rows(target, 1);
             let insertion = self.edges.insertion(id, at.table).unwrap_unchecked();
             let row = transfer(&mut self.tables, &mut self.entities, at, &insertion.transfer);
@@ -212,6 +216,7 @@ impl Storage {
 pub(super) unsafe fn transfer(tables: &mut [Table], entities: &mut Entities, at: At, way: &Transfer) -> usize {
     // SAFETY: the caller's promise: two different tables, and `way.columns` pairs columns of one type.
     unsafe {
+        debug_assert_ne!(at.table, way.target);
         let [from, to] = tables.get_disjoint_unchecked_mut([at.table as usize, way.target as usize]);
         let (old_row, new_row) = (at.row as usize, to.len());
         let moved = from.swap_remove(old_row, |number, column| {
