@@ -134,8 +134,12 @@ impl Builder<'_> {
             }
         }
         let parts = || layout.components(slot).map(|part| &layout.parts[part as usize]);
-        for part in parts().filter(|part| part.entry.convert.is_none()) {
-            let Some(role) = &part.entry.component else { continue };
+        let mut converts = false;
+        for part in parts() {
+            let (Some(role), None) = (&part.entry.component, &part.entry.convert) else {
+                converts = true;
+                continue;
+            };
             // A fault is among `faults` now, and the rest is still worth reading.
             _ = site.read(part, |input| (role.read)(input, self.world.as_deref_mut().map(|world| (world, entity))));
             types.push(role.ty);
@@ -146,7 +150,7 @@ impl Builder<'_> {
                 world.insert(entity, placed(site.transform(0), at))?;
             }
         }
-        for part in parts().filter(|part| part.entry.convert.is_some()) {
+        for part in parts().take_while(|_| converts).filter(|part| part.entry.convert.is_some()) {
             whole &= self.convert(site, slot, at, part, types).is_ok();
         }
         if self.world.is_none() && whole && !site.partial {

@@ -10,7 +10,7 @@ pub(crate) const FILES: usize = 1024;
 pub(crate) const DEPTH: u32 = 64;
 /// Entities, once prefabs and spawners have expanded.
 pub(crate) const ENTITIES: u64 = 1_000_000;
-/// Bytes of text that those entities are read from, counted for each copy.
+/// Bytes of the text of prefabs, counted for each copy.
 pub(crate) const EXPANDED_BYTES: u64 = 1 << 30;
 /// Faults in one report.
 pub(crate) const FAULTS: usize = 1000;

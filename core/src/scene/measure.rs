@@ -128,7 +128,9 @@ impl<'a> Measure<'a> {
             Some((_, prefab)) => extent = self.prefab(prefab, level),
             None => {}
         }
-        let values = [written.name, written.components, written.overrides, written.without].into_iter().flatten();
+        // Outside prefabs nothing is copied, and the limit on a file's size is enough.
+        let values = [written.name, written.components, written.overrides, written.without];
+        let values = values.into_iter().flatten().filter(|_| !self.open.is_empty());
         let bytes = values.map(|value| node.document.node(value.get()).extent() as u64).sum();
         extent.size = extent.size.plus(Size { entities: 0, bytes });
         let mut child = index + 1;

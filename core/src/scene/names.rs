@@ -26,7 +26,9 @@ pub(crate) struct NameTable {
 impl NameTable {
     pub fn with_room_for(names: usize) -> Self {
         let table = vec![(0, 0); (2 * names).next_power_of_two()];
-        Self { table, records: vec![0], waiting: Vec::new(), hasher: RandomState::new() }
+        let mut records = Vec::with_capacity(names * 2 * HEADER);
+        records.push(0);
+        Self { table, records, waiting: Vec::new(), hasher: RandomState::new() }
     }
 
     #[inline]

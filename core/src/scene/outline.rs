@@ -78,7 +78,9 @@ const FIELDS: [&str; 6] = ["name", "components", "prefab", "children", "override
 
 impl Outline {
     pub fn of(files: &Files, faults: &Faults) -> Self {
-        let mut outline = Self { written: Vec::new(), entities: 0..0, prefabs: Prefabs::default() };
+        // A guess that spares most of the copying while the list grows.
+        let written = Vec::with_capacity(files.documents[0].text.len() / 128);
+        let mut outline = Self { written, entities: 0..0, prefabs: Prefabs::default() };
         for (document, origin) in files.documents.iter().zip(&files.origins) {
             match origin {
                 Origin::SavedPrefab => outline.declare(document.root(), files, faults),
@@ -93,8 +95,7 @@ impl Outline {
             (prefab.written, prefab.base) = (written as u32, outline.written[written].prefab.map(|(_, base)| base));
         }
         let start = outline.written.len() as u32;
-        let entities = list(Sections::of(&files.documents[0], faults).entities, "entities", faults);
-        for node in entities {
+        for node in list(Sections::of(&files.documents[0], faults).entities, "entities", faults) {
             outline.add(node, 1, faults);
         }
         outline.entities = start..outline.written.len() as u32;

@@ -3,14 +3,11 @@
 use std::any::Any;
 
 use crate::behaviour::{Action, AnyBehaviour, AnyCondition, AnyMessage, Behaviour, Condition, Phase, Progress};
-use crate::ecs::Entity;
 use crate::message::Message;
 use crate::scene::catalog::{Entry, Section, catalog};
 use crate::scene::faults::Read;
-use crate::scene::form::{Authoring, Body, Input, Output, Probe, Shape, codec};
+use crate::scene::form::{Authoring, Body, Input, Output, Probe, Shape, Visit, codec};
 use crate::scene::roles::Role;
-
-type Visit<'a> = &'a mut dyn FnMut(&mut Entity);
 
 /// How one type is read into, and written from, the box `B` that holds any type of its section.
 pub struct ChoiceRole<B> {

@@ -19,7 +19,7 @@ pub struct Fields<'a> {
     missing: Vec<&'static str>,
 }
 
-#[inline]
+#[inline(always)]
 fn keys(layer: Layer<'_>) -> Keys<'_> {
     match layer.node.tagged() {
         _ if layer.role != Role::Value => Keys::none(layer.node),
@@ -44,12 +44,15 @@ fn is_record(node: Node<'_>, shape: fn() -> Shape) -> bool {
 
 impl<'a> Input<'a> {
     /// Reads a value with named fields, whose type has `shape`, and reports those that `read` did not ask for.
-    #[inline]
+    #[inline(always)]
     pub fn record<T>(self, shape: fn() -> Shape, read: impl FnOnce(&mut Fields<'a>) -> Read<T>) -> Read<T> {
-        if self.node().kind() != Kind::Map || !self.under.is_empty() {
+        let upcoming = if self.node().kind() == Kind::Map && self.top.role == Role::Value && self.under.is_empty() {
+            self.node().keys()
+        } else {
             self.expect_records(shape)?;
-        }
-        let mut fields = Fields { input: self.deeper()?, upcoming: keys(self.top), used: 0, missing: Vec::new() };
+            keys(self.top)
+        };
+        let mut fields = Fields { input: self.deeper()?, upcoming, used: 0, missing: Vec::new() };
         let value = read(&mut fields);
         fields.finish(shape).and(value)
     }
@@ -116,7 +119,7 @@ impl Fields<'_> {
     }
 
     /// Reports the fields that are unknown, repeated or missing.
-    #[inline]
+    #[inline(always)]
     fn finish(&mut self, shape: fn() -> Shape) -> Read<()> {
         let in_order = self.input.under.is_empty() && self.upcoming.peek().is_none();
         if self.missing.is_empty() && (in_order || self.used == self.given()) {

@@ -71,13 +71,13 @@ impl<'a> Input<'a> {
     }
 
     /// A value inside this one, which overrides nothing.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn inner(self, node: Node<'a>) -> Self {
         Self { top: Layer { node, role: Role::Value, ..self.top }, under: &[], is_key: false, ..self }
     }
 
     /// Counts a level of nesting.
-    #[inline]
+    #[inline(always)]
     pub(super) fn deeper(self) -> Read<Self> {
         if u32::from(self.depth) >= DEPTH {
             let message = || format!("nested too deeply; the limit is {DEPTH} levels inside a component");
