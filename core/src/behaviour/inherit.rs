@@ -19,19 +19,19 @@ pub(super) fn facts<B: Behaviour>(behaviour: &B) -> Facts<'_> {
     Facts {
         side: own.side.or(base.side),
         animation: own.animation.or(base.animation),
-        group: own.group.or(base.group).filter(|_| !has_update::<B>()),
+        group: own.group.or(base.group).filter(|_| !has::<B>(Method::Update)),
         shown: own.shown.or(base.shown),
     }
 }
 
 #[inline]
 pub(super) fn group<B: Behaviour>(behaviour: &mut B) -> Option<&mut dyn Group> {
-    if has_update::<B>() { None } else { B::__base(GroupOfBase(behaviour)) }
+    if has::<B>(Method::Update) { None } else { B::__base(GroupOfBase(behaviour)) }
 }
 
-#[inline]
-pub(super) fn has_update<B: Behaviour>() -> bool {
-    B::__method(Method::Update, Exists)
+#[inline(always)]
+pub(super) fn has<B: Behaviour>(method: Method) -> bool {
+    B::__method(method, Exists)
 }
 
 struct Exists;

@@ -42,6 +42,7 @@ mod choice;
 mod declaration;
 mod erased;
 mod group;
+mod handover;
 mod inherit;
 mod messages;
 mod pool;

@@ -7,8 +7,9 @@ use std::rc::Rc;
 
 use super::declaration::{Behaviour, Caller, Method, Status};
 use super::erased::{AnyBehaviour, Called};
+use super::inherit;
 use super::run::{Progress, Run, Step};
-use super::store::Store;
+use super::store::{Handle, Store};
 use crate::ecs::generated::Params;
 use crate::ecs::{Context, Entity, Param, World};
 use crate::{Error, ErrorKind, Result};
@@ -27,8 +28,15 @@ pub(super) struct Stop {
 pub(super) trait AnyPool: Any {
     fn new_empty(&self) -> Rc<dyn AnyPool>;
 
-    /// Updates the behaviours that are due in `slots`, until one is done, fails or queues a command.
-    fn update(&self, world: &mut World, kind: usize, slots: Range<usize>) -> Option<Stop>;
+    /// Updates the behaviours that are due in `slots`, until one fails, queues a command or needs its `finish`.
+    /// The others that are done go on the list.
+    fn update(
+        &self,
+        world: &mut World,
+        kind: usize,
+        slots: Range<usize>,
+        done: &mut Vec<(Entity, Handle)>,
+    ) -> Option<Stop>;
 
     fn drive(&self, slot: usize, run: &mut Run<'_>, progress: &mut Progress) -> Step;
 
@@ -65,9 +73,15 @@ impl<B: Behaviour> AnyPool for Pool<B> {
         Self::new()
     }
 
-    fn update(&self, world: &mut World, kind: usize, slots: Range<usize>) -> Option<Stop> {
+    fn update(
+        &self,
+        world: &mut World,
+        kind: usize,
+        slots: Range<usize>,
+        done: &mut Vec<(Entity, Handle)>,
+    ) -> Option<Stop> {
         let all = &mut self.0.borrow_mut();
-        let sweep = Sweep { all, world, kind, slots };
+        let sweep = Sweep { all, world, kind, slots, done };
         if sweep.world.part::<Store>().kinds[kind].is_animated {
             sweep.absent()
         } else {
@@ -118,9 +132,10 @@ struct Sweep<'a, B> {
     world: &'a mut World,
     kind: usize,
     slots: Range<usize>,
+    done: &'a mut Vec<(Entity, Handle)>,
 }
 
-impl<B> Caller<B> for Sweep<'_, B> {
+impl<B: Behaviour> Caller<B> for Sweep<'_, B> {
     type Output = Option<Stop>;
 
     fn absent(self) -> Option<Stop> {
@@ -143,12 +158,24 @@ impl<B> Caller<B> for Sweep<'_, B> {
                 let slot = word * 64 + due.trailing_zeros() as usize;
                 due &= due - 1;
                 let (actor, behaviour) = self.all[slot].as_mut().expect(OCCUPIED);
-                match lender.call(*actor, |items, cx| update(behaviour, items, cx)) {
-                    Ok(Ok(Status::Running)) if !(has_context && lender.has_commands()) => {}
+                let called = lender.call(*actor, |items, cx| update(behaviour, items, cx));
+                let is_settled = !(has_context && lender.has_commands());
+                match called {
+                    Ok(Ok(Status::Running)) if is_settled => {}
+                    Ok(Ok(Status::Done)) if is_settled && !inherit::has::<B>(Method::Finish) => {
+                        note_done(self.done, *actor, Handle::new(self.kind, slot));
+                    }
                     called => return Some(Stop { slot, actor: *actor, called: Some(called) }),
                 }
             }
         }
         None
     }
+}
+
+/// Out of line, to leave the loop its registers.
+#[cold]
+#[inline(never)]
+fn note_done(done: &mut Vec<(Entity, Handle)>, actor: Entity, handle: Handle) {
+    done.push((actor, handle));
 }

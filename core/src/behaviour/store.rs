@@ -3,24 +3,38 @@
 
 use std::any::{TypeId, type_name};
 use std::hash::Hasher;
+use std::num::NonZeroU32;
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::declaration::Behaviour;
+use super::declaration::{Behaviour, Method};
 use super::erased::AnyBehaviour;
+use super::handover::Handovers;
+use super::inherit;
 use super::pool::{AnyPool, Pool};
 use super::run::Progress;
 use crate::ecs::{Digests, Entity, Part, World};
 use crate::registry::{Name, PoolType};
 use crate::{Error, Result};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Handle {
-    kind: u32,
+    /// Counted from 1, so that an `Option` of this is no larger.
+    kind: NonZeroU32,
     slot: u32,
 }
 
 impl Handle {
+    #[inline]
+    pub(super) fn new(kind: usize, slot: usize) -> Self {
+        Self { kind: NonZeroU32::MIN.saturating_add(kind as u32), slot: slot as u32 }
+    }
+
+    #[inline]
+    fn kind(self) -> usize {
+        self.kind.get() as usize - 1
+    }
+
     #[inline]
     pub(super) fn slot(self) -> usize {
         self.slot as usize
@@ -81,6 +95,8 @@ pub(super) struct Kind {
     full_name: &'static str,
     pub needs: Vec<&'static PoolType>,
     pub is_animated: bool,
+    /// Whether starting one is only a matter of marking it as running.
+    pub starts_silently: bool,
     pub pool: Rc<dyn AnyPool>,
     /// By slot: what follows it in its queue.
     next: Vec<Option<Handle>>,
@@ -93,8 +109,8 @@ pub(super) struct Kind {
 
 impl Kind {
     fn new(name: Name, full_name: &'static str, pool: Rc<dyn AnyPool>) -> Self {
-        let (needs, is_animated, next, vacant, running, due) = Default::default();
-        Self { name, full_name, needs, is_animated, pool, next, vacant, running, due }
+        let (needs, is_animated, starts_silently, next, vacant, running, due) = Default::default();
+        Self { name, full_name, needs, is_animated, starts_silently, pool, next, vacant, running, due }
     }
 
     fn new_empty(&self) -> Self {
@@ -135,8 +151,8 @@ pub(super) struct Store {
     /// The kinds in the order of their updates.
     pub by_name: Vec<usize>,
     pub watched: Vec<&'static PoolType>,
-    /// Kept for its memory.
-    pub due_kinds: Vec<usize>,
+    /// Empty between ticks, and kept for their memory.
+    pub scratch: (Vec<usize>, Handovers),
     /// What the floors above do each tick, before the behaviours.
     pub steps: Vec<fn(&mut World)>,
 }
@@ -166,7 +182,7 @@ impl Store {
 
     #[inline]
     pub fn kind(&self, handle: Handle) -> &Kind {
-        &self.kinds[handle.kind as usize]
+        &self.kinds[handle.kind()]
     }
 
     /// What the actor does, and what it will do.
@@ -181,7 +197,7 @@ impl Store {
         change(queue);
         let is_running = queue.progress.is_active() && !queue.paused;
         let Some(first) = queue.first() else { return };
-        let kind = &mut self.kinds[first.kind as usize];
+        let kind = &mut self.kinds[first.kind()];
         kind.running.set(first.slot(), is_running);
         if !is_running {
             kind.due.set(first.slot(), false);
@@ -192,7 +208,7 @@ impl Store {
         let Some(queue) = self.queue_mut(actor) else { return };
         let before = queue.ends.replace((queue.first().unwrap_or(handle), handle));
         if let Some((_, last)) = before {
-            self.kinds[last.kind as usize].next[last.slot()] = Some(handle);
+            self.kinds[last.kind()].next[last.slot()] = Some(handle);
         }
     }
 
@@ -200,22 +216,35 @@ impl Store {
     pub fn push_front(&mut self, actor: Entity, handle: Handle) {
         let Some(queue) = self.queue_mut(actor) else { return };
         let before = queue.ends.replace((handle, queue.ends.map_or(handle, |(_, last)| last)));
-        self.kinds[handle.kind as usize].next[handle.slot()] = before.map(|(first, _)| first);
+        self.kinds[handle.kind()].next[handle.slot()] = before.map(|(first, _)| first);
     }
 
     /// Drops the first behaviour, and returns whether there was one.
-    #[inline]
     pub fn pop_front(&mut self, actor: Entity) -> bool {
-        self.change(actor, |queue| queue.progress = Progress::default());
-        let Some((first, last)) = self.queue(actor).and_then(|queue| queue.ends) else { return false };
-        let next = self.kinds[first.kind as usize].next[first.slot()].take();
-        if let Some(queue) = self.queue_mut(actor) {
-            queue.ends = next.map(|next| (next, last));
-        }
-        let kind = &mut self.kinds[first.kind as usize];
-        kind.vacant.push(first.slot);
-        kind.pool.remove(first.slot());
+        self.queue(actor).and_then(Queue::first).is_some_and(|first| self.pop_if_first(actor, first))
+    }
+
+    #[inline]
+    pub fn pop_if_first(&mut self, actor: Entity, handle: Handle) -> bool {
+        let queue = self.queues.get_mut(actor.index() as usize).and_then(Option::as_mut);
+        let Some(queue) = queue.filter(|queue| queue.first() == Some(handle)) else { return false };
+        let (kind, slot) = (&mut self.kinds[handle.kind()], handle.slot());
+        queue.ends = kind.next[slot].take().zip(queue.ends.map(|(_, last)| last));
+        queue.progress = Progress::default();
+        kind.running.set(slot, false);
+        kind.due.set(slot, false);
+        kind.vacant.push(handle.slot);
+        kind.pool.remove(slot);
         true
+    }
+
+    /// Reads what popping these will, in a loop so short that the processor has all its misses under way at once.
+    #[inline]
+    pub fn prefetch(&self, firsts: &[(Entity, Handle)]) {
+        for &(actor, handle) in firsts {
+            let queue = self.queues.get(actor.index() as usize).copied();
+            std::hint::black_box((queue, self.kind(handle).next[handle.slot()]));
+        }
     }
 
     fn add_kind(&mut self, type_id: TypeId, kind: Kind) -> usize {
@@ -265,22 +294,28 @@ impl World {
         let known = &self.part::<Store>().by_type;
         match known.binary_search_by_key(&TypeId::of::<B>(), |(type_id, _)| *type_id) {
             Ok(position) => Ok(known[position].1),
-            Err(_) => self.meet_kind(behaviour, Kind::new(B::__NAME, type_name::<B>(), Pool::<B>::new())),
+            Err(_) => self.meet_kind(behaviour),
         }
     }
 
     #[cold]
-    fn meet_kind(&mut self, behaviour: &dyn AnyBehaviour, kind: Kind) -> Result<usize> {
-        let kind = Kind { needs: behaviour.needs()?, is_animated: behaviour.facts().animation.is_some(), ..kind };
+    fn meet_kind<B: Behaviour>(&mut self, behaviour: &B) -> Result<usize> {
+        let (facts, mut kind) = (behaviour.facts(), Kind::new(B::__NAME, type_name::<B>(), Pool::<B>::new()));
+        kind.needs = behaviour.needs()?;
+        kind.is_animated = facts.animation.is_some();
+        kind.starts_silently = !kind.is_animated
+            && !inherit::has::<B>(Method::Start)
+            && facts.group.is_none()
+            && facts.allows(self.side());
         kind.needs.iter().for_each(|pool| self.cancel_on_leaving(pool));
-        Ok(self.part_mut::<Store>().add_kind((behaviour as &dyn std::any::Any).type_id(), kind))
+        Ok(self.part_mut::<Store>().add_kind(TypeId::of::<B>(), kind))
     }
 
     /// Gives the behaviour a slot, which is in no queue yet.
     pub(super) fn store_behaviour<B: Behaviour>(&mut self, actor: Entity, behaviour: B) -> Result<Handle> {
         let number = self.kind_of(&behaviour)?;
         let kind = &mut self.part_mut::<Store>().kinds[number];
-        let handle = Handle { kind: number as u32, slot: kind.take_slot() };
+        let handle = Handle::new(number, kind.take_slot() as usize);
         Pool::of(&*kind.pool).put(handle.slot(), actor, behaviour);
         Ok(handle)
     }

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use super::declaration::{Method, Status};
+use super::handover::Handovers;
 use super::messages::BehaviourFailed;
 use super::pool::Stop;
 use super::run::{Halt, Phase, Progress, Run};
@@ -30,25 +31,34 @@ impl World {
         }
         self.flush();
 
-        let Store { kinds, by_name, due_kinds, .. } = self.part_mut();
-        let mut due_kinds = std::mem::take(due_kinds);
+        let Store { kinds, by_name, scratch, .. } = self.part_mut();
+        let (mut due_kinds, mut handovers) = std::mem::take(scratch);
         due_kinds.extend(by_name.iter().filter(|&&kind| kinds[kind].begin_tick()));
-        for start in (0..).step_by(STRIDE) {
-            due_kinds.retain(|&kind| self.update_kind(kind, start..start + STRIDE));
-            if due_kinds.is_empty() {
-                break;
-            }
+        if let Err(payload) = catch_unwind(AssertUnwindSafe(|| self.update_kinds(&mut due_kinds, &mut handovers))) {
+            handovers.postpone(self);
+            resume_unwind(payload);
         }
-        self.part_mut::<Store>().due_kinds = due_kinds;
+        self.part_mut::<Store>().scratch = (due_kinds, handovers);
+    }
+
+    fn update_kinds(&mut self, due_kinds: &mut Vec<usize>, handovers: &mut Handovers) {
+        let mut start = 0;
+        while !due_kinds.is_empty() {
+            due_kinds.retain(|&kind| self.update_kind(kind, start..start + STRIDE, handovers));
+            handovers.retire(self);
+            start += STRIDE;
+        }
+        handovers.start_successors(self);
     }
 
     /// Returns whether the kind has further slots.
-    fn update_kind(&mut self, number: usize, mut slots: Range<usize>) -> bool {
+    fn update_kind(&mut self, number: usize, mut slots: Range<usize>, handovers: &mut Handovers) -> bool {
         let Some(kind) = self.part::<Store>().kinds.get(number) else { return false };
         let (pool, name, end) = (kind.pool.clone(), kind.name.short(), kind.due.end());
         slots.end = slots.end.min(end);
-        while let Some(stop) = pool.update(self, number, slots.clone()) {
+        while let Some(stop) = pool.update(self, number, slots.clone(), &mut handovers.done) {
             slots.start = stop.slot + 1;
+            handovers.retire(self);
             self.take_over(name, stop);
             self.flush();
         }

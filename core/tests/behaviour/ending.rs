@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
+use graftwork::animation::MoveBy;
 use graftwork::behaviour::{Action, Parallel, Race, Repeat, Sequence};
 use graftwork::prelude::*;
 use graftwork::{Error, Result};
 
 use crate::common::{assert_names, panic_of};
-use crate::stage::{Climb, Height, Meddle, Stage, steps};
+use crate::stage::{Climb, Height, Meddle, Stage, note, steps};
 
 fn despawn_me(cx: &mut Context) -> Result<()> {
     cx.commands().despawn(cx.entity());
@@ -256,4 +257,56 @@ fn under_random_orders_every_start_has_exactly_one_ending() {
         let endings = &world.resource::<Endings>().unwrap().0;
         assert!(endings.len() > 100 && endings.values().all(|&count| count == 1), "seed {seed}: {endings:?}");
     }
+}
+
+/// Done at its first update, and with neither `start` nor `finish`.
+#[derive(Clone)]
+struct Blink;
+
+#[behaviour]
+impl Blink {
+    fn update(&mut self, _: &Height) -> Status {
+        Status::Done
+    }
+
+    fn cancel(&mut self, cx: &mut Context) {
+        note(cx, "blink.cancel");
+    }
+}
+
+#[test]
+fn one_that_is_done_is_not_cancelled_by_a_later_actor_of_that_tick() {
+    let clear_all = |cx: &mut Context| {
+        cx.view::<Entity>()?.iter().for_each(|actor| cx.commands().clear_behaviours(actor));
+        Ok(())
+    };
+    let mut stage = Stage::doing(Blink);
+    let other = stage.world().spawn(());
+    stage.world().do_later(other, Meddle { method: "update", act: clear_all }).unwrap();
+    stage.run(1);
+    assert_eq!(stage.log(), "0 m.start, 1 m.update, 1 m.finish");
+}
+
+#[test]
+fn a_successor_is_checked_and_started_in_that_tick_with_no_finish_before_it() {
+    let mut stage = Stage::doing(Blink);
+    stage.later(steps("a", 1));
+    stage.later(Blink);
+    stage.later(MoveBy::new(Vec3::X, 1.0));
+    stage.with(World::remove::<Transform>).unwrap();
+    assert_eq!(stage.run_out(), 3);
+    let expected =
+        "1 a.start, 2 a.update, 2 a.finish, 3 MoveBy failed: cannot do `MoveBy`: entity 0v1 has no `Transform`";
+    assert_eq!(stage.log(), expected);
+}
+
+#[test]
+fn a_panic_of_one_actor_does_not_lose_the_ending_of_another() {
+    let mut stage = Stage::doing(Blink);
+    stage.later(steps("a", 1));
+    let other = stage.world().spawn(());
+    stage.world().do_later(other, Meddle { method: "update", act: |_| panic!("slipped") }).unwrap();
+    panic_of(|| stage.run(1));
+    stage.world().flush();
+    assert_eq!(stage.log(), "0 m.start, 1 m.update, 1 a.start");
 }

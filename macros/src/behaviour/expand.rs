@@ -73,7 +73,7 @@ fn base(field: &Member) -> TokenStream {
     let (private, heir) = (private(), local("heir"));
     let span = Span::mixed_site().located_at(field.span());
     let this = Ident::new("this", span);
-    let ways = quote_spanned!(span=> field(|#this| &#this.#field, |#this| &mut #this.#field));
+    let ways = quote_spanned!(span=> field(|#this| &(*#this).#field, |#this| &mut (*#this).#field));
     quote! {
         #[inline(always)]
         fn __base<__H: #private::Heir<Self>>(#heir: __H) -> __H::Output {

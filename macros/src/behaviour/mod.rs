@@ -20,7 +20,7 @@ pub fn attribute(options: TokenStream, input: TokenStream) -> TokenStream {
         );
         return quote!(#input #errors);
     };
-    let implementation = Behaviour::parse(options, &block, &mut errors).map(|it| expand::implementation(&it));
+    let implementation = expand::implementation(&Behaviour::parse(options, &block, &mut errors));
     let dictated = dictated_signatures();
     // After a mistake some methods are never called, which is no second mistake.
     let unused = (errors.count() > 0).then(|| quote!(#[allow(dead_code)]));

@@ -26,20 +26,20 @@ pub struct Method<'a> {
 }
 
 impl<'a> Behaviour<'a> {
-    /// `None` if the type cannot be a behaviour at all.
-    pub fn parse(options: TokenStream, block: &'a ItemImpl, errors: &mut Errors) -> Option<Self> {
+    /// Even after a mistake it is a behaviour, so that the code that queues it raises no further error.
+    pub fn parse(options: TokenStream, block: &'a ItemImpl, errors: &mut Errors) -> Self {
         let before = errors.count();
         let options = Options::parse("behaviour", options, USAGE, errors);
         let may_inherit = errors.count() > before || options.flag("extends").or(options.flag("animation")).is_some();
         let (extends, animation) = (extends(&options, errors), options.text("animation", errors));
         let side = params::side(&options, errors);
-        if refuse_lifetimes(&block.generics, "a behaviour", errors) {
-            return None;
-        }
         let mut behaviour = Self { block, extends, animation, side, methods: Vec::new() };
+        if refuse_lifetimes(&block.generics, "a behaviour", errors) {
+            return behaviour;
+        }
         if let Some((path, _)) = &block.trait_ {
             errors.at(path, "`#[behaviour]` goes on the type's own `impl`, with no trait; move the methods there");
-            return Some(behaviour);
+            return behaviour;
         }
 
         let items = block.items.iter().filter_map(|item| if let ImplItem::Fn(item) = item { Some(item) } else { None });
@@ -61,7 +61,7 @@ impl<'a> Behaviour<'a> {
                 format!("this behaviour would never end; add `fn update(&mut self) -> Status`, {others}"),
             );
         }
-        Some(behaviour)
+        behaviour
     }
 }
 
