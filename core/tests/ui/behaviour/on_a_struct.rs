@@ -1,0 +1,8 @@
+use graftwork::prelude::*;
+
+#[behaviour]
+struct Jump;
+
+fn main() {
+    let _ = Jump;
+}

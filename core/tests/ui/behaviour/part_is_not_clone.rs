@@ -1,0 +1,16 @@
+use graftwork::prelude::*;
+
+struct Jump;
+
+#[behaviour]
+impl Jump {
+    fn update(&mut self) -> Status {
+        Status::Done
+    }
+}
+
+fn main() {
+    let mut world = World::new();
+    let actor = world.spawn(());
+    world.do_later(actor, graftwork::behaviour::Repeat::times(3, Jump)).unwrap();
+}

@@ -1,0 +1,18 @@
+use graftwork::prelude::*;
+
+struct Jump;
+
+#[behaviour]
+impl Jump {
+    fn update(&mut self) -> Status {
+        Status::Done
+    }
+
+    fn finish(self) {}
+}
+
+fn main() {
+    let mut world = World::new();
+    let actor = world.spawn(());
+    world.do_later(actor, Jump).unwrap();
+}

@@ -1,0 +1,16 @@
+use graftwork::prelude::*;
+
+struct Jump;
+
+#[behaviour]
+impl Jump {
+    fn update(&mut self) -> bool {
+        true
+    }
+}
+
+fn main() {
+    let mut world = World::new();
+    let actor = world.spawn(());
+    world.do_later(actor, Jump).unwrap();
+}
