@@ -41,6 +41,7 @@ mod hooks;
 mod insert;
 mod lend;
 mod lookup;
+mod parameter;
 mod part;
 mod pool;
 mod query;
@@ -79,5 +80,6 @@ pub use crate::registry::{Component, Hybrid, Pooled, Unique};
 pub(crate) mod generated {
     pub use super::hooks::{Setup, SetupWorld};
     pub use super::lend::{IsParam, Lender, NotPooled, Outcome, Params, param};
+    pub use super::parameter::NotAParam;
     pub use super::query::{RawItem, RawSharedItem};
 }

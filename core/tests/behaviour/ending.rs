@@ -220,7 +220,7 @@ fn random_behaviour(random: &Random, depth: u32) -> Action {
 
 fn give_random_order(world: &mut World) -> Result<()> {
     let actors: Vec<_> = world.entities().collect();
-    let actor = actors[world.random().below(actors.len() as _) as usize];
+    let actor = actors[world.random().below(actors.len())];
     let behaviour = random_behaviour(world.random(), 2);
     // An actor without its `Height` refuses some of these.
     _ = match world.random().below(16) {

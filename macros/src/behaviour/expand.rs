@@ -6,7 +6,9 @@ use syn::Member;
 use syn::spanned::Spanned;
 
 use super::model::{Behaviour, METHODS, Method};
-use crate::support::{anonymous, bounded, cfgs, last_segment, params, private, root, shareable, spelled, text};
+use crate::support::{
+    anonymous, bounded, cfgs, last_segment, params, private, private_at, root, shareable, spelled, text,
+};
 
 fn local(name: &str) -> Ident {
     Ident::new(name, Span::mixed_site())
@@ -22,7 +24,7 @@ pub fn implementation(behaviour: &Behaviour<'_>) -> TokenStream {
     let arms = behaviour.methods.iter().map(|it| arm(it, &caller));
     let base = behaviour.extends.as_ref().map(base);
     anonymous(&quote! {
-        use #private::{NotShown as _, ProbeFallback as _};
+        use #private::{NotAParam as _, NotShown as _, ProbeFallback as _};
 
         #[automatically_derived]
         impl #parameters #root::behaviour::Behaviour for #ty #bounds {
@@ -61,11 +63,18 @@ fn arm(Method { item, params }: &Method<'_>, caller: &Ident) -> TokenStream {
         let outcome = params::outcome(&item.sig, &quote!(()), &call);
         quote!(::core::result::Result::map(#outcome, |()| #status::Running))
     };
-    let (list, pattern) = (params.list("param"), params.pattern(quote!(())));
+    let (list, pattern) = (params.types.iter().map(checked).collect::<TokenStream>(), params.pattern(quote!(())));
     quote! {
         #cfgs
         #private::Method::#variant => #caller.method(#private::Params::NONE #list, #has_context, |#this, #pattern, #context| #body),
     }
+}
+
+/// Adds a type to a `Params` list. A bad one is one error, on its own tokens.
+fn checked(ty: &syn::Type) -> TokenStream {
+    let private = private_at(ty.span());
+    let last = quote!(#ty).into_iter().last().map_or_else(|| ty.span(), |token| token.span());
+    quote_spanned!(last=> .and(#private::Probe::<#ty>::param()))
 }
 
 /// A field that is missing or is no behaviour is an error on the option's value.
