@@ -89,7 +89,12 @@ impl Clip {
     /// The clip after it has played for `ticks` of `dt`.
     pub(super) fn frame(&self, ticks: u64, dt: f32) -> Frame {
         // A whole number of ticks a second, so that a loop of whole ticks stays in step for ever.
-        let (played, length) = (ticks as f64 / f64::from(dt).recip().round(), f64::from(self.seconds()));
+        self.frame_at(ticks as f64 / f64::from(dt).recip().round())
+    }
+
+    /// The clip after it has played for that many seconds.
+    pub(super) fn frame_at(&self, played: f64) -> Frame {
+        let length = f64::from(self.seconds());
         let time = if self.looping && played > length && length > 0.0 { played % length } else { played } as f32;
         let position = sample(&self.position, time, Vec3::lerp);
         let rotation = sample(&self.rotation, time, Quat::slerp);

@@ -1,10 +1,12 @@
 //! Clips, and the behaviours that move and turn their actors.
 
+mod ambient;
 mod animator;
 mod clip;
 mod motion;
 mod playing;
 
+pub use ambient::AmbientClip;
 pub(crate) use animator::Posed;
 pub use animator::{Animator, Tint};
 pub use clip::Clip;

@@ -1,4 +1,4 @@
-use graftwork::animation::{Animate, Animator, Clip, MoveBy, Tint};
+use graftwork::animation::{AmbientClip, Animate, Animator, Clip, MoveBy, Tint};
 use graftwork::behaviour::Parallel;
 use graftwork::glam::Vec4;
 use graftwork::prelude::*;
@@ -153,4 +153,24 @@ fn bad_clips_are_refused_by_name() {
     assert_names(Animator::new([clip().scale(f32::NAN, Vec3::X)]), &["`scale`", "finite time"]);
     assert_names(Animator::new([clip().color(1.0, Vec4::NAN)]), &["`color` key at 1 seconds must be finite"]);
     assert_names(Animator::new([clip().rotation(1.0, Quat::IDENTITY * 2.0)]), &["`rotation`", "unit"]);
+}
+
+#[test]
+fn an_ambient_clip_loops_for_the_eye_and_leaves_the_world_alone() {
+    const LEVEL: &str = r#"(version: 1, entities: [(name: "coin", components: {
+        "Transform": (),
+        "AmbientClip": (
+            name: "bob", position: [(0, (0, 0, 0)), (2, (0, 4, 0))], color: [(0, (1, 1, 1, 1)), (0.5, (1, 0, 0, 1))],
+        ),
+    })])"#;
+    let mut app = App::new();
+    let coin = Scene::from_ron(LEVEL).unwrap().spawn(app.world_mut()).unwrap().entity("coin").unwrap();
+    (0..30).for_each(|_| app.tick().unwrap());
+    assert_eq!(app.world().get::<Transform>(coin).unwrap(), &Transform::IDENTITY);
+
+    let clip = app.world().get::<AmbientClip>(coin).unwrap();
+    for seconds in [0.5, 2.5, 1_000_000.5] {
+        assert_eq!(clip.sample(seconds), (Transform::from_xyz(0.0, 1.0, 0.0), Tint(RED)));
+    }
+    assert!(AmbientClip::new(Clip::new("bad").position(-1.0, Vec3::Y)).is_err());
 }

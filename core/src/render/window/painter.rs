@@ -10,7 +10,8 @@ use super::overlay::Overlay;
 use super::passes::{Passes, View};
 use super::shapes::Shapes;
 use crate::Result;
-use crate::animation::Tint;
+use crate::animation::{AmbientClip, Tint};
+use crate::app::Time;
 use crate::ecs::{Entity, World};
 use crate::render::smoothing::drawn_transform;
 use crate::render::{Camera, Color, Hud, Material, Mesh, Sky};
@@ -71,6 +72,7 @@ impl Painter {
             let Some(transform) = drawn_transform(world, entity) else { continue };
             let mut material = material.cloned().unwrap_or_default();
             material.color = tint.map_or(material.color, |tint| tinted(material.color, tint));
+            let transform = play_ambient_clip(world, entity, transform, &mut material.color);
             let radius = (mesh.half_extents() * transform.scale).length();
             let seen = view.lens.sees(transform.position, radius);
             let batch = match (material.color.a, seen, material.casts_shadow) {
@@ -109,6 +111,14 @@ fn view(world: &World, window: Vec2) -> Result<View> {
         sun_lens: Lens::of_sun(towards_sun, camera),
         sky: sky.clone(),
     })
+}
+
+fn play_ambient_clip(world: &World, entity: Entity, transform: Transform, color: &mut Color) -> Transform {
+    let clip = world.has::<AmbientClip>(entity).then(|| world.get::<AmbientClip>(entity).ok()).flatten();
+    let Some((clip, time)) = clip.zip(world.resource::<Time>().ok()) else { return transform };
+    let (offset, tint) = clip.sample(time.elapsed() + f64::from(time.blend() * time.dt()));
+    *color = tinted(*color, &tint);
+    transform * offset
 }
 
 fn tinted(Color { r, g, b, a }: Color, tint: &Tint) -> Color {

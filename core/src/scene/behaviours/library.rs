@@ -2,7 +2,7 @@
 
 use glam::{Quat, Vec3, Vec4};
 
-use crate::animation::{Animate, Animator, Clip, Jump, MoveBy, MoveTo, Posed, Tint, TurnBy, TurnTo};
+use crate::animation::{AmbientClip, Animate, Animator, Clip, Jump, MoveBy, MoveTo, Posed, Tint, TurnBy, TurnTo};
 use crate::behaviour::{
     Action, AnyCondition, AnyMessage, If, Parallel, Race, Repeat, SendMessage, Sequence, Spare, Wait,
 };
@@ -187,6 +187,10 @@ graftwork_macros::authoring_for! {
     #[authoring(via = AnimatorForm)]
     struct Animator;
 
+    /// A clip that loops for show. It is only drawn, and changes nothing in the world.
+    #[authoring(via = Clip)]
+    struct AmbientClip;
+
     /// Written by saves.
     struct Posed {
         /// The transform without the clip.
@@ -204,6 +208,20 @@ impl From<&Animate> for String {
 
 impl From<String> for Animate {
     fn from(clip: String) -> Self {
+        Self::new(clip)
+    }
+}
+
+impl From<&AmbientClip> for Clip {
+    fn from(ambient: &AmbientClip) -> Self {
+        Self::clone(&ambient.0)
+    }
+}
+
+impl TryFrom<Clip> for AmbientClip {
+    type Error = Error;
+
+    fn try_from(clip: Clip) -> Result<Self> {
         Self::new(clip)
     }
 }
