@@ -6,10 +6,8 @@ use graftwork::prelude::*;
 use crate::delete::Delete;
 use crate::score::{Award, Score};
 
-/// Put it beside a `Collider` and a `Sensor`. It is a hybrid component so that others can build on it, as
-/// [`Regrowing`](crate::regrow::Regrowing) does.
-#[hybrid_component]
-#[derive(Authoring, Clone, Debug, PartialEq)]
+/// Put it beside a `Collider` and a `Sensor`.
+#[derive(Component, Authoring, Clone, Debug, PartialEq)]
 pub struct Collectible {
     /// What it is worth.
     pub points: u32,
@@ -17,13 +15,23 @@ pub struct Collectible {
 
 #[listener]
 impl Collectible {
-    /// A handler's commands apply before the next handler runs, so a second player on the same tick finds the tag.
-    #[on]
-    fn touched(&mut self, trigger: &Trigger, taken: Option<&Delete>, cx: &mut Context) {
-        if trigger.state == TriggerState::Enter && taken.is_none() && cx.has::<Score>(trigger.other) {
-            let me = cx.entity();
+    /// Clients run this too, so a player's points come at once. If a rival was first, the server takes them back.
+    #[on(side = Both)]
+    fn award(&mut self, trigger: &Trigger, taken: Option<&Delete>, cx: &mut Context) {
+        if is_player_arriving(trigger, cx) && taken.is_none() {
             cx.send(To::Entity(trigger.other), Award { points: self.points });
-            cx.commands().insert(me, Delete);
         }
     }
+
+    /// A handler's commands apply before the next handler runs, so a second player in the same tick finds the tag.
+    #[on(side = Server)]
+    fn take(&mut self, trigger: &Trigger, cx: &mut Context) {
+        if is_player_arriving(trigger, cx) {
+            cx.commands().insert(cx.entity(), Delete);
+        }
+    }
+}
+
+fn is_player_arriving(trigger: &Trigger, cx: &Context) -> bool {
+    trigger.state == TriggerState::Enter && cx.has::<Score>(trigger.other)
 }

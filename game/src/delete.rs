@@ -7,7 +7,7 @@ use graftwork::prelude::*;
 pub struct Delete;
 
 #[system(stage = Late, side = Server)]
-fn despawn_tagged(tagged: Query<Entity, With<Delete>>, mut commands: Commands) {
+pub(crate) fn despawn_tagged(tagged: Query<Entity, With<Delete>>, mut commands: Commands) {
     for entity in tagged.iter() {
         // A tagged parent may already have taken it along.
         commands.despawn_if_alive(entity);

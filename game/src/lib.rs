@@ -7,12 +7,17 @@ pub mod bots;
 pub mod collectibles;
 pub mod controls;
 pub mod delete;
+pub mod home;
 pub mod hud;
 pub mod movement;
-pub mod regrow;
+pub mod paint;
+pub mod platforms;
+pub mod portals;
+pub mod round;
 pub mod score;
 pub mod seats;
-pub mod spin;
+pub mod spots;
+pub mod teleports;
 
 use graftwork::net::Game;
 use graftwork::physics::Physics;
@@ -33,9 +38,6 @@ pub fn game() -> graftwork::Result<Game> {
 /// Adds the keyboard and the HUD, the physics, and every `#[system]` of this crate.
 pub fn setup(app: &mut App) {
     graftwork::render::install(app);
-    // A client only shows what the server tells it.
-    if app.world().side() != Side::Client {
-        app.add_module(Physics::default());
-    }
+    app.add_module(Physics::default());
     app.discover(module_path!());
 }

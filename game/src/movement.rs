@@ -4,6 +4,7 @@ use graftwork::physics::{Physics, Velocity};
 use graftwork::prelude::*;
 
 use crate::controls::Controls;
+use crate::platforms::Platform;
 
 /// How a capsule runs. `Authoring` lets the scene's player prefab give the numbers.
 #[derive(Component, Authoring, Clone, Debug, PartialEq)]
@@ -23,20 +24,26 @@ pub struct Jumper {
     pub speed: f32,
 }
 
-/// `Predict` is the stage for turning controls into motion: it runs just before the physics.
+/// `Predict` is the stage for turning controls into motion: it runs just before the physics, on the server for
+/// everyone and on a client for those that it predicts.
 #[system(stage = Predict)]
-fn run(time: Res<Time>, mut runners: Query<(&Controls, &Runner, &mut Velocity)>) {
-    for (controls, runner, velocity) in runners.iter_mut() {
+fn run(
+    time: Res<Time>,
+    platforms: Query<&Platform>,
+    mut runners: Query<(&Controls, &Runner, &Transform, &mut Velocity)>,
+) {
+    for (controls, runner, place, velocity) in runners.iter_mut() {
+        let ground = platforms.iter().find_map(|platform| platform.carries(place.position)).unwrap_or(Vec3::ZERO);
         let direction = controls.direction();
-        let along_ground = velocity.linear.with_y(0.0);
+        let along_ground = (velocity.linear - ground).with_y(0.0);
         let wanted = direction * along_ground.dot(direction).max(0.0);
         let steered =
             along_ground.move_towards(wanted, runner.friction * time.dt()) + direction * runner.speed * time.dt();
-        velocity.linear = steered.clamp_length_max(runner.top_speed.max(0.0)).with_y(velocity.linear.y);
+        velocity.linear = (ground + steered.clamp_length_max(runner.top_speed.max(0.0))).with_y(velocity.linear.y);
     }
 }
 
-#[system(stage = Predict, side = Server)]
+#[system(stage = Predict)]
 fn jump(physics: Res<Physics>, mut jumpers: Query<(Entity, &Controls, &Jumper, &mut Velocity)>) {
     for (entity, controls, jumper, velocity) in jumpers.iter_mut() {
         if controls.jump && physics.is_grounded(entity) {

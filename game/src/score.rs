@@ -2,6 +2,8 @@
 
 use graftwork::prelude::*;
 
+use crate::round::{Phase, Restart};
+
 /// Awards points to the entity that it is sent to.
 #[derive(Message, Clone, Debug)]
 pub struct Award {
@@ -13,12 +15,22 @@ pub struct Award {
 #[derive(Component, Authoring, Replicate, Clone, Copy, Debug, PartialEq)]
 pub struct Score(pub u32);
 
-/// Having a `Score` subscribes an entity to `Award`. Listeners run on the server.
+/// Having a `Score` subscribes an entity to these messages. Listeners run on the server, and on a client for the
+/// entities that it predicts.
 #[listener]
 impl Score {
     #[on]
-    fn award(&mut self, award: &Award) {
-        self.0 = self.0.saturating_add(award.points);
+    fn award(&mut self, award: &Award, cx: &Context) -> graftwork::Result<()> {
+        // Points that were on their way when the time ran out must not contradict the winner.
+        if !cx.view::<&Phase>()?.iter().any(Phase::is_break) {
+            self.0 = self.0.saturating_add(award.points);
+        }
+        Ok(())
+    }
+
+    #[on(Restart)]
+    fn reset(&mut self) {
+        self.0 = 0;
     }
 }
 

@@ -1,54 +1,64 @@
 //! A bot is a client like any other: it sees what a player sees, and answers with controls.
 
-use graftwork::net::Player;
+mod route;
+
+pub use route::Waypoint;
+
 use graftwork::prelude::*;
 
-use crate::collectibles::Collectible;
 use crate::controls::Controls;
-use crate::seats::Seat;
+use crate::teleports::Arrived;
 
-/// What a bot sees is old, and its answer takes time to arrive. It steers from where it will be by then.
+/// Looking for a route is the costly part, so a bot does it only this often, or when its goal is gone.
+const PLAN_TICKS: u32 = 20;
+/// It steers from where its speed will have taken it by then, which stops it from circling its goal.
 const FORESIGHT_SECONDS: f32 = 0.2;
-/// Slower than this for a second, in m/s, means that something is in the way.
-const STUCK_SPEED: f32 = 1.5;
-/// With nothing to win, a bot waits on a side of its own, this many metres from the middle.
-const HOME_DISTANCE: f32 = 30.0;
+/// Less than this between two plans, in metres, means that something is in the way.
+const LEAST_PROGRESS: f32 = 0.4;
 
-#[derive(Component, Clone, Copy, Debug)]
-struct Memory {
-    position: Vec3,
-    seconds_stuck: f32,
+/// A bot's thoughts are no part of the game, so a rollback leaves them alone.
+#[derive(Component, Clone, Copy, Debug, Default)]
+#[component(outside)]
+struct Plan {
+    goal: Option<route::Goal>,
+    ticks_left: u32,
+    made_at: Vec3,
+    last_position: Vec3,
+    /// While it is stuck, it jumps and swerves by this angle.
+    swerve: Option<f32>,
+    was_teleported: bool,
 }
 
-/// Runs for a collectible, and jumps when stuck. Called once a tick, on the bot's own client world.
+/// Runs for a collectible. Called once a tick, on the bot's own client world.
 pub fn think(world: &mut World, me: Entity) -> Controls {
     steer(world, me).unwrap_or_default()
 }
 
 fn steer(world: &mut World, me: Entity) -> Option<Controls> {
     let position = world.get::<Transform>(me).ok()?.position;
-    let before = world.get::<Memory>(me).copied().unwrap_or(Memory { position, seconds_stuck: 0.0 });
-    let velocity = (position - before.position) / world.dt();
-    let seconds_stuck = if velocity.length() < STUCK_SPEED { before.seconds_stuck + world.dt() } else { 0.0 };
-    world.insert(me, Memory { position, seconds_stuck }).ok()?;
+    if !world.has::<Plan>(me) {
+        world.insert(me, Plan::default()).ok()?;
+    }
+    let mut plan = *world.get::<Plan>(me).ok()?;
+    let velocity = ((position - plan.last_position) / world.dt()).clamp_length_max(12.0);
+    plan.last_position = position;
 
-    let home = world.get::<Seat>(me).ok()?.direction() * HOME_DISTANCE;
-    let way = winnable_target(world, me, position).unwrap_or(home) - (position + velocity * FORESIGHT_SECONDS);
+    let is_teleported = world.has::<Arrived>(me);
+    let is_outdated =
+        is_teleported != plan.was_teleported || plan.goal.is_some_and(|goal| !world.contains(goal.collectible));
+    if plan.ticks_left == 0 || is_outdated {
+        let is_stuck = !is_outdated && plan.goal.is_some() && position.distance(plan.made_at) < LEAST_PROGRESS;
+        plan.swerve = is_stuck.then(|| world.random().range(-2.0..2.0));
+        (plan.goal, plan.ticks_left) = (route::choose(world, me, position), PLAN_TICKS);
+        (plan.made_at, plan.was_teleported) = (position, is_teleported);
+    }
+    plan.ticks_left -= 1;
+    *world.get_mut::<Plan>(me).ok()? = plan;
+
+    let way = plan.goal?.position - (position + velocity.with_y(0.0) * FORESIGHT_SECONDS);
+    let is_overhead = way.y > 1.5 && way.length() < 3.0;
+    let heading = Quat::from_rotation_y(plan.swerve.unwrap_or(0.0)) * way.with_y(0.0).normalize_or_zero();
     // Rounding picks the nearest of the eight ways that keys can give.
-    let keys = (way.with_y(0.0).normalize_or_zero() * 1.3).round();
-    Some(Controls { right: keys.x as i8, forward: -keys.z as i8, jump: seconds_stuck > 1.0 })
-}
-
-/// The nearest collectible that no rival is nearer to. Chasing any other means trailing that rival for ever.
-fn winnable_target(world: &World, me: Entity, position: Vec3) -> Option<Vec3> {
-    let players = world.view_filtered::<(Entity, &Transform), With<Player>>();
-    let is_winnable = |target: &Vec3| {
-        players.iter().all(|(player, at)| player == me || target.distance(at.position) >= target.distance(position))
-    };
-    let collectibles = world.view_filtered::<Entity, With<Collectible>>();
-    let places = collectibles.iter().filter_map(|collectible| world.world_transform(collectible).ok());
-    places
-        .map(|place| place.position)
-        .filter(is_winnable)
-        .min_by(|a, b| a.distance(position).total_cmp(&b.distance(position)))
+    let keys = (heading * 1.3).round();
+    Some(Controls { right: keys.x as i8, forward: -keys.z as i8, jump: is_overhead || plan.swerve.is_some() })
 }

@@ -1,5 +1,9 @@
+use std::cell::Cell;
+use std::rc::Rc;
+
 use capsules::collectibles::Collectible;
 use capsules::controls::Controls;
+use capsules::delete::Delete;
 use capsules::score;
 use graftwork::prelude::*;
 
@@ -41,17 +45,13 @@ fn a_crate_collects_nothing() {
 }
 
 #[test]
-fn a_cube_grows_back_in_its_place_after_ten_seconds_every_time_leaking_nothing() {
+fn a_taken_cube_is_tagged_first_and_despawned_by_another_system() {
     let mut app = bare_arena();
-    place(&mut app, "rare cube", 3.0, 4.0);
-    let entities = app.world().len();
-    for _ in 0..2 {
-        let me = player(&mut app, 3.0, 4.0, Controls::default());
-        run(&mut app, 2);
-        app.world_mut().despawn(me).unwrap();
-        run(&mut app, 596);
-        assert_eq!(collectibles(&app), []);
-        run(&mut app, 5);
-        assert_eq!((collectibles(&app), app.world().len()), (vec![(50, Vec3::new(3.0, 1.0, 4.0))], entities));
-    }
+    player(&mut app, 0.0, 0.0, Controls::default());
+    let cube = place(&mut app, "cube", 0.0, 0.0);
+    let seen = Rc::new(Cell::new(false));
+    let seen_by_system = Rc::clone(&seen);
+    app.add_system(move |tagged: Query<&Delete>| seen_by_system.set(tagged.contains(cube)));
+    run(&mut app, 1);
+    assert!(seen.get() && !app.world().contains(cube));
 }

@@ -1,30 +1,53 @@
-//! The game's rules, on a server's app alone and over a simulated network.
+//! The game's rules, in one world alone and over a simulated network.
 
+mod bots;
 mod collecting;
+mod level;
 mod moving;
 mod network;
+mod portals;
 mod rewind;
+mod rounds;
+mod teleports;
 
-use capsules::collectibles::Collectible;
 use capsules::controls::Controls;
-use graftwork::physics::RigidBody;
+use capsules::score::Score;
+use graftwork::net::{Lab, Link, Mine};
+use graftwork::physics::{Physics, Velocity};
 use graftwork::prelude::*;
+use graftwork::render::Keyboard;
+use graftwork::scene::SceneInstance;
 
-/// A server's app with the built-in arena.
-fn arena() -> App {
-    let mut app = App::with_side(Side::Server);
+const SECOND: u64 = 60;
+
+/// The game with a scene, in a world that stands alone.
+fn play(scene: &str) -> (App, SceneInstance) {
+    let mut app = App::new();
     capsules::setup(&mut app);
-    Scene::from_ron(capsules::ARENA).unwrap().spawn(app.world_mut()).unwrap();
-    app
+    let level = Scene::from_ron(scene).unwrap().spawn(app.world_mut()).unwrap();
+    (app, level)
 }
 
-/// The same, with only the floor and the walls.
+/// The same, where nothing falls.
+fn play_in_space(scene: &str) -> (App, SceneInstance) {
+    let (mut app, level) = play(scene);
+    app.world_mut().resource_mut::<Physics>().unwrap().set_gravity(Vec3::ZERO).unwrap();
+    (app, level)
+}
+
+fn arena() -> (App, SceneInstance) {
+    play(capsules::ARENA)
+}
+
+/// The arena's prefabs, with only its floor and the walls around that.
 fn bare_arena() -> App {
-    let mut app = arena();
+    let (mut app, level) = arena();
     let world = app.world_mut();
-    let loose = |&entity: &Entity| world.has::<Collectible>(entity) || world.has::<RigidBody>(entity);
-    for entity in world.entities().filter(loose).collect::<Vec<_>>() {
-        world.despawn(entity).unwrap();
+    for &entity in level.entities() {
+        let is_inside = world.world_transform(entity).is_ok_and(|place| place.position.abs().max_element() < 50.0);
+        if is_inside && entity != level.entity("floor").unwrap() {
+            world.despawn(entity).unwrap();
+        }
     }
     app
 }
@@ -44,10 +67,47 @@ fn steering(right: i8, forward: i8) -> Controls {
     Controls { right, forward, jump: false }
 }
 
-fn run(app: &mut App, ticks: u32) {
+fn run(app: &mut App, ticks: u64) {
     (0..ticks).for_each(|_| app.tick().unwrap());
 }
 
 fn position(app: &App, entity: Entity) -> Vec3 {
     app.world().get::<Transform>(entity).unwrap().position
+}
+
+fn velocity(app: &App, entity: Entity) -> Vec3 {
+    app.world().get::<Velocity>(entity).unwrap().linear
+}
+
+fn put(app: &mut App, entity: Entity, position: Vec3) {
+    app.world_mut().get_mut::<Transform>(entity).unwrap().position = position;
+}
+
+fn count<C: Component>(app: &App) -> usize {
+    app.world().view::<&C>().iter().count()
+}
+
+fn scores(app: &App) -> Vec<u32> {
+    app.world().view::<&Score>().iter().map(|score| score.0).collect()
+}
+
+#[track_caller]
+fn assert_near(found: Vec3, expected: Vec3) {
+    assert!(found.abs_diff_eq(expected, 1e-3), "{found} is not {expected}");
+}
+
+fn lab(link: Link) -> Lab {
+    Lab::new(&capsules::game().unwrap(), link).unwrap()
+}
+
+fn bad_link() -> Link {
+    Link::default().rtt_ms(150).jitter_ms(15).loss_percent(5.0).seed(1)
+}
+
+fn mine(app: &App) -> Entity {
+    app.world().view_filtered::<Entity, With<Mine>>().iter().next().unwrap()
+}
+
+fn keyboard(app: &mut App) -> &mut Keyboard {
+    app.world_mut().resource_mut().unwrap()
 }

@@ -1,18 +1,9 @@
 use capsules::controls::Controls;
 use capsules::movement::Runner;
-use graftwork::physics::{Collider, RigidBody, Velocity};
+use graftwork::physics::{Collider, RigidBody};
 use graftwork::prelude::*;
 
-use crate::{arena, bare_arena, place, player, position, run, steering};
-
-fn velocity(app: &App, entity: Entity) -> Vec3 {
-    app.world().get::<Velocity>(entity).unwrap().linear
-}
-
-#[track_caller]
-fn assert_near(found: Vec3, expected: Vec3) {
-    assert!(found.abs_diff_eq(expected, 1e-3), "{found} is not {expected}");
-}
+use crate::{arena, assert_near, bare_arena, place, player, position, run, steering, velocity};
 
 #[test]
 fn a_player_is_a_capsule_two_high_and_half_wide_of_mass_one() {
@@ -90,13 +81,30 @@ fn a_player_pushes_a_crate_and_stays_upright() {
 }
 
 #[test]
-fn the_arena_stands_still_until_it_is_pushed() {
-    let mut app = arena();
-    let places =
-        |app: &App| app.world().view::<(Entity, &Transform)>().iter().map(|(e, t)| (e, t.position)).collect::<Vec<_>>();
-    let before = places(&app);
-    run(&mut app, 300);
-    for (entity, was) in before {
-        assert!(position(&app, entity).distance(was) < 0.05, "{entity} left {was}");
+fn a_player_who_has_dozed_off_still_runs_and_jumps() {
+    let mut app = bare_arena();
+    let me = player(&mut app, 0.0, 0.0, Controls::default());
+    run(&mut app, 600);
+    app.world_mut().insert(me, Controls { right: 1, forward: 0, jump: true }).unwrap();
+    run(&mut app, 1);
+    assert_near(velocity(&app, me), Vec3::new(25.0 / 60.0, 8.0 - 9.81 / 60.0, 0.0));
+}
+
+#[test]
+fn a_rider_stays_on_the_platform_there_and_back_standing_or_jumping() {
+    for jump in [false, true] {
+        let (mut app, level) = arena();
+        let platform = level.entity("platform").unwrap();
+        let start = position(&app, platform);
+        let me = player(&mut app, start.x, start.z, Controls { jump, ..Controls::default() });
+        app.world_mut().get_mut::<Transform>(me).unwrap().position.y = 2.1;
+        let mut farthest = start.x;
+        for _ in 0..16 * 60 {
+            run(&mut app, 1);
+            let offset = position(&app, me) - position(&app, platform);
+            assert!(offset.with_y(0.0).length() < 0.5 && offset.y > 1.4, "{offset}");
+            farthest = farthest.max(position(&app, platform).x);
+        }
+        assert_eq!((farthest - start.x, position(&app, platform)), (24.0, start));
     }
 }

@@ -1,67 +1,10 @@
-use capsules::collectibles::Collectible;
 use capsules::controls::Controls;
 use capsules::score::Score;
-use graftwork::net::{Lab, Link, Mine, Player};
+use graftwork::net::{Link, Mine, Player};
 use graftwork::prelude::*;
-use graftwork::render::{Anchor, Camera, CloseWindow, Hud, Key, Keyboard, Material};
+use graftwork::render::{Anchor, Camera, FollowCamera, Hud, Key, Material};
 
-use crate::{position, steering};
-
-const SECOND: u64 = 60;
-
-fn lab(link: Link) -> Lab {
-    Lab::new(&capsules::game().unwrap(), link).unwrap()
-}
-
-fn mine(app: &App) -> Entity {
-    app.world().view_filtered::<Entity, With<Mine>>().iter().next().unwrap()
-}
-
-fn keyboard(app: &mut App) -> &mut Keyboard {
-    app.world_mut().resource_mut().unwrap()
-}
-
-fn scores(app: &App) -> Vec<u32> {
-    app.world().view::<&Score>().iter().map(|score| score.0).collect()
-}
-
-#[test]
-fn every_bot_scores_within_20_seconds_also_under_lag_and_loss() {
-    for link in [Link::default(), Link::default().rtt_ms(150).loss_percent(5.0).seed(1)] {
-        let mut lab = lab(link);
-        for name in ["a", "b", "c"] {
-            lab.join_bot(name).unwrap();
-        }
-        lab.run(20 * SECOND).unwrap();
-        let scores = scores(lab.server());
-        assert!(scores.len() == 3 && scores.iter().all(|&score| score >= 150), "{scores:?}");
-    }
-}
-
-#[test]
-fn in_a_crowd_of_16_no_bot_goes_without_for_20_seconds() {
-    let mut lab = lab(Link::default().rtt_ms(50));
-    for number in 1..=16 {
-        lab.join_bot(&format!("bot-{number}")).unwrap();
-    }
-    let all_scored = (0..20).any(|_| {
-        lab.run(SECOND).unwrap();
-        scores(lab.server()).iter().filter(|&&score| score > 0).count() == 16
-    });
-    assert!(all_scored, "{:?}", scores(lab.server()));
-}
-
-#[test]
-fn a_match_never_runs_dry() {
-    let mut lab = lab(Link::default());
-    let on_offer: u32 = lab.server().world().view::<&Collectible>().iter().map(|cube| cube.points).sum();
-    for number in 0..4 {
-        lab.join_bot(&format!("bot {number}")).unwrap();
-    }
-    lab.run(60 * SECOND).unwrap();
-    assert!(scores(lab.server()).iter().sum::<u32>() > on_offer);
-    assert!(!lab.server().world().view::<&Collectible>().is_empty());
-}
+use crate::{SECOND, keyboard, lab, mine, position, scores, steering};
 
 #[test]
 fn wasd_and_the_arrows_steer_on_the_server_and_opposite_keys_cancel() {
@@ -80,15 +23,6 @@ fn wasd_and_the_arrows_steer_on_the_server_and_opposite_keys_cancel() {
         lab.run(SECOND / 2).unwrap();
         assert_eq!(lab.server().world().view::<&Controls>().iter().collect::<Vec<_>>(), [&expected]);
     }
-}
-
-#[test]
-fn escape_closes_the_window() {
-    let mut lab = lab(Link::default());
-    let client = lab.join("ada").unwrap();
-    keyboard(lab.client_mut(client)).press(Key::Escape);
-    lab.run(SECOND).unwrap();
-    assert!(lab.client(client).world().has_resource::<CloseWindow>());
 }
 
 #[test]
@@ -118,6 +52,21 @@ fn each_camera_follows_its_own_player_from_10_above_and_15_behind() {
         let offset = app.world().resource::<Camera>().unwrap().position - position(app, mine(app));
         assert!(offset.abs_diff_eq(Vec3::new(0.0, 10.0, 15.0), 1e-4), "{offset}");
     }
+}
+
+#[test]
+fn a_fixed_camera_stays_where_it_is() {
+    let mut lab = lab(Link::default());
+    let client = lab.join("ada").unwrap();
+    let app = lab.client_mut(client);
+    app.world_mut().query::<&mut FollowCamera>().for_each(|follow| follow.fixed = true);
+    let before = app.world().resource::<Camera>().unwrap().clone();
+    keyboard(app).press(Key::S);
+    lab.run(SECOND).unwrap();
+    let app = lab.client_mut(client);
+    app.draw(0.0).unwrap();
+    assert!(position(app, mine(app)).z > 5.0);
+    assert_eq!(app.world().resource::<Camera>().unwrap(), &before);
 }
 
 #[test]

@@ -1,0 +1,71 @@
+//! Teleports come in pairs. A body leaves one as it entered the other, turned by the angle between them.
+
+use graftwork::physics::{TriggerEvents, Velocity};
+use graftwork::prelude::*;
+
+use crate::portals::SolidBody;
+
+/// One of a pair. Put it beside a `Collider` and a `Sensor`.
+#[derive(Component, Authoring, Replicate, Clone, Debug, PartialEq)]
+pub struct Teleport {
+    /// The other.
+    pub exit: Entity,
+    /// How many bodies it has sent there.
+    #[authoring(default)]
+    pub transfers: u32,
+}
+
+/// Sent to the teleport that a body has gone through.
+#[derive(Message, Clone, Debug)]
+struct Transferred;
+
+/// No client predicts a teleport itself, so the server alone counts.
+#[listener]
+impl Teleport {
+    #[on(Transferred)]
+    fn count(&mut self) {
+        self.transfers = self.transfers.wrapping_add(1);
+    }
+}
+
+/// On a body that is still in the teleport that it came out of, which therefore leaves it alone.
+#[derive(Component, Replicate, Clone, Copy, Debug, PartialEq)]
+pub struct Arrived(pub Entity);
+
+#[system(stage = End)]
+fn send_through(
+    mut bodies: Query<(Entity, &TriggerEvents, Option<&mut Arrived>), SolidBody>,
+    teleports: Query<&Teleport>,
+    mut commands: Commands,
+) {
+    for (body, triggers, arrived) in bodies.iter_mut() {
+        let came_out_of = arrived.map(|arrived| arrived.0);
+        if came_out_of.is_some_and(|exit| triggers.inside().any(|sensor| sensor == exit)) {
+            continue;
+        }
+        if let Some((entry, exit)) = triggers.inside().find_map(|entry| Some((entry, teleports.get(entry).ok()?.exit)))
+        {
+            commands.run(move |world| transfer(world, body, entry, exit));
+            commands.insert(body, Arrived(exit));
+            commands.send(body, To::Entity(entry), Transferred);
+        } else if came_out_of.is_some() {
+            commands.remove::<Arrived>(body);
+        }
+    }
+}
+
+/// All three may have parents, so this works with their places in the world.
+fn transfer(world: &mut World, body: Entity, entry: Entity, exit: Entity) -> graftwork::Result<()> {
+    let (entry, exit) = (world.world_transform(entry)?, world.world_transform(exit)?);
+    let turn = exit.rotation * entry.rotation.inverse();
+
+    let mut place = world.world_transform(body)?;
+    place.position = exit.position + turn * (place.position - entry.position);
+    place.rotation = (turn * place.rotation).normalize();
+    world.set_world_transform(body, place)?;
+
+    if let Ok(velocity) = world.get_mut::<Velocity>(body) {
+        *velocity = Velocity { linear: turn * velocity.linear, angular: turn * velocity.angular };
+    }
+    Ok(())
+}

@@ -1,0 +1,147 @@
+use capsules::collectibles::Collectible;
+use capsules::controls::Controls;
+use capsules::delete::Delete;
+use capsules::paint::Paint;
+use capsules::round::{Phase, Round};
+use capsules::score::{self, Award, Score};
+use graftwork::net::{Lab, Link, Player};
+use graftwork::physics::Physics;
+use graftwork::prelude::*;
+use graftwork::render::Material;
+
+use crate::{SECOND, arena, assert_near, bad_link, count, lab, play, player, position, put, run};
+
+pub fn phase(app: &App) -> Phase {
+    app.world().view::<&Phase>().iter().next().unwrap().clone()
+}
+
+fn winner(app: &App) -> Option<String> {
+    let Phase::Break { winner, .. } = phase(app) else { panic!("the round is still on") };
+    winner.map(|winner| winner.name)
+}
+
+pub fn take_every_cube(app: &mut App) {
+    let cubes: Vec<_> = app.world().view_filtered::<Entity, With<Collectible>>().iter().collect();
+    cubes.into_iter().for_each(|cube| app.world_mut().insert(cube, Delete).unwrap());
+}
+
+#[test]
+fn a_round_ends_after_three_minutes_to_the_tick_and_later_points_do_not_count() {
+    let (app, level) = arena();
+    assert_eq!(app.world().get::<Round>(level.entity("round").unwrap()).unwrap().seconds, 180);
+
+    let (mut app, _) = play(r#"(version: 1, entities: [(components: { "Round": (seconds: 180, break_seconds: 6) })])"#);
+    let me = app.world_mut().spawn(Score(0));
+    run(&mut app, 180 * SECOND);
+    assert_eq!(phase(&app), Phase::Playing { until: 180 * SECOND });
+    run(&mut app, 1);
+    assert_eq!(phase(&app), Phase::Break { until: 186 * SECOND, winner: None });
+    app.world_mut().send(None, To::Entity(me), Award { points: 30 });
+    run(&mut app, 1);
+    assert_eq!(score::of(app.world(), me), 0);
+    run(&mut app, 6 * SECOND - 1);
+    assert_eq!(phase(&app), Phase::Playing { until: 366 * SECOND });
+}
+
+#[test]
+fn the_best_score_wins_and_equal_scores_draw() {
+    for (points, expected) in [([30, 80], Some("bob")), ([80, 30], Some("ada")), ([50, 50], None), ([0, 0], None)] {
+        let mut lab = lab(Link::default());
+        let [ada, _] = ["ada", "bob"].map(|name| lab.join(name).unwrap());
+        for (player, score) in lab.server_mut().world_mut().query::<(&Player, &mut Score)>() {
+            score.0 = points[usize::from(player.name() == "bob")];
+        }
+        take_every_cube(lab.server_mut());
+        lab.run(SECOND / 2).unwrap();
+        assert_eq!(winner(lab.client(ada)).as_deref(), expected);
+    }
+}
+
+#[test]
+fn a_restart_puts_everything_back_and_leaks_nothing() {
+    let (mut app, level) = arena();
+    let (me, ball) = (player(&mut app, 1.0, 2.0, Controls::default()), level.entity("ball").unwrap());
+    run(&mut app, 2);
+    let census = |app: &App| {
+        let colliders = app.world().resource::<Physics>().unwrap().rapier().colliders.len();
+        let material = app.world().get::<Material>(ball).unwrap().clone();
+        (app.world().len(), count::<Collectible>(app), count::<Paint>(app), colliders, material)
+    };
+    let (at_start, ball_s_place) = (census(&app), position(&app, ball));
+
+    for _ in 0..3 {
+        put(&mut app, me, Vec3::new(0.0, 1.0, -47.0));
+        put(&mut app, ball, Vec3::new(-13.5, 1.3, -20.0));
+        run(&mut app, 2);
+        app.draw(0.0).unwrap();
+        assert_eq!((score::of(app.world(), me), count::<Paint>(&app)), (100, 1));
+
+        take_every_cube(&mut app);
+        run(&mut app, 2);
+        assert!(phase(&app).is_break());
+        run(&mut app, 6 * SECOND + 1);
+        assert_eq!((phase(&app).is_break(), score::of(app.world(), me)), (false, 0));
+        assert_eq!(census(&app), at_start);
+        assert_near(position(&app, me).with_y(1.0), Vec3::new(1.0, 1.0, 2.0));
+        assert!(position(&app, ball).distance(ball_s_place) < 0.01);
+    }
+}
+
+fn table(app: &App) -> Vec<(String, u32)> {
+    let players = app.world().view::<(&Player, &Score)>();
+    let mut table: Vec<_> = players.iter().map(|(player, score)| (player.name().to_owned(), score.0)).collect();
+    table.sort();
+    table
+}
+
+fn cubes(app: &App) -> Vec<[i32; 3]> {
+    let cubes = app.world().view_filtered::<Entity, With<Collectible>>();
+    let place = |cube| app.world().world_transform(cube).unwrap().position.as_ivec3().to_array();
+    let mut places: Vec<_> = cubes.iter().map(place).collect();
+    places.sort_unstable();
+    places
+}
+
+pub fn finish_round(lab: &mut Lab, seconds: u64) {
+    let is_over = (0..seconds * 2).any(|_| {
+        lab.run(SECOND / 2).unwrap();
+        phase(lab.server()).is_break()
+    });
+    assert!(is_over, "after {seconds} s, cubes are left at {:?}", cubes(lab.server()));
+}
+
+#[test]
+fn bots_play_a_whole_round_on_a_bad_link_and_a_late_joiner_sees_the_same_match() {
+    let mut lab = lab(bad_link());
+    let all_cubes = cubes(lab.server());
+    let on_offer: u32 = lab.server().world().view::<&Collectible>().iter().map(|cube| cube.points).sum();
+    let mut clients = ["a", "b", "c", "d"].map(|name| lab.join_bot(name).unwrap()).to_vec();
+    lab.run(10 * SECOND).unwrap();
+
+    let left_before = cubes(lab.server());
+    let late = lab.join("late").unwrap();
+    lab.run(SECOND).unwrap();
+    let (seen, left_after) = (cubes(lab.client(late)), cubes(lab.server()));
+    assert!(left_before.len() < all_cubes.len() && seen.iter().all(|cube| left_before.contains(cube)));
+    assert!(left_after.iter().all(|cube| seen.contains(cube)));
+    assert_eq!(phase(lab.client(late)), phase(lab.server()));
+    clients.push(late);
+
+    finish_round(&mut lab, 90);
+    lab.run(SECOND).unwrap();
+    let result = table(lab.server());
+    assert_eq!(result.iter().map(|(_, score)| score).sum::<u32>(), on_offer);
+    assert_eq!(winner(lab.server()).as_ref(), result.iter().max_by_key(|(_, score)| score).map(|(name, _)| name));
+    for &client in &clients {
+        let client = lab.client(client);
+        assert_eq!((table(client), winner(client), cubes(client)), (result.clone(), winner(lab.server()), vec![]));
+    }
+
+    while phase(lab.server()).is_break() {
+        lab.run(1).unwrap();
+    }
+    lab.run(SECOND / 2).unwrap();
+    for app in clients.iter().map(|&client| lab.client(client)).chain([lab.server()]) {
+        assert!(cubes(app) == all_cubes && table(app).iter().all(|(_, score)| *score == 0));
+    }
+}
