@@ -51,7 +51,10 @@ mod manual {
         )*};
     }
 
-    pages!(behaviours, bindings, components, game, messages, netcode, physics, rendering, rewinding, scenes, systems);
+    pages!(
+        behaviours, bindings, components, game, messages, netcode, physics, remote, rendering, rewinding, scenes,
+        systems
+    );
 
     #[doc = include_str!("../../README.md")]
     mod readme {}

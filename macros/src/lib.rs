@@ -79,12 +79,17 @@ pub fn notification(options: TokenStream, input: TokenStream) -> TokenStream {
 /// A message's id is made from its module's path and its name. To keep the id when either changes, write the old
 /// path in `#[message(name = "…")]` on the type, or the old name on a variant. Derive `Clone` too if the world is
 /// ever rewound.
+///
+/// With `#[message(net = to_server)]` or `to_client` it is delivered on that side of the network, reliably and in
+/// order. Its fields are then those that [`Replicate`] takes, and may have `#[message(range = 0..=9, step = 0.01)]`.
 #[proc_macro_derive(Message, attributes(message))]
 pub fn message(input: TokenStream) -> TokenStream {
     message::derive(input.into()).into()
 }
 
 /// Makes each struct of an inline module a [`Message`], and a variant of a generated `enum MsgId` in that module.
+///
+/// `#[messages(net = to_server)]` or `to_client` holds for each struct that does not say `net` itself.
 #[proc_macro_attribute]
 pub fn messages(options: TokenStream, input: TokenStream) -> TokenStream {
     message::module(options.into(), input.into()).into()

@@ -162,6 +162,26 @@ fn messages() {
 }
 
 #[test]
+fn messages_that_travel() {
+    let order = quote! {
+        #[message(net = to_server)]
+        enum Order {
+            Halt,
+            Follow { leader: Entity, #[message(range = 0.0..=5.0, step = 0.1)] distance: f32 },
+        }
+    };
+    assert_expansion("message_net", message::derive(order));
+    let news = quote! {
+        mod news {
+            pub struct Won;
+            #[message(net = to_server)]
+            pub struct Thanks;
+        }
+    };
+    assert_expansion("messages_net", message::module(quote!(net = to_client), news));
+}
+
+#[test]
 fn listeners() {
     let health = quote! {
         impl Health {

@@ -36,8 +36,9 @@ impl Entity {
     }
 
     /// The id that gave these [bits](Self::to_bits), if any could have.
-    pub fn from_bits(bits: u64) -> Option<Self> {
-        Some(Self::new(bits as u32, NonZeroU32::new((bits >> 32) as u32)?))
+    pub const fn from_bits(bits: u64) -> Option<Self> {
+        let Some(generation) = NonZeroU32::new((bits >> 32) as u32) else { return None };
+        Some(Self::new(bits as u32, generation))
     }
 }
 

@@ -40,12 +40,12 @@ impl Report {
     /// The server's word counts where the process has one.
     pub fn of(game: &Game, party: &Party) -> Self {
         let (server, client) = (party.server(), party.clients().next());
-        let app = server.map(|server| &server.app).or(client.map(|client| &client.app));
+        let app = server.map(Server::app).or(client.map(|client| &client.app));
         Self {
             ticks: server.map(Server::ticks).or(client.map(Client::ticks)).unwrap_or(0),
             players: app.map(|app| standings(game, app.world())).unwrap_or_default(),
             clients: party.clients().map(traffic).collect(),
-            state_hash: server.map(|server| format!("{:016x}", server.app.world().state_hash())),
+            state_hash: server.map(|server| format!("{:016x}", server.app().world().state_hash())),
         }
     }
 

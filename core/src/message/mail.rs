@@ -14,7 +14,7 @@ use crate::{Error, ErrorKind, Result};
 
 #[derive(Default)]
 pub(super) struct Mail {
-    waiting: RefCell<Post>,
+    pub waiting: RefCell<Post>,
     later: RefCell<Post>,
     /// The latest delivery's letters, if a system may read them.
     delivered: Post,
@@ -26,6 +26,7 @@ pub(super) struct Mail {
     /// Away with the courier during a delivery.
     satchel: Satchel,
     pub is_delivering: bool,
+    pub before_delivery: Option<fn(&mut World)>,
 }
 
 impl Part for Mail {
@@ -92,6 +93,9 @@ impl World {
     /// What is sent meanwhile waits for the next delivery. Handlers' errors go to [`take_errors`](Self::take_errors).
     pub fn deliver(&mut self) {
         self.flush();
+        if let Mail { before_delivery: Some(prepare), is_delivering: false, .. } = *self.part::<Mail>() {
+            prepare(self);
+        }
         let mail = self.part_mut::<Mail>();
         if mem::replace(&mut mail.is_delivering, true) {
             return self.report(Error::new(ErrorKind::Invalid, "`deliver` was called during a delivery"));

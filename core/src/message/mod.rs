@@ -2,6 +2,8 @@
 
 mod call;
 mod courier;
+#[cfg(feature = "net")]
+mod departures;
 mod kind;
 mod letter;
 mod listener;
@@ -11,6 +13,8 @@ mod post;
 mod routes;
 mod subscriptions;
 
+#[cfg(feature = "net")]
+pub(crate) use departures::Departure;
 pub use kind::{Message, MessageId, MessageType};
 pub use letter::{Envelope, Letter, To};
 pub use mail::Mailbox;

@@ -28,6 +28,8 @@ pub(super) trait AnyLetters: Any {
     fn release_soonest(&mut self, into: &mut Post);
     fn copy_into(&self, post: &mut Post) -> Result<()>;
     fn digest(&self, digests: &mut Digests);
+    #[cfg(feature = "net")]
+    fn take_first(&mut self, count: usize, into: &mut Vec<super::Departure>);
 }
 
 pub(super) type Tray = Erased<dyn AnyLetters>;
@@ -48,6 +50,11 @@ impl<M: Message> AnyLetters for Letters<M> {
     fn clear(&mut self) {
         self.ready.clear();
         self.delayed.clear();
+    }
+
+    #[cfg(feature = "net")]
+    fn take_first(&mut self, count: usize, into: &mut Vec<super::Departure>) {
+        into.extend(self.ready.drain(..count).map(Into::into));
     }
 
     fn release_soonest(&mut self, into: &mut Post) {
@@ -143,6 +150,17 @@ impl Post {
         while let Some((_, index)) = self.delayed.pop_front_if(|(due, _)| *due <= number) {
             self.trays[index].iter_mut().for_each(|tray| tray.release_soonest(into));
         }
+    }
+
+    /// Takes out the ready letters of the `wanted` types, in the order sent.
+    #[cfg(feature = "net")]
+    pub fn take_ready(&mut self, wanted: impl Fn(std::any::TypeId) -> bool) -> Vec<super::Departure> {
+        let mut taken = Vec::new();
+        self.runs.retain(|(index, positions)| {
+            let tray = self.trays[*index].as_mut().filter(|tray| wanted(tray.kind().type_id));
+            tray.map(|tray| tray.take_first(positions.len(), &mut taken)).is_none()
+        });
+        taken
     }
 
     pub fn len(&self) -> usize {

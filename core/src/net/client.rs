@@ -7,13 +7,15 @@ use std::time::Duration;
 use super::game::{Game, tick_length};
 use super::input::InputType;
 use super::players::Mine;
+use super::remote::{self, Inbox, Parcel};
 use super::replicate::mirror::Mirror;
 use super::replicate::words::Writer;
+use super::scenes::{self, Level};
 use super::transport::{ClientEndpoint, Closed, Outbox, SILENCE, Stats};
 use super::wire::Word;
 use super::wire::bits::{BitReader, BitWriter};
 use super::wire::clock::{InputClock, PlaybackClock};
-use super::wire::control::{self, ToClient, ToServer, check_name, printable};
+use super::wire::control::{self, ToClient, ToServer, Welcome, check_name, printable};
 use super::wire::inputs::{InputSender, MAX_INPUT_WORDS, Receipt};
 use super::wire::receiver::SnapshotReceiver;
 use crate::app::App;
@@ -32,6 +34,7 @@ pub(crate) struct Client {
     endpoint: ClientEndpoint,
     /// There once the server has let it make the scene.
     session: Option<Session>,
+    inbox: Inbox,
     /// Why it is over: an error unless one side said goodbye after play had begun.
     ending: Option<Result<()>>,
     age: Duration,
@@ -39,7 +42,10 @@ pub(crate) struct Client {
     ticks: u64,
 }
 
+/// All that belongs to one scene.
 struct Session {
+    level: Level,
+    has_ticked: bool,
     mirror: Mirror,
     snapshots: SnapshotReceiver,
     playback: PlaybackClock,
@@ -70,6 +76,7 @@ impl Client {
             input,
             endpoint,
             session: None,
+            inbox: Inbox::default(),
             ending: None,
             age: Duration::ZERO,
             tick_length: tick_length(&app),
@@ -136,6 +143,7 @@ impl Client {
         if let Some(ending) = self.find_ending() {
             self.end(ending);
         }
+        self.endpoint.stats.dropped_messages += remote::take_dropped(self.app.world_mut());
         if let Ok(stats) = self.app.world_mut().resource_mut::<Stats>() {
             *stats = self.endpoint.stats;
         }
@@ -149,8 +157,15 @@ impl Client {
 
     fn read_messages(&mut self) -> Result<()> {
         while let Some(message) = self.endpoint.next_message() {
+            if Parcel::is_marked(&message) {
+                self.endpoint.stats.dropped_messages += u64::from(!self.inbox.push(&message));
+                continue;
+            }
             match control::decode(&message) {
-                Some(ToClient::Welcome { seed }) if self.session.is_none() => self.ask_to_play(seed)?,
+                Some(ToClient::Welcome(welcome)) => {
+                    // One an update, so that no server can keep a client making scenes.
+                    return self.enter(welcome).map_err(|error| error.context("cannot make the server's scene"));
+                }
                 Some(ToClient::Refused { reason }) => {
                     return Err(Error::new(ErrorKind::Invalid, format!("refused: {}", printable(&reason))));
                 }
@@ -160,15 +175,25 @@ impl Client {
         Ok(())
     }
 
-    fn ask_to_play(&mut self, seed: u64) -> Result<()> {
-        let world = self.app.world_mut();
-        let mirror = self.game.spawn_scene(world, seed, |_, scene| Mirror::new(scene, self.input))?;
+    /// The one place where a session is made: for the first scene, and anew for each that replaces it.
+    fn enter(&mut self, Welcome { number, seed, hash, sources }: Welcome) -> Result<()> {
+        let (scene, world) = (scenes::find(&self.game, hash, sources)?, self.app.world_mut());
+        let mirrored = self.session.as_ref().map(|old| (&old.level, scenes::from_server(world, &old.mirror.ids)));
+        let old = mirrored.as_ref().map(|(level, entities)| (*level, &entities[..]));
+        let (level, mirror) = Level::enter(world, &scene, (number, seed), old, |_, it| Mirror::new(it, self.input))?;
         // Bots that drew the same random numbers would move as one.
         let mut own_seed = Digest::default();
         own_seed.write(self.name.as_bytes());
         world.set_seed(seed ^ own_seed.finish());
-        self.session = Some(Session::new(mirror));
-        self.endpoint.send_message(&control::encode(&ToServer::Play { name: self.name.clone() }));
+        let answer = if self.session.is_some() {
+            level.announce(world, &self.game);
+            ToServer::Ready
+        } else {
+            ToServer::Play { name: self.name.clone() }
+        };
+        self.session = Some(Session::new(level, mirror));
+        self.endpoint.next_scene();
+        self.endpoint.send_message(&control::encode(&answer));
         Ok(())
     }
 
@@ -181,7 +206,7 @@ impl Client {
         let showing = session.first_snapshot.is_some_and(|first| first as f64 <= shown);
         let due = if showing { session.clock.advance(now, elapsed) } else { 0..0 };
         // Acknowledgements and the clock's stamps must flow even while no tick does.
-        let send = !due.is_empty() || (self.ticks == 0 && now - session.last_sent >= 0.99);
+        let send = !due.is_empty() || (!session.has_ticked && now - session.last_sent >= 0.99);
         let result = Error::all(due.filter_map(|tick| self.tick(tick).err()));
         if let Some(session) = self.session.as_mut().filter(|_| send) {
             session.last_sent = now;
@@ -194,7 +219,12 @@ impl Client {
     /// Runs one tick, and keeps the input that it leaves as that of the server's tick `number`.
     fn tick(&mut self, number: u64) -> Result<()> {
         self.ticks += 1;
+        if let Some(session) = &mut self.session {
+            session.has_ticked = true;
+            self.inbox.admit(self.app.world_mut(), &session.mirror.ids, session.level.number);
+        }
         let ticked = self.app.tick();
+        self.send_parcels();
         let world = self.app.world_mut();
         let me = world.view::<(Entity, &Mine)>().iter().map(|(me, _)| me).find(|&me| (self.input.has)(world, me));
         let thought = match (me, &self.game.bot) {
@@ -215,6 +245,13 @@ impl Client {
             Ok(())
         });
         Error::all([ticked, thought, recorded].into_iter().filter_map(Result::err))
+    }
+
+    fn send_parcels(&mut self) {
+        let Some(session) = &self.session else { return };
+        for outgoing in remote::take_outgoing(self.app.world_mut()) {
+            self.endpoint.send_message(&outgoing.seal(&session.mirror.ids, session.level.number).to_bytes());
+        }
     }
 
     fn find_ending(&self) -> Option<Result<()>> {
@@ -243,8 +280,10 @@ impl Client {
 }
 
 impl Session {
-    fn new(mirror: Mirror) -> Self {
+    fn new(level: Level, mirror: Mirror) -> Self {
         Self {
+            level,
+            has_ticked: false,
             mirror,
             snapshots: SnapshotReceiver::default(),
             playback: PlaybackClock::default(),

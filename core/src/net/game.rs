@@ -4,11 +4,14 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use super::input::{Input, InputType, set_if_changed};
+use super::remote::{self, rpc};
 use super::replicate::catalog;
+use super::scenes::Level;
 use super::transport::Stats;
 use super::wire::control::Manifest;
 use crate::app::App;
-use crate::ecs::{Entity, Side, World};
+use crate::ecs::{Component, Entity, Side, World};
+use crate::registry::ComponentType;
 use crate::scene::Scene;
 use crate::{Error, ErrorKind, Result};
 
@@ -22,6 +25,8 @@ pub struct Game {
     pub(crate) name: String,
     setup: Rc<dyn Fn(&mut App)>,
     scene: Option<Scene>,
+    named_scenes: Vec<(String, Scene)>,
+    acceptable: Vec<&'static ComponentType>,
     /// The players' prefab and input.
     player: Option<(String, InputType)>,
     pub(crate) bot: Option<Rc<Think>>,
@@ -31,12 +36,36 @@ pub struct Game {
 impl Game {
     /// `setup` adds systems, modules and resources. It is called for the server's app and for each client's.
     pub fn new(name: impl Into<String>, setup: impl Fn(&mut App) + 'static) -> Self {
-        Self { name: name.into(), setup: Rc::new(setup), scene: None, player: None, bot: None, score: None }
+        Self {
+            name: name.into(),
+            setup: Rc::new(setup),
+            scene: None,
+            named_scenes: Vec::new(),
+            acceptable: Vec::new(),
+            player: None,
+            bot: None,
+            score: None,
+        }
     }
 
     /// The level. Each side spawns it for itself, after `setup`, so only what changes has to be sent.
     pub fn scene(self, scene: Scene) -> Self {
         Self { scene: Some(scene), ..self }
+    }
+
+    /// A scene to which the server can change by `name`, with [`World::change_scene`]. It is never sent.
+    pub fn named_scene(mut self, name: impl Into<String>, scene: Scene) -> Self {
+        let name = name.into();
+        self.named_scenes.retain(|(other, _)| *other != name);
+        self.named_scenes.push((name, scene));
+        self
+    }
+
+    /// Lets clients send the server a `T`, on an entity with [`SendTo`](super::SendTo). Its values are the client's
+    /// word, so check them. Types derived from `T` need a call of their own.
+    pub fn accept_from_clients<T: Component>(mut self) -> Self {
+        self.acceptable.push(ComponentType::of::<T>());
+        self
     }
 
     /// The scene's prefab that is spawned for each player, and the input that steers it.
@@ -85,7 +114,7 @@ impl Game {
     pub(crate) fn check_scene(&self) -> Result<()> {
         let (prefab, _) = self.checked_player()?;
         let mut app = self.app(Side::Server, 0);
-        self.spawn_scene(app.world_mut(), 0, |_, _| ())?;
+        Level::enter(app.world_mut(), self.first_scene()?, (0, 0), None, |_, _| ())?;
         app.world_mut().spawn_prefab(prefab).map(drop)
     }
 
@@ -93,27 +122,33 @@ impl Game {
         let mut app = App::with_side(side);
         app.world_mut().set_seed(seed);
         app.world_mut().insert_resource(Stats::default());
+        remote::install(app.world_mut(), &self.acceptable);
         (self.setup)(&mut app);
         app
     }
 
-    /// Spawns the scene, and calls `untouched` with its entities before any hook can make the two sides differ.
-    pub(super) fn spawn_scene<T>(
-        &self,
-        world: &mut World,
-        seed: u64,
-        untouched: impl FnOnce(&World, &[Entity]) -> T,
-    ) -> Result<T> {
-        world.set_seed(seed);
-        world.postpone_hooks(|world| {
-            let instance = self.scene.as_ref().map(|scene| scene.spawn(world)).transpose()?;
-            Ok(untouched(world, instance.as_ref().map_or(&[], |instance| instance.entities())))
-        })
+    pub(crate) fn first_scene(&self) -> Result<&Scene> {
+        self.scene.as_ref().ok_or_else(|| Error::new(ErrorKind::Missing, "the game has no scene: call `Game::scene`"))
+    }
+
+    /// Every scene that it has, the one that it starts with first.
+    pub(super) fn scenes(&self) -> impl Iterator<Item = &Scene> {
+        self.scene.iter().chain(self.named_scenes.iter().map(|(_, scene)| scene))
+    }
+
+    pub(super) fn scene_named(&self, name: &str) -> Result<&Scene> {
+        let found = self.named_scenes.iter().find(|(other, _)| other == name).map(|(_, scene)| scene);
+        let message = || format!("no scene is named `{}`; `Game::named_scene` names one", name.escape_debug());
+        found.ok_or_else(|| Error::new(ErrorKind::Missing, message()))
+    }
+
+    pub(super) fn name_of(&self, scene: &Scene) -> Option<&str> {
+        self.named_scenes.iter().find(|(_, other)| other.hash() == scene.hash()).map(|(name, _)| name.as_str())
     }
 
     pub(super) fn manifest(&self, app: &App, input: InputType) -> Manifest {
-        let types = catalog::layouts().chain([(input.component.name().path(), input.layout)]).collect();
-        Manifest::new(&self.name, tick_length(app), types, self.scene.as_ref().map_or(0, Scene::hash))
+        let types = catalog::layouts().chain(rpc::layouts()).chain([(input.component.name().path(), input.layout)]);
+        Manifest::new(&self.name, tick_length(app), types.collect(), self.scenes().map(Scene::hash).collect())
     }
 }
 

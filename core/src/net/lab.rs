@@ -126,12 +126,12 @@ impl Lab {
 
     /// The server's app.
     pub fn server(&self) -> &App {
-        &self.server.app
+        self.server.app()
     }
 
     /// The server's app, to change its world between ticks.
     pub fn server_mut(&mut self) -> &mut App {
-        &mut self.server.app
+        self.server.app_mut()
     }
 
     /// A client's app.

@@ -8,9 +8,12 @@ mod game;
 mod input;
 mod lab;
 mod players;
+mod remote;
 mod replicate;
+mod scenes;
 mod server;
 mod transport;
+mod varint;
 mod wire;
 
 pub(crate) use client::Client;
@@ -19,7 +22,9 @@ pub use graftwork_macros::{Input, Replicate};
 pub use input::Input;
 pub use lab::{ClientId, Lab};
 pub use players::{Connection, Joined, Left, Mine, Owner, Player};
+pub use remote::tag::{ReceivedFrom, SendTo};
 pub use replicate::{Replicate, ServerOnly};
+pub use scenes::SceneChanged;
 pub(crate) use server::{MAX_PLAYERS, Server, ServerOptions};
 pub(crate) use transport::Socket;
 pub use transport::{Link, Stats};
@@ -29,6 +34,8 @@ pub(crate) use wire::control::{check_name, printable};
 #[doc(hidden)]
 pub mod generated {
     pub use super::input::{Input, Ranged};
+    pub use super::remote::rpc::{Rpc, RpcType};
+    pub use super::remote::tag::{BinaryEntry, BinaryProbe, NoBinaryProbe};
     pub use super::replicate::catalog::{ComponentProbe, Probe, Registration, ValueProbe};
     pub use super::replicate::words::{Reader, Writer};
     pub use super::replicate::{EXACT, Interpolated, Replicate, Unsent, layout, step};

@@ -10,9 +10,15 @@ use crate::{Component, Message};
 pub struct Connection {
     pub(super) peer: Peer,
     pub(super) name: String,
+    pub(super) player: Entity,
 }
 
 impl Connection {
+    /// The entity that was spawned for it to steer. Each scene gives it a new one.
+    pub fn player(&self) -> Entity {
+        self.player
+    }
+
     /// The name under which the client asked to play.
     pub fn name(&self) -> &str {
         &self.name

@@ -167,6 +167,12 @@ impl Files {
         Error::all(failures).map(|()| files)
     }
 
+    /// Documents among which are all that they import.
+    #[cfg(feature = "net")]
+    pub fn complete(documents: Vec<Document>, origins: Vec<Origin>) -> Self {
+        Self { documents, origins, bytes: 0 }
+    }
+
     #[inline]
     pub fn node(&self, id: NodeId) -> Node<'_> {
         self.documents[id.document as usize].node(id.index)

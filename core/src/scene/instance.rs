@@ -79,6 +79,14 @@ impl SceneInstance {
         despawn_all(world, &self.entities);
     }
 
+    /// Takes from `world` the prefabs that this spawn gave it.
+    #[cfg(feature = "net")]
+    pub(crate) fn forget_prefabs(&self, world: &mut World) {
+        if let Ok(KnownScenes(known)) = world.resource_mut() {
+            known.retain(|other| !Arc::ptr_eq(&other.entities, &self.entities));
+        }
+    }
+
     pub(super) fn prefab_name(&self) -> &str {
         self.prefab.map_or("", |prefab| &self.scene.0.prefabs.all[prefab as usize].name)
     }

@@ -54,6 +54,10 @@ impl Scene {
     pub(super) fn parse(path: &Path, format: Format, text: String) -> Result<Self> {
         let faults = Faults::default();
         let files = Files::gather(Document::parse(0, path.display().to_string(), format, text)?, path, &faults)?;
+        Self::from_files(files, faults)
+    }
+
+    pub(super) fn from_files(files: Files, faults: Faults) -> Result<Self> {
         let mut outline = Outline::of(&files, &faults);
         let Some(sizes) = measure(&mut outline, &files, &faults) else {
             return Err(faults.finish(&files.documents).expect_err("the limit that was passed is among the faults"));

@@ -29,6 +29,10 @@ mod reading;
 mod roles;
 mod save;
 mod schema;
+#[cfg(feature = "net")]
+mod single;
+#[cfg(feature = "net")]
+mod sources;
 mod spawner;
 mod subscriptions;
 mod suggest;
@@ -48,6 +52,8 @@ pub use listing::{FieldInfo, TypeInfo, types};
 pub use prefab::{FromPrefab, Prefab};
 pub use schema::json_schema;
 pub use spawner::{SpawnedCopy, Spawner};
+#[cfg(feature = "net")]
+pub(crate) use {single::JsonForm, sources::Source};
 
 use crate::registry::Digest;
 use crate::{Error, ErrorKind, Result};

@@ -2,6 +2,7 @@
 
 mod ids;
 mod module;
+mod remote;
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
@@ -12,13 +13,15 @@ use crate::support::{
     Errors, Options, anonymous, bounded, name_of, private, refuse_lifetimes, rewind, root, shareable, text,
 };
 
-const USAGE: &[&str] = &["name = \"…\""];
+const USAGE: &[&str] = &["name = \"…\"", remote::USAGE[0], remote::USAGE[1]];
 
 struct Model<'a> {
     input: &'a DeriveInput,
     name: Option<LitStr>,
     /// For an enum, each variant and the name that its id is made from.
     variants: Option<Vec<(&'a Variant, String)>>,
+    /// What a message with `net` has besides.
+    remote: Option<TokenStream>,
 }
 
 pub fn derive(input: TokenStream) -> TokenStream {
@@ -29,19 +32,25 @@ pub fn derive(input: TokenStream) -> TokenStream {
 }
 
 fn parse<'a>(input: &'a DeriveInput, errors: &mut Errors) -> Option<Model<'a>> {
-    let name = Options::of("message", &input.attrs, USAGE, errors).text("name", errors);
+    let options = Options::of("message", &input.attrs, USAGE, errors);
+    let name = options.text("name", errors);
     let variants = if let Data::Enum(data) = &input.data { Some(variants(data, errors)) } else { None };
-    (!refuse_lifetimes(&input.generics, "a message waits for its delivery, so it", errors)).then_some(Model {
+    (!refuse_lifetimes(&input.generics, "a message waits for its delivery, so it", errors)).then(|| Model {
         input,
         name,
         variants,
+        remote: remote::expand(input, &options, errors),
     })
 }
 
 fn variants<'a>(data: &'a syn::DataEnum, errors: &mut Errors) -> Vec<(&'a Variant, String)> {
     let mut variants = Vec::<(&Variant, String)>::new();
     for variant in &data.variants {
-        let renamed = Options::of("message", &variant.attrs, USAGE, errors).text("name", errors);
+        let options = Options::of("message", &variant.attrs, USAGE, errors);
+        if let Some(key) = options.flag("net") {
+            errors.at(key, "all of an enum's variants go the same way; move `net` above the enum");
+        }
+        let renamed = options.text("name", errors);
         let name = renamed.as_ref().map_or_else(|| text(&variant.ident), LitStr::value);
         if let Some((earlier, _)) = variants.iter().find(|(_, other)| *other == name) {
             let place = renamed.map_or_else(
@@ -61,7 +70,7 @@ fn variants<'a>(data: &'a syn::DataEnum, errors: &mut Errors) -> Vec<(&'a Varian
     variants
 }
 
-fn expand(Model { input, name, variants }: &Model<'_>) -> TokenStream {
+fn expand(Model { input, name, variants, remote }: &Model<'_>) -> TokenStream {
     let (root, private, ident) = (root(), private(), &input.ident);
     let generics = bounded(&input.generics, &shareable());
     let (parameters, arguments, bounds) = generics.split_for_impl();
@@ -98,6 +107,7 @@ fn expand(Model { input, name, variants }: &Model<'_>) -> TokenStream {
             #variant_of
         }
         #entry
+        #remote
     });
     quote!(#ids #impls)
 }

@@ -5,11 +5,12 @@ use quote::quote;
 use syn::{Item, ItemMod, ItemStruct, Visibility, parse_quote};
 
 use super::ids::{Member, declare};
+use super::remote;
 use crate::support::{Errors, Options, cfgs, remove_derive, root};
 
 pub fn expand(options: TokenStream, input: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
-    Options::parse("messages", options, &[], &mut errors);
+    let direction = remote::direction(&Options::parse("messages", options, &remote::USAGE, &mut errors), &mut errors);
     let Some(mut module) = syn::parse2::<ItemMod>(input.clone()).ok().filter(|module| module.content.is_some()) else {
         errors.here(
             "`#[messages]` goes above a module with braces, `mod name { … }`; for one type, write `#[derive(Message)]`",
@@ -23,6 +24,9 @@ pub fn expand(options: TokenStream, input: TokenStream) -> TokenStream {
         items.iter_mut().filter_map(|item| if let Item::Struct(message) = item { Some(message) } else { None })
     {
         if make_message(message, &mut errors) {
+            if let Some(direction) = direction.as_ref().filter(|_| !remote::is_declared(&message.attrs)) {
+                message.attrs.push(parse_quote!(#[message(net = #direction)]));
+            }
             let (ident, vis, cfgs) = (&message.ident, &message.vis, cfgs(&message.attrs));
             methods.push(quote! {
                 #cfgs

@@ -26,6 +26,12 @@ pub fn replicate(model: &Model<'_>) -> TokenStream {
                     (&#private::net::Probe::<#name>::NEW).replicated_type()
                 })
             }
+            #private::inventory::submit! {
+                #private::net::BinaryEntry(|| {
+                    use #private::net::{BinaryProbe as _, NoBinaryProbe as _};
+                    (&#private::net::Probe::<#name>::NEW).binary_form()
+                })
+            }
         }
     });
     let lifelong = model.generics.params.first().map(|_| quote!(Self: 'static,));
@@ -71,6 +77,30 @@ pub fn input(model: &Model<'_>) -> TokenStream {
                 #read
             }
         }
+    }
+}
+
+/// `destination` is a variant of `Side`.
+pub fn rpc(model: &Model<'_>, destination: &Ident) -> TokenStream {
+    let (private, root, name) = (private(), crate::support::root(), model.name);
+    let Codec { layout, write, read } = Codec::of(model);
+    let (out, from) = (local("out"), local("from"));
+    quote! {
+        #[automatically_derived]
+        impl #private::net::Rpc for #name {
+            const DESTINATION: #root::ecs::Side = #root::ecs::Side::#destination;
+            const FIELDS_LAYOUT: ::core::primitive::u64 = #layout;
+
+            fn write_fields(&self, #out: &mut #private::net::Writer<'_>) {
+                #write
+            }
+
+            fn read_fields(#from: &mut #private::net::Reader<'_>) -> ::core::option::Option<Self> {
+                #read
+            }
+        }
+
+        #private::inventory::submit! { #private::net::RpcType::of::<#name>() }
     }
 }
 

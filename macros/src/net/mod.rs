@@ -20,6 +20,11 @@ pub fn input(input: TokenStream) -> TokenStream {
     derive(input, Derive::Input, expand::input)
 }
 
+/// What a message with `net` needs to travel to `destination`, a variant of `Side`.
+pub fn rpc(input: &DeriveInput, destination: &syn::Ident, errors: &mut Errors) -> TokenStream {
+    expand::rpc(&Model::parse(input, Derive::Message, errors), destination)
+}
+
 fn derive(input: TokenStream, derive: Derive, expand: fn(&Model<'_>) -> TokenStream) -> TokenStream {
     let mut errors = Errors::default();
     let input = errors.keep(syn::parse2::<DeriveInput>(input));

@@ -9,21 +9,31 @@ use crate::support::{Errors, Options};
 pub enum Derive {
     Replicate,
     Input,
+    /// A message with `net`.
+    Message,
 }
 
 impl Derive {
     fn name(self) -> &'static str {
-        if self == Self::Replicate { "Replicate" } else { "Input" }
+        match self {
+            Self::Replicate => "Replicate",
+            Self::Input => "Input",
+            Self::Message => "Message",
+        }
     }
 
     fn attribute(self) -> &'static str {
-        if self == Self::Replicate { "replicate" } else { "input" }
+        match self {
+            Self::Replicate => "replicate",
+            Self::Input => "input",
+            Self::Message => "message",
+        }
     }
 
     fn usage(self) -> &'static [&'static str] {
         match self {
             Self::Replicate => &["step = 0.01", "interpolate", "owner_only", "skip"],
-            Self::Input => &["range = -1..=1", "step = 0.01"],
+            Self::Input | Self::Message => &["range = -1..=1", "step = 0.01"],
         }
     }
 }
@@ -89,6 +99,10 @@ impl<'a> Model<'a> {
 }
 
 fn refuse_options(attributes: &[syn::Attribute], derive: Derive, errors: &mut Errors) {
+    // A message's own derive reads the options of its type and its variants.
+    if derive == Derive::Message {
+        return;
+    }
     let name = derive.attribute();
     for attribute in attributes.iter().filter(|attribute| attribute.path().is_ident(name)) {
         errors.at(attribute, format!("`#[{name}]` goes on a field; move it to each field that it is meant for"));

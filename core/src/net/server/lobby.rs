@@ -1,16 +1,19 @@
-//! How a client becomes a player, and stops being one.
+//! How a client becomes a player, follows the server from scene to scene, and stops being one.
 
 use std::time::Duration;
 
 use super::Server;
-use crate::Result;
-use crate::ecs::{Entity, World};
-use crate::message::To;
-use crate::net::players::{Connection, Joined, Left, Owner, Player};
+use super::journal::Event;
+use super::offer::Offer;
+use crate::ecs::Entity;
+use crate::net::remote::{Parcel, Throttle};
 use crate::net::transport::{Peer, SILENCE};
-use crate::net::wire::control::{self, ToClient, ToServer, check_name};
+use crate::net::wire::control::{self, Manifest, ToClient, ToServer, check_name};
 use crate::net::wire::inputs::InputReceiver;
 use crate::net::wire::sender::SnapshotSender;
+
+/// How many of the scenes that it has changed to a server still lets a client start with.
+const REMEMBERED_SCENES: usize = 1024;
 
 #[derive(Default)]
 pub(super) enum Session {
@@ -23,28 +26,43 @@ pub(super) enum Session {
     Playing(Box<Playing>),
 }
 
-#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Step {
     Connected,
-    Welcomed,
+    Welcomed(Guest),
     /// Stays connected until it has heard why.
     Refused,
 }
 
+/// What is known of a client's scenes.
+#[derive(Default)]
+pub(super) struct Guest {
+    /// The hashes of those that it has.
+    known: Vec<u64>,
+    /// The number of the one that it was last welcomed to.
+    offered: u64,
+}
+
 pub(super) struct Playing {
-    connection: Entity,
-    name: String,
+    pub connection: Entity,
+    guest: Guest,
+    pub throttle: Throttle,
+    /// `None` while the client has yet to answer a welcome.
+    pub streams: Option<Streams>,
+}
+
+/// What flows while a client is in the server's scene.
+pub(super) struct Streams {
     pub inputs: InputReceiver,
     pub snapshots: SnapshotSender,
 }
 
 impl Session {
-    pub fn is_playing(&self) -> bool {
-        matches!(self, Self::Playing(_))
-    }
-
     pub fn playing(&mut self) -> Option<&mut Playing> {
         if let Self::Playing(playing) = self { Some(playing) } else { None }
+    }
+
+    pub fn streams(&mut self) -> Option<&mut Streams> {
+        self.playing()?.streams.as_mut()
     }
 }
 
@@ -54,68 +72,126 @@ impl Server {
         self.sessions[peer] = Session::Waiting { step: Step::Connected, waited: Duration::ZERO };
     }
 
-    /// Whatever comes out of turn is dropped, so asking twice to play spawns once.
     pub(super) fn answer_messages(&mut self, peer: Peer) {
         while let Some(message) = self.endpoint.next_message(peer) {
-            let step = if let Session::Waiting { step, .. } = self.sessions[peer] { Some(step) } else { None };
-            let answer = match (step, control::decode(&message)) {
-                (Some(Step::Connected), Some(ToServer::Hello(theirs))) => self
-                    .manifest
-                    .objection(&theirs)
-                    .map_or(Ok(Some(ToClient::Welcome { seed: self.options.seed })), Err),
-                (Some(Step::Connected), None) => Err("other version: the server cannot read the greeting".to_owned()),
-                (Some(Step::Welcomed), Some(ToServer::Play { name })) => self.seat(peer, name).map(|()| None),
-                _ => {
-                    self.endpoint.stats.dropped_datagrams += 1;
-                    continue;
-                }
-            };
-            if let Session::Waiting { step, .. } = &mut self.sessions[peer] {
-                *step = if answer.is_ok() { Step::Welcomed } else { Step::Refused };
-            }
-            if let Some(answer) = answer.unwrap_or_else(|reason| Some(ToClient::Refused { reason })) {
-                self.endpoint.send_message(peer, &control::encode(&answer));
+            if Parcel::is_marked(&message) {
+                self.take_parcel(peer, &message);
+            } else if let Err(reason) = self.answer(peer, control::decode(&message)) {
+                self.refuse(peer, reason);
             }
         }
     }
 
-    fn seat(&mut self, peer: Peer, name: String) -> Result<(), String> {
-        check_name(&name)?;
-        let max_players = self.options.max_players;
-        if self.sessions.iter().filter(|session| session.is_playing()).count() >= max_players {
-            return Err(format!("the server is full (its limit is {max_players})"));
-        }
-        let connection = self.app.world_mut().spawn(Connection { peer, name: name.clone() });
-        match self.spawn_player(connection, &name) {
-            Ok(player) => self.app.world_mut().send(None, To::All, Joined { connection, player }),
-            Err(error) => {
-                despawn_belongings(self.app.world_mut(), connection);
-                self.app.world_mut().report(error.context("spawning a player"));
-                return Err("the server could not spawn a player".to_owned());
+    /// Whatever comes out of turn is dropped, so asking twice to play spawns once.
+    fn answer(&mut self, peer: Peer, message: Option<ToServer>) -> Result<(), String> {
+        match (&mut self.sessions[peer], message) {
+            (Session::Waiting { step: Step::Connected, .. }, Some(ToServer::Hello(theirs))) => self.admit(peer, theirs),
+            (Session::Waiting { step: Step::Connected, .. }, None) => {
+                Err("other version: the server cannot read the greeting".to_owned())
+            }
+            (Session::Waiting { step: Step::Welcomed(guest), .. }, Some(ToServer::Play { name })) => {
+                let guest = std::mem::take(guest);
+                self.seat(peer, name, guest)
+            }
+            (Session::Playing(playing), Some(ToServer::Ready)) if playing.streams.is_none() => self.resume(peer),
+            _ => {
+                self.endpoint.stats.dropped_datagrams += 1;
+                Ok(())
             }
         }
-        tracing::info!("{name} joined");
-        let snapshots = SnapshotSender::new(connection.to_bits(), &self.capture.history);
-        self.sessions[peer] =
-            Session::Playing(Box::new(Playing { connection, name, inputs: InputReceiver::default(), snapshots }));
+    }
+
+    fn refuse(&mut self, peer: Peer, reason: String) {
+        let waited = if let Session::Waiting { waited, .. } = self.sessions[peer] { waited } else { Duration::ZERO };
+        self.end_session(peer);
+        self.sessions[peer] = Session::Waiting { step: Step::Refused, waited };
+        self.endpoint.send_message(peer, control::encode(&ToClient::Refused { reason }));
+    }
+
+    fn admit(&mut self, peer: Peer, theirs: Manifest) -> Result<(), String> {
+        self.manifest.objection(&theirs).map_or(Ok(()), Err)?;
+        if let Session::Waiting { step, .. } = &mut self.sessions[peer] {
+            *step = Step::Welcomed(Guest { known: theirs.scenes, offered: 0 });
+        }
+        self.welcome(peer)
+    }
+
+    /// Asks a client to make the present scene. It has answered any welcome before this one.
+    fn welcome(&mut self, peer: Peer) -> Result<(), String> {
+        let guest = match &mut self.sessions[peer] {
+            Session::Waiting { step: Step::Welcomed(guest), .. } => guest,
+            Session::Playing(playing) => &mut playing.guest,
+            _ => return Ok(()),
+        };
+        let welcome = self.offer.welcome(&self.authority.level, &guest.known);
+        let welcome = welcome.ok_or("other scene: the server plays one that is too large to send")?;
+        guest.offered = self.authority.level.number;
+        self.endpoint.next_scene(peer);
+        self.endpoint.send_message(peer, welcome);
         Ok(())
     }
 
-    /// Hooks and `#[start]` wait until the player has its name, its owner and its input.
-    fn spawn_player(&mut self, connection: Entity, name: &str) -> Result<Entity> {
-        self.app.world_mut().postpone_hooks(|world| {
-            let player = world.spawn_prefab(&self.player_prefab)?;
-            world.insert(player, (Player { name: name.to_owned() }, Owner(connection)))?;
-            (self.input.insert)(world, player).map(|()| player)
-        })
+    fn seat(&mut self, peer: Peer, name: String, guest: Guest) -> Result<(), String> {
+        check_name(&name)?;
+        let max_players = self.max_players;
+        if self.sessions.iter_mut().filter_map(Session::playing).count() >= max_players {
+            return Err(format!("the server is full (its limit is {max_players})"));
+        }
+        self.tell(&Event::Joined { peer, name });
+        let connection = self.authority.connection(peer).ok_or("the server could not spawn a player")?;
+        let playing = Playing { connection, guest, throttle: Throttle::new(), streams: None };
+        self.sessions[peer] = Session::Playing(Box::new(playing));
+        self.resume(peer)
+    }
+
+    /// The client has made the scene that it was offered, which may have been replaced meanwhile.
+    fn resume(&mut self, peer: Peer) -> Result<(), String> {
+        let number = self.authority.level.number;
+        let Some(playing) = self.sessions[peer].playing().filter(|playing| playing.guest.offered == number) else {
+            return self.welcome(peer);
+        };
+        let snapshots = SnapshotSender::new(playing.connection.to_bits(), &self.authority.capture.history);
+        playing.streams = Some(Streams { inputs: InputReceiver::default(), snapshots });
+        Ok(())
+    }
+
+    /// Stops all inputs and snapshots, and welcomes every player to the scene that the game has changed to.
+    pub(super) fn follow_scene(&mut self) {
+        self.offer = Offer::default();
+        let (scenes, hash) = (&mut self.manifest.scenes, self.authority.level.instance.scene().hash());
+        if !scenes.contains(&hash) {
+            let built_in = self.authority.game.scenes().count();
+            if scenes.len() == built_in + REMEMBERED_SCENES {
+                scenes.remove(built_in);
+            }
+            scenes.push(hash);
+        }
+        for peer in 0..self.sessions.len() {
+            let was_in_scene = self.sessions[peer].playing().and_then(|playing| playing.streams.take()).is_some();
+            if was_in_scene && let Err(reason) = self.welcome(peer) {
+                self.refuse(peer, reason);
+            }
+        }
+    }
+
+    fn take_parcel(&mut self, peer: Peer, message: &[u8]) {
+        let allowed = |playing: &mut Playing| Parcel::from_bytes(message).filter(|it| playing.throttle.allows(it));
+        match self.sessions[peer].playing().and_then(allowed) {
+            Some(parcel) => self.tell(&Event::Sent { peer, parcel }),
+            None => self.endpoint.stats.dropped_messages += 1,
+        }
     }
 
     pub(super) fn end_session(&mut self, peer: Peer) {
-        if let Session::Playing(playing) = std::mem::take(&mut self.sessions[peer]) {
-            let Playing { connection, name, .. } = *playing;
-            tracing::info!("{name} left");
-            despawn_belongings(self.app.world_mut(), connection);
-            self.app.world_mut().send(None, To::All, Left { connection, name });
+        if let Session::Playing(_) = std::mem::take(&mut self.sessions[peer]) {
+            self.tell(&Event::Left { peer });
+        }
+    }
+
+    /// Applies an event whose error has no caller to go to.
+    fn tell(&mut self, event: &Event) {
+        if let Err(error) = self.authority.apply(event) {
+            self.app().world().report(error);
         }
     }
 
@@ -128,7 +204,7 @@ impl Server {
                     *waited += elapsed;
                     *waited > SILENCE
                 }
-                Session::Playing(playing) => !self.app.world().contains(playing.connection),
+                Session::Playing(playing) => !self.authority.app.world().contains(playing.connection),
             };
             if unwanted {
                 self.endpoint.disconnect(peer);
@@ -136,14 +212,4 @@ impl Server {
             }
         }
     }
-}
-
-/// Despawns a connection and its players. Whatever else it owned is the game's to deal with.
-fn despawn_belongings(world: &mut World, connection: Entity) {
-    let players = world.view::<(Entity, &Owner, &Player)>().into_iter();
-    let owned: Vec<_> = players.filter(|(_, owner, _)| owner.0 == connection).map(|(entity, ..)| entity).collect();
-    for entity in owned.into_iter().chain([connection]) {
-        world.commands().despawn_if_alive(entity);
-    }
-    world.flush();
 }

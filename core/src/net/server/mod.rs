@@ -1,26 +1,30 @@
-//! A server: datagrams and time go in, and datagrams come out.
+//! A server: datagrams and time go in, and datagrams come out. The game itself is its [`Authority`].
 
+mod authority;
+mod journal;
 mod lobby;
+mod offer;
 #[cfg(test)]
 mod tests;
 
 use std::net::SocketAddr;
+use std::rc::Rc;
 use std::time::Duration;
 
-use lobby::{Playing, Session};
+use authority::Authority;
+use journal::{Event, Inputs};
+use lobby::{Session, Streams};
+use offer::Offer;
 
 use super::game::{Game, tick_length};
-use super::input::InputType;
-use super::players::{Connection, Owner};
-use super::replicate::capture::{Capture, optional};
-use super::replicate::words::Reader;
+use super::remote::{self, Audience};
 use super::transport::{Arrival, Outbox, Peer, ServerEndpoint, Stats};
 use super::wire::SNAPSHOT_INTERVAL;
 use super::wire::bits::BitWriter;
 use super::wire::control::Manifest;
 use super::wire::inputs::Rejected;
 use crate::app::App;
-use crate::ecs::{Entity, Side};
+use crate::scene::Scene;
 use crate::{Error, Result};
 
 /// The most players that a server can be set to take.
@@ -37,49 +41,47 @@ pub(crate) struct ServerOptions {
 }
 
 pub(crate) struct Server {
-    pub app: App,
+    authority: Authority,
     endpoint: ServerEndpoint,
     /// By peer.
     sessions: Vec<Session>,
-    options: ServerOptions,
+    max_players: usize,
     manifest: Manifest,
-    player_prefab: String,
-    input: InputType,
-    capture: Capture,
-    /// How many ticks have run.
-    tick: u64,
+    offer: Offer,
     tick_length: Duration,
     /// Time that has passed and is not yet a whole tick.
     unspent: Duration,
     packet: BitWriter,
-    steered: Vec<(Entity, Owner)>,
+    inputs: Inputs,
 }
 
 impl Server {
     pub fn new(game: &Game, options: ServerOptions) -> Result<Self> {
-        let (player_prefab, input) = game.checked_player()?;
-        let mut app = game.app(Side::Server, options.seed);
-        let capture =
-            game.spawn_scene(app.world_mut(), options.seed, |world, scene| Capture::new(world, scene, input))?;
+        let authority = Authority::new(game, options.seed)?;
         Ok(Self {
             endpoint: ServerEndpoint::new(options.calendar, options.max_players + LOBBY_SIZE),
             sessions: Vec::new(),
-            options,
-            manifest: game.manifest(&app, input),
-            player_prefab: player_prefab.to_owned(),
-            input,
-            capture,
-            tick: 0,
-            tick_length: tick_length(&app),
+            max_players: options.max_players,
+            manifest: game.manifest(&authority.app, authority.input),
+            offer: Offer::default(),
+            tick_length: tick_length(&authority.app),
             unspent: Duration::ZERO,
             packet: BitWriter::default(),
-            steered: Vec::new(),
-            app,
+            inputs: Inputs::default(),
+            authority,
         })
     }
 
+    pub fn app(&self) -> &App {
+        &self.authority.app
+    }
+
+    pub fn app_mut(&mut self) -> &mut App {
+        &mut self.authority.app
+    }
+
     pub fn ticks(&self) -> u64 {
-        self.tick
+        self.authority.tick
     }
 
     pub fn tick_length(&self) -> Duration {
@@ -108,73 +110,106 @@ impl Server {
         self.unspent += elapsed;
         while let Some(rest) = self.unspent.checked_sub(self.tick_length) {
             self.unspent = rest;
-            self.tick += 1;
-            errors.extend(self.apply_inputs().err());
-            errors.extend(self.app.tick().err());
-            if self.tick.is_multiple_of(SNAPSHOT_INTERVAL) {
-                errors.extend(self.send_snapshots(self.tick).err());
-            }
+            errors.extend(self.tick().err());
         }
-        if let Ok(stats) = self.app.world_mut().resource_mut::<Stats>() {
+        let world = self.authority.app.world_mut();
+        self.endpoint.stats.dropped_messages += remote::take_dropped(world);
+        if let Ok(stats) = world.resource_mut::<Stats>() {
             *stats = self.endpoint.stats;
         }
         Error::all(errors)
     }
 
+    /// Replaces the scene at once. After an error the game is as it was.
+    #[expect(dead_code, reason = "for hot reload")]
+    pub fn change_scene(&mut self, scene: Scene) -> Result<()> {
+        self.advance(&Event::Scene(scene))
+    }
+
     /// Sends the final state and a goodbye to everyone. The world stays as it is, players included.
     pub fn close(&mut self) -> Result<()> {
-        let sent = self.send_snapshots((self.tick + 1).next_multiple_of(SNAPSHOT_INTERVAL));
+        let captured = self.authority.capture_world();
+        self.send_snapshots((self.ticks() + 1).next_multiple_of(SNAPSHOT_INTERVAL));
         (0..self.sessions.len()).for_each(|peer| self.endpoint.disconnect(peer));
         self.sessions.clear();
-        sent
+        captured
     }
 
     fn take_inputs(&mut self, peer: Peer, packet: &[u8]) {
         let stats = &mut self.endpoint.stats;
-        let Some(playing) = self.sessions[peer].playing() else { return stats.dropped_datagrams += 1 };
-        match playing.inputs.read(packet, self.tick + 1) {
-            Ok(ack) => playing.snapshots.acknowledge(ack),
+        let Some(streams) = self.sessions[peer].streams() else { return stats.dropped_datagrams += 1 };
+        match streams.inputs.read(packet, self.authority.tick + 1) {
+            Ok(ack) => streams.snapshots.acknowledge(ack),
             Err(Rejected::TooEarly(ack)) => {
                 stats.dropped_inputs += 1;
-                playing.snapshots.acknowledge(ack);
+                streams.snapshots.acknowledge(ack);
             }
             Err(Rejected::Malformed) => stats.dropped_datagrams += 1,
         }
     }
 
-    /// An input names no entity: it goes to whatever its connection owns, so nobody can steer another's.
-    fn apply_inputs(&mut self) -> Result<()> {
-        let (world, stats) = (self.app.world_mut(), &mut self.endpoint.stats);
-        self.steered.clear();
-        self.steered.extend(world.view::<(Entity, &Owner)>().iter().map(|(entity, owner)| (entity, *owner)));
-        self.steered.retain(|&(entity, _)| (self.input.has)(world, entity));
-        for &(entity, owner) in &self.steered {
-            let session = optional::<Connection>(world, owner.0).and_then(|it| self.sessions.get_mut(it.peer));
-            let mut inputs = session.and_then(Session::playing).map(|playing| &mut playing.inputs);
-            let has_begun = inputs.as_ref().is_some_and(|inputs| inputs.has_begun(self.tick));
-            let input = inputs.as_mut().and_then(|inputs| inputs.at(self.tick));
-            let on_time = input.is_some_and(|(meant_for, _)| meant_for == self.tick);
-            let acceptable =
-                (self.input.set)(world, entity, input.map(|(_, words)| Reader::new(words, &self.capture.ids)))?;
-            stats.missed_inputs += u64::from(has_begun && !on_time);
-            stats.dropped_inputs += u64::from(on_time && !acceptable);
+    fn tick(&mut self) -> Result<()> {
+        let tick = self.ticks() + 1;
+        let event = Event::Tick(self.gather_inputs(tick));
+        let ticked = self.advance(&event);
+        if let Event::Tick(inputs) = event {
+            self.inputs = inputs;
         }
-        Ok(())
+        for &peer in &self.authority.refused_inputs {
+            let input = self.sessions[peer].streams().and_then(|streams| streams.inputs.at(tick));
+            self.endpoint.stats.dropped_inputs += u64::from(input.is_some_and(|(meant_for, _)| meant_for == tick));
+        }
+        self.sessions.iter_mut().filter_map(Session::playing).for_each(|playing| playing.throttle.tick());
+        if tick.is_multiple_of(SNAPSHOT_INTERVAL) {
+            self.send_snapshots(tick);
+        }
+        ticked
     }
 
-    fn send_snapshots(&mut self, tick: u64) -> Result<()> {
-        if !self.sessions.iter().any(Session::is_playing) {
-            return Ok(());
-        }
-        let captured = self.capture.update(self.app.world());
+    fn gather_inputs(&mut self, tick: u64) -> Inputs {
+        let mut gathered = std::mem::take(&mut self.inputs);
         for (peer, session) in self.sessions.iter_mut().enumerate() {
-            if let Some(Playing { inputs, snapshots, .. }) = session.playing() {
+            let inputs = session.streams().map(|streams| &mut streams.inputs);
+            let has_begun = inputs.as_ref().is_some_and(|inputs| inputs.has_begun(tick));
+            let input = inputs.and_then(|inputs| inputs.at(tick));
+            let on_time = input.is_some_and(|(meant_for, _)| meant_for == tick);
+            self.endpoint.stats.missed_inputs += u64::from(has_begun && !on_time);
+            gathered.set(peer, input.map(|(_, words)| words));
+        }
+        gathered
+    }
+
+    /// Applies an event, and tells the clients of the parcels and the scene that came of it.
+    fn advance(&mut self, event: &Event) -> Result<()> {
+        let scene = self.authority.level.number;
+        let applied = self.authority.apply(event);
+        self.send_parcels();
+        if self.authority.level.number != scene {
+            self.follow_scene();
+        }
+        applied
+    }
+
+    fn send_parcels(&mut self) {
+        for (audience, parcel) in self.authority.parcels.drain(..) {
+            let bytes: Rc<[u8]> = parcel.to_bytes().into();
+            for (peer, session) in self.sessions.iter_mut().enumerate() {
+                let hears = |connection| audience == Audience::All || audience == Audience::Connection(connection);
+                if session.playing().is_some_and(|playing| hears(playing.connection)) {
+                    self.endpoint.send_message(peer, Rc::clone(&bytes));
+                }
+            }
+        }
+    }
+
+    fn send_snapshots(&mut self, tick: u64) {
+        for (peer, session) in self.sessions.iter_mut().enumerate() {
+            if let Some(Streams { inputs, snapshots }) = session.streams() {
                 self.packet.rewind(0);
                 inputs.receipt().write(&mut self.packet);
-                snapshots.write(tick, &self.capture.history, &mut self.packet);
+                snapshots.write(tick, &self.authority.capture.history, &mut self.packet);
                 self.endpoint.send_packet(peer, self.packet.bytes());
             }
         }
-        captured
     }
 }

@@ -30,6 +30,7 @@ impl Rogue {
 
     fn greet(&mut self) {
         self.endpoint.send_message(&control::encode(&ToServer::Hello(self.server.manifest.clone())));
+        self.endpoint.next_scene();
     }
 
     fn ask_to_play(&mut self, name: &str) {
@@ -53,12 +54,12 @@ impl Rogue {
     fn refusal(&mut self) -> Option<String> {
         std::iter::from_fn(|| self.endpoint.next_message()).find_map(|message| match control::decode(&message)? {
             ToClient::Refused { reason } => Some(reason),
-            ToClient::Welcome { .. } => None,
+            ToClient::Welcome(_) => None,
         })
     }
 
     fn players(&self) -> usize {
-        self.server.app.world().view::<&Player>().iter().count()
+        self.server.app().world().view::<&Player>().iter().count()
     }
 }
 

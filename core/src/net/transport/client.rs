@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use renetcode::{ClientAuthentication, ConnectToken, DisconnectReason, NETCODE_KEY_BYTES, NetcodeClient};
 
-use super::lanes::{Incoming, Lanes};
+use super::lanes::{DOWN, Incoming, Lanes, UP};
 use super::{GOODBYES, Outbox, PROTOCOL_ID, SILENCE, Stats, guard};
 use crate::{Error, ErrorKind, Result};
 
@@ -40,7 +40,7 @@ impl ClientEndpoint {
                 .map_err(|error| failed(&error))?;
         let netcode = NetcodeClient::new(calendar, ClientAuthentication::Secure { connect_token })
             .map_err(|error| failed(&error))?;
-        Ok(Self { netcode, lanes: Lanes::new(), outbox: Outbox::default(), stats: Stats::default() })
+        Ok(Self { netcode, lanes: Lanes::new(UP, DOWN), outbox: Outbox::default(), stats: Stats::default() })
     }
 
     pub fn is_connecting(&self) -> bool {
@@ -79,9 +79,18 @@ impl ClientEndpoint {
         self.lanes.next_message()
     }
 
-    /// The message waits until the connection is made.
+    /// The message waits until the connection is made. If too many wait already, it is dropped and counted.
     pub fn send_message(&mut self, message: &[u8]) {
-        self.lanes.queue_message(message);
+        if self.lanes.has_room_for(message) {
+            self.lanes.queue_message(message.into());
+        } else {
+            self.stats.dropped_messages += 1;
+        }
+    }
+
+    /// Drops from now on the packets that belong to the scene before.
+    pub fn next_scene(&mut self) {
+        self.lanes.next_scene();
     }
 
     pub fn send_packet(&mut self, packet: &[u8]) {

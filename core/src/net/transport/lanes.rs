@@ -1,23 +1,50 @@
 //! The two lanes of one connection: messages that must arrive, in order, and packets that may be lost.
 
+use std::collections::VecDeque;
+use std::rc::Rc;
 use std::time::Duration;
 
 use renet::{ChannelConfig, ConnectionConfig, RenetClient, SendType};
 
 use super::guard::{self, RenetPacket};
 
-/// The first byte of each payload.
+/// The first byte of a reliable payload. That of any other is the number of its scene, from 1 to 255 and round again.
 const RELIABLE: u8 = 0;
-const UNRELIABLE: u8 = 1;
 
 const CHANNEL: u8 = 0;
 
-/// The longest reliable message.
+/// The longest reliable message from a client, and from a server.
 pub(super) const MAX_MESSAGE_BYTES: usize = 64 << 10;
-const CHANNEL_BYTES: usize = 2 * MAX_MESSAGE_BYTES;
+pub(in crate::net) const MAX_SERVER_MESSAGE_BYTES: usize = 1 << 20;
+
+/// The most that has been sent and is not yet acknowledged.
+const WINDOW_BYTES: usize = 64 << 10;
+
+/// The most that waits for room in the window, where each message counts a little more than its length.
+const BACKLOG_BYTES: usize = 2 * MAX_SERVER_MESSAGE_BYTES;
+const MESSAGE_OVERHEAD: usize = 32;
+
+/// One direction of the reliable lane.
+#[derive(Clone, Copy)]
+pub(super) struct Flow {
+    longest_message: usize,
+    bytes_a_second: usize,
+}
+
+pub(super) const UP: Flow = Flow { longest_message: MAX_MESSAGE_BYTES, bytes_a_second: 64_000 };
+pub(super) const DOWN: Flow = Flow { longest_message: MAX_SERVER_MESSAGE_BYTES, bytes_a_second: 256_000 };
+
+impl Flow {
+    /// Renet keeps sending while a lost piece holds up the rest, and gives up when its receiver is full. So that
+    /// holds four seconds' worth, in which a piece is sent twenty times.
+    fn held_bytes(self) -> usize {
+        4 * self.bytes_a_second
+    }
+}
 
 /// Short enough that renet never slices a piece. Each starts with a byte that says whether more follow.
 const PIECE_BYTES: usize = 1000;
+const BURST_BYTES: usize = 8 * PIECE_BYTES;
 
 /// Renet acknowledges acknowledgements, for ever. Answering only every few lets that exchange die out.
 const ACKS_PER_ANSWER: u32 = 8;
@@ -35,19 +62,44 @@ pub(super) struct Lanes {
     owed: u32,
     partial: Vec<u8>,
     payload: Vec<u8>,
+    sending: Flow,
+    receiving: Flow,
+    /// Shared, because a server says the same to many.
+    backlog: VecDeque<Rc<[u8]>>,
+    backlog_bytes: usize,
+    /// How much of the backlog's first message has been sent.
+    front_sent: usize,
+    /// The bytes that the flow's rate allows now.
+    allowance: usize,
+    scene: u8,
 }
 
 impl Lanes {
-    pub fn new() -> Self {
-        let send_type = SendType::ReliableOrdered { resend_time: Duration::from_millis(200) };
-        let channels = vec![ChannelConfig { channel_id: CHANNEL, max_memory_usage_bytes: CHANNEL_BYTES, send_type }];
+    pub fn new(sending: Flow, receiving: Flow) -> Self {
+        let channel = |max_memory_usage_bytes| {
+            let send_type = SendType::ReliableOrdered { resend_time: Duration::from_millis(200) };
+            vec![ChannelConfig { channel_id: CHANNEL, max_memory_usage_bytes, send_type }]
+        };
+        // Both ends are renet's clients, which send on the clients' channels.
         let mut renet = RenetClient::new(ConnectionConfig {
-            available_bytes_per_tick: 8 * PIECE_BYTES as u64,
-            server_channels_config: channels.clone(),
-            client_channels_config: channels,
+            available_bytes_per_tick: BURST_BYTES as u64,
+            server_channels_config: channel(receiving.held_bytes()),
+            client_channels_config: channel(WINDOW_BYTES),
         });
         renet.set_connected();
-        Self { renet, owed: 0, partial: Vec::new(), payload: Vec::new() }
+        Self {
+            renet,
+            owed: 0,
+            partial: Vec::new(),
+            payload: Vec::new(),
+            sending,
+            receiving,
+            backlog: VecDeque::new(),
+            backlog_bytes: 0,
+            front_sent: 0,
+            allowance: BURST_BYTES,
+            scene: 1,
+        }
     }
 
     /// Whether the peer broke the rules of the reliable lane, or stopped emptying it.
@@ -55,9 +107,14 @@ impl Lanes {
         self.renet.is_disconnected()
     }
 
+    /// From now on, only packets that the peer sent after its own call of this are taken.
+    pub fn next_scene(&mut self) {
+        self.scene = self.scene.checked_add(1).unwrap_or(1);
+    }
+
     pub fn receive<'a>(&mut self, payload: &'a [u8]) -> Incoming<'a> {
         match payload.split_first() {
-            Some((&UNRELIABLE, packet)) => Incoming::Unreliable(packet),
+            Some((&scene, packet)) if scene == self.scene => Incoming::Unreliable(packet),
             Some((&RELIABLE, packet)) => {
                 let Some(kind) = guard::classify(packet) else { return Incoming::Dropped };
                 self.owed = self.owed.saturating_add(if kind == RenetPacket::Acks { 1 } else { ACKS_PER_ANSWER });
@@ -74,7 +131,7 @@ impl Lanes {
         loop {
             let piece = self.renet.receive_message(CHANNEL)?;
             let (&more, bytes) = piece.split_first()?;
-            if self.partial.len() + bytes.len() > MAX_MESSAGE_BYTES {
+            if self.partial.len() + bytes.len() > self.receiving.longest_message {
                 self.renet.disconnect();
                 return None;
             }
@@ -85,26 +142,50 @@ impl Lanes {
         }
     }
 
-    pub fn queue_message(&mut self, mut message: &[u8]) {
-        loop {
-            let (piece, rest) = message.split_at(message.len().min(PIECE_BYTES));
-            self.renet.send_message(CHANNEL, [&[u8::from(!rest.is_empty())], piece].concat());
-            if rest.is_empty() {
+    pub fn has_room_for(&self, message: &[u8]) -> bool {
+        self.backlog_bytes + message.len() + MESSAGE_OVERHEAD <= BACKLOG_BYTES
+    }
+
+    /// A message for which there is no room breaks the lane, because those after it must not arrive without it.
+    pub fn queue_message(&mut self, message: Rc<[u8]>) {
+        if !self.has_room_for(&message) {
+            return self.renet.disconnect();
+        }
+        self.backlog_bytes += message.len() + MESSAGE_OVERHEAD;
+        self.backlog.push_back(message);
+    }
+
+    /// Hands renet as many pieces as the window and the rate allow.
+    fn feed(&mut self, elapsed: Duration) {
+        let earned = (elapsed.as_secs_f64() * self.sending.bytes_a_second as f64).ceil() as usize;
+        self.allowance = self.allowance.saturating_add(earned).min(BURST_BYTES);
+        while let Some(message) = self.backlog.front() {
+            let end = message.len().min(self.front_sent + PIECE_BYTES);
+            let (piece, more) = (&message[self.front_sent..end], end < message.len());
+            let cost = piece.len() + MESSAGE_OVERHEAD;
+            if cost > self.allowance || !self.renet.can_send_message(CHANNEL, 1 + piece.len()) {
                 return;
             }
-            message = rest;
+            self.allowance -= cost;
+            self.renet.send_message(CHANNEL, [&[u8::from(more)], piece].concat());
+            self.front_sent = if more { end } else { 0 };
+            if !more {
+                self.backlog_bytes -= end + MESSAGE_OVERHEAD;
+                self.backlog.pop_front();
+            }
         }
     }
 
     /// The payload that carries `packet` on the unreliable lane.
     pub fn unreliable(&mut self, packet: &[u8]) -> &[u8] {
-        self.frame(UNRELIABLE, packet)
+        self.frame(self.scene, packet)
     }
 
     /// Sends the payloads that the reliable lane has due.
     pub fn update(&mut self, elapsed: Duration, mut send: impl FnMut(&[u8])) {
         self.renet.update(elapsed);
-        let unacknowledged = self.renet.channel_available_memory(CHANNEL) < CHANNEL_BYTES;
+        self.feed(elapsed);
+        let unacknowledged = self.renet.channel_available_memory(CHANNEL) < WINDOW_BYTES;
         if unacknowledged || self.owed >= ACKS_PER_ANSWER {
             self.owed = 0;
             for packet in self.renet.get_packets_to_send() {

@@ -17,6 +17,7 @@ use std::ops::Range;
 use std::time::Duration;
 
 pub(super) use client::{ClientEndpoint, Closed};
+pub(super) use lanes::MAX_SERVER_MESSAGE_BYTES;
 pub use link::Link;
 pub(super) use link::Pipe;
 pub(super) use server::{Arrival, Peer, ServerEndpoint};
@@ -71,4 +72,7 @@ pub struct Stats {
     pub dropped_inputs: u64,
     /// On a server: ticks for which a player's input had not arrived, once it had begun to give any.
     pub missed_inputs: u64,
+    /// RPCs and tagged entities that went the wrong way, had no receiver, were too large or not acceptable, or were
+    /// part of a flood.
+    pub dropped_messages: u64,
 }

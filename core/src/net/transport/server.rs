@@ -1,11 +1,12 @@
 //! The server's end of all its connections.
 
 use std::net::SocketAddr;
+use std::rc::Rc;
 use std::time::Duration;
 
 use renetcode::{NetcodeServer, ServerAuthentication, ServerConfig, ServerResult};
 
-use super::lanes::{Incoming, Lanes};
+use super::lanes::{DOWN, Incoming, Lanes, UP};
 use super::{GOODBYES, Outbox, PROTOCOL_ID, SILENCE, Stats, guard};
 
 /// Renetcode panics above this.
@@ -95,7 +96,8 @@ impl ServerEndpoint {
             self.remotes.push(None);
             self.remotes.len() - 1
         });
-        self.remotes[peer] = Some(Remote { id, address, lanes: Lanes::new(), silent_for: Duration::ZERO, payloads: 0 });
+        self.remotes[peer] =
+            Some(Remote { id, address, lanes: Lanes::new(DOWN, UP), silent_for: Duration::ZERO, payloads: 0 });
         peer
     }
 
@@ -114,9 +116,17 @@ impl ServerEndpoint {
         self.remotes[peer].as_mut()?.lanes.next_message()
     }
 
-    pub fn send_message(&mut self, peer: Peer, message: &[u8]) {
+    /// A peer for which too many messages wait is lost at the next update.
+    pub fn send_message(&mut self, peer: Peer, message: impl Into<Rc<[u8]>>) {
         if let Some(remote) = &mut self.remotes[peer] {
-            remote.lanes.queue_message(message);
+            remote.lanes.queue_message(message.into());
+        }
+    }
+
+    /// Drops from now on the packets that belong to the peer's scene before.
+    pub fn next_scene(&mut self, peer: Peer) {
+        if let Some(remote) = &mut self.remotes[peer] {
+            remote.lanes.next_scene();
         }
     }
 

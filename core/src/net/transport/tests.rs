@@ -74,7 +74,7 @@ fn the_longest_message_arrives_whole_and_in_order_over_a_bad_link() {
 fn a_longer_message_ends_that_connection() {
     let mut ends = Ends::connected(Link::default());
     ends.client.send_message(&vec![0; MAX_MESSAGE_BYTES + 1]);
-    ends.run(60);
+    ends.run(90);
     assert_eq!((ends.messages.len(), ends.lost, ends.client.closed()), (0, 1, Some(Closed::ByServer)));
 }
 

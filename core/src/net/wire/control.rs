@@ -3,8 +3,10 @@
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::scene::Source;
+
 /// Raised whenever the meaning of any packet changes.
-const PROTOCOL_VERSION: u32 = 1;
+const PROTOCOL_VERSION: u32 = 2;
 
 /// The most characters in a player's name.
 const MAX_NAME_CHARS: usize = 32;
@@ -12,18 +14,31 @@ const MAX_NAME_CHARS: usize = 32;
 #[derive(Serialize, Deserialize)]
 pub(in crate::net) enum ToServer {
     Hello(Manifest),
-    Play { name: String },
+    /// The answer to the first welcome.
+    Play {
+        name: String,
+    },
+    /// The answer to each later one.
+    Ready,
 }
 
 #[derive(Serialize, Deserialize)]
 pub(in crate::net) enum ToClient {
-    /// The client makes the scene with this seed, and may then ask to play. Snapshots are the answer to that.
-    Welcome {
-        seed: u64,
-    },
+    /// The client makes this scene and answers. Snapshots are the answer to that.
+    Welcome(Welcome),
     Refused {
         reason: String,
     },
+}
+
+#[derive(Serialize, Deserialize)]
+pub(in crate::net) struct Welcome {
+    /// How many scenes the server has played before this one.
+    pub number: u64,
+    pub seed: u64,
+    pub hash: u64,
+    /// Empty if the client has the scene.
+    pub sources: Vec<Source>,
 }
 
 pub(in crate::net) fn encode(message: &impl Serialize) -> Vec<u8> {
@@ -42,12 +57,14 @@ pub(in crate::net) struct Manifest {
     tick_nanos: u64,
     /// The name and layout of each type that travels.
     types: Vec<(String, u64)>,
-    scene: u64,
+    /// The hashes of the scenes that it has, the one that it starts with first.
+    #[serde(default)]
+    pub scenes: Vec<u64>,
 }
 
 impl Manifest {
-    pub fn new(game: &str, tick: std::time::Duration, types: Vec<(String, u64)>, scene: u64) -> Self {
-        Self { protocol: PROTOCOL_VERSION, game: game.to_owned(), tick_nanos: tick.as_nanos() as u64, types, scene }
+    pub fn new(game: &str, tick: std::time::Duration, types: Vec<(String, u64)>, scenes: Vec<u64>) -> Self {
+        Self { protocol: PROTOCOL_VERSION, game: game.to_owned(), tick_nanos: tick.as_nanos() as u64, types, scenes }
     }
 
     /// Why a server with this manifest cannot play with `client`, in words for the client's user.
@@ -61,7 +78,8 @@ impl Manifest {
         } else if let Some(difference) = self.first_difference(client) {
             Some(format!("other version: {difference}"))
         } else {
-            (self.scene != client.scene).then(|| "other scene: join with the server's scene file".to_owned())
+            let is_known = client.scenes.first().is_some_and(|scene| self.scenes.contains(scene));
+            (!is_known).then(|| "other scene: join with the server's scene file".to_owned())
         }
     }
 

@@ -7,7 +7,7 @@ fn manifest(types: &[(&str, u64)]) -> Manifest {
         "game",
         Duration::from_millis(10),
         types.iter().map(|&(name, layout)| (name.to_owned(), layout)).collect(),
-        0,
+        vec![0],
     )
 }
 

@@ -1,0 +1,43 @@
+//! All that reaches a server's game from outside. The same events in the same order give the same world.
+
+use crate::net::remote::Parcel;
+use crate::net::transport::Peer;
+use crate::net::wire::Word;
+use crate::scene::Scene;
+
+#[derive(Clone)]
+pub(in crate::net) enum Event {
+    Joined {
+        peer: Peer,
+        name: String,
+    },
+    Left {
+        peer: Peer,
+    },
+    /// An RPC or a tagged entity, for the next tick.
+    Sent {
+        peer: Peer,
+        parcel: Parcel,
+    },
+    /// A change of scene that the game did not ask for itself.
+    Scene(Scene),
+    Tick(Inputs),
+}
+
+/// Each peer's input for one tick, in recycled buffers.
+#[derive(Clone, Default, PartialEq)]
+pub(in crate::net) struct Inputs(pub Vec<Option<Vec<Word>>>);
+
+impl Inputs {
+    /// `None` stands for the neutral input.
+    pub fn get(&self, peer: Peer) -> Option<&[Word]> {
+        self.0.get(peer)?.as_deref()
+    }
+
+    pub fn set(&mut self, peer: Peer, words: Option<&[Word]>) {
+        match (crate::ecs::at_or_default(&mut self.0, peer), words) {
+            (Some(buffer), Some(words)) => words.clone_into(buffer),
+            (place, words) => *place = words.map(<[Word]>::to_vec),
+        }
+    }
+}
