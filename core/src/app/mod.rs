@@ -6,6 +6,7 @@ mod rewind_check;
 mod schedule;
 mod system;
 mod time;
+mod timings;
 
 use std::time::Duration;
 
@@ -15,6 +16,7 @@ pub use rewind_check::RewindCheck;
 pub use schedule::Stage;
 pub use system::{IntoSystem, System};
 pub use time::Time;
+pub use timings::Timing;
 
 use self::module::ModuleStep;
 use self::schedule::Schedule;

@@ -1,6 +1,7 @@
 //! The order that systems run in.
 
 use super::system::{Options, Prepared, System};
+use super::timings::Stopwatch;
 use crate::ecs::{Side, World};
 use crate::{Error, ErrorKind, Result};
 
@@ -46,6 +47,7 @@ pub(super) struct Schedule {
     order: [Vec<usize>; Stage::Draw as usize + 1],
     /// How many of the systems `order` is for.
     sorted: usize,
+    pub stopwatch: Option<Box<Stopwatch>>,
 }
 
 impl Schedule {
@@ -64,9 +66,16 @@ impl Schedule {
 
     /// Runs the stage's systems, but for the first `skipped` that were added.
     pub fn run(&mut self, stage: Stage, skipped: usize, world: &mut World) {
-        for &position in self.order[stage as usize].iter().filter(|&&position| position >= skipped) {
-            self.systems[position].run(world);
+        let positions = self.order[stage as usize].iter().filter(|&&position| position >= skipped);
+        let Some(stopwatch) = &mut self.stopwatch else {
+            return positions.for_each(|&position| self.systems[position].run(world));
+        };
+        stopwatch.begin_stage(stage);
+        for &position in positions {
+            let system = &mut self.systems[position];
+            stopwatch.time(position, stage, system.options.name, || system.run(world));
         }
+        stopwatch.end_stage(stage);
     }
 
     /// Keeps the order of adding, except where `after` and `before` ask for another.
