@@ -7,6 +7,7 @@
 //! | `physics` | rigid bodies, colliders and triggers, on rapier |
 //! | `net` | client and server on renet, and `Game::run` |
 //! | `render` | a window, on macroquad |
+//! | `audio` | sound for that window, on cpal |
 
 // Lets the macros, which write `::graftwork::…`, be used in this crate.
 extern crate self as graftwork;
@@ -16,6 +17,7 @@ extern crate self as graftwork;
 pub mod __private;
 pub mod animation;
 pub mod app;
+pub mod asset;
 pub mod behaviour;
 pub mod binding;
 pub mod ecs;

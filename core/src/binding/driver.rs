@@ -34,7 +34,7 @@ impl App {
     }
 }
 
-fn step<M: Module>(world: &mut World) {
+pub(crate) fn step<M: Module>(world: &mut World) {
     let begin = |world: &mut World| {
         drive::<M>(world, |steps, loops| loops.begin(steps));
         Ok(())

@@ -11,6 +11,8 @@ mod property;
 mod steps;
 
 pub(crate) use classes::missing_properties;
+#[cfg(feature = "render")]
+pub(crate) use driver::step as step_module;
 pub use entity_map::EntityMap;
 
 /// What generated code needs of this floor.

@@ -29,7 +29,7 @@ pub(super) fn show(title: &str, seat: &SeatArgs, party: Party) -> Result<(Party,
     use std::time::Duration;
 
     use crate::app::App;
-    use crate::render::{Host, run_window};
+    use crate::render::{Host, Window};
 
     struct Shown {
         party: Party,
@@ -48,7 +48,8 @@ pub(super) fn show(title: &str, seat: &SeatArgs, party: Party) -> Result<(Party,
     }
 
     let host = Rc::new(RefCell::new(Shown { party, opened: false }));
-    let result = run_window(title, seat.screenshot.as_deref(), Rc::<RefCell<Shown>>::clone(&host));
+    let result =
+        seat.screenshot.iter().fold(Window::new(title), Window::screenshot).show(Rc::<RefCell<Shown>>::clone(&host));
     // The window's library may keep its handle for ever, so the party is taken out rather than unwrapped.
     let Shown { party, opened } = host.replace(Shown { party: Party::default(), opened: false });
     match result {

@@ -7,9 +7,10 @@ use rapier3d::math::Pose;
 use rapier3d::pipeline::ActiveEvents;
 
 use super::hierarchy::{Mount, pose_of};
-use super::module::{first_failure, user_data};
+use super::module::{fault, first_failure, user_data};
 use super::{Collider, Physics, limits};
 use crate::Result;
+use crate::asset::Assets;
 use crate::ecs::{Entity, World};
 use crate::spatial::Transform;
 
@@ -51,12 +52,14 @@ impl ColliderState {
     }
 
     /// Builds its shape for the scale of `offset`, and returns the rest of that.
-    fn fit(&mut self, offset: &Transform) -> Result<Pose> {
+    fn fit(&mut self, offset: &Transform, world: &World, entity: Entity) -> Result<Pose> {
         let offset = limits::transform(offset).map_err(|error| error.context("in the world"))?;
         if let Some(settings) = &self.settings
             && self.shape.as_ref().is_none_or(|(_, scale)| *scale != offset.scale)
         {
-            self.shape = Some((settings.shape.build(offset.scale)?, offset.scale));
+            let report = |error| world.report(fault("collider", entity, error));
+            let shape = settings.shape.loaded_or_placeholder(Assets::of(world), report);
+            self.shape = Some((shape.build(offset.scale)?, offset.scale));
             self.reinsert = true;
         }
         Ok(pose_of(&offset))
@@ -114,7 +117,7 @@ impl Physics {
             || world.get::<Transform>(entity).is_ok_and(|local| limits::transform(local).is_ok());
         let Mount { body, offset } = self.mount(world, entity);
         let Some(state) = self.colliders.get_mut(entity).filter(|_| placed) else { return Ok(()) };
-        let fitted = state.fit(&offset);
+        let fitted = state.fit(&offset, world, entity);
         let Some(offset) = first_failure(&mut state.misplaced, fitted)? else { return Ok(()) };
         if state.reinsert || state.handle.is_none() || state.body != body {
             self.withdraw_collider(entity);

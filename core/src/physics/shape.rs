@@ -8,6 +8,7 @@ use rapier3d::parry::shape::{Ball, Capsule, Cylinder};
 
 use super::limits::{self, LARGEST, SMALLEST, invalid};
 use crate::Result;
+use crate::asset::{AssetPath, Assets};
 use crate::scene::Authoring;
 
 /// The form of a [`Collider`](super::Collider) or a cast, centred on its origin. Sizes are in metres.
@@ -50,12 +51,38 @@ pub enum Shape {
         /// Three indices into `vertices` each.
         triangles: Arc<Vec<[u32; 3]>>,
     },
+    /// A glTF file's triangles. A collider whose file cannot be used reports that, and is a cube of 1 m.
+    Model {
+        /// Where it is among the game's [`Assets`].
+        path: AssetPath,
+        /// Makes it a [`ConvexHull`](Self::ConvexHull), which suits a body that moves, and not a [`Mesh`](Self::Mesh).
+        #[authoring(default)]
+        convex: bool,
+    },
 }
 
 /// Sides of the hull that stands in for a round shape which its scale has squashed.
 const SIDES: u32 = 24;
 
 impl Shape {
+    /// The same shape, with a [`Model`](Self::Model)'s file read in. A cast needs this; a collider does it itself.
+    ///
+    /// # Errors
+    /// If the file cannot be loaded, or its triangles make no shape. The error names the file.
+    pub fn loaded(&self, assets: &Assets) -> Result<Self> {
+        let Self::Model { path, convex } = self else { return Ok(self.clone()) };
+        let model = assets.model(path)?;
+        let (vertices, triangles) = (model.vertices.clone(), model.triangles.clone());
+        let shape = if *convex { Self::ConvexHull { points: vertices } } else { Self::Mesh { vertices, triangles } };
+        shape.check().map_err(|error| error.context(format_args!("the model `{path}`")))?;
+        Ok(shape)
+    }
+
+    /// [`loaded`](Self::loaded), or else the cube that is drawn in a model's place.
+    pub(crate) fn loaded_or_placeholder(&self, assets: &Assets, report: impl FnOnce(crate::Error)) -> Self {
+        self.loaded(assets).map_err(report).unwrap_or(Self::Cuboid { half_extents: Vec3::splat(0.5) })
+    }
+
     pub(super) fn check(&self) -> Result<()> {
         match self {
             Self::Cuboid { half_extents } => limits::each_within("half_extents", *half_extents, SMALLEST, LARGEST),
@@ -71,6 +98,7 @@ impl Shape {
             }
             Self::ConvexHull { points } => check_hull(points),
             Self::Mesh { vertices, triangles } => check_mesh(vertices, triangles),
+            Self::Model { .. } => Ok(()),
         }
     }
 
@@ -96,6 +124,9 @@ impl Shape {
             Self::Cylinder { height, radius } => hull(&Cylinder::new(height / 2.0, radius).to_trimesh(SIDES).0, size)?,
             Self::ConvexHull { ref points } => hull(points, scale)?,
             Self::Mesh { ref vertices, ref triangles } => mesh(vertices, triangles, scale)?,
+            Self::Model { ref path, .. } => {
+                return Err(invalid(format_args!("the model `{path}` is not loaded; call `Shape::loaded` first")));
+            }
         };
         limits::vector("half_extents", shape.compute_local_aabb().half_extents())
             .map_err(|error| error.context("once scaled"))?;

@@ -1,13 +1,14 @@
 //! The point of view, and the component that makes it follow an entity.
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
 use super::smoothing::drawn_transform;
 use crate::ecs::{Entity, World};
 use crate::scene::Authoring;
 use crate::{Component, Resource, Result};
 
-/// The point of view, with Y up. A scene sets it under `resources`; a [`FollowCamera`] or a `Draw` system moves it.
+/// The point of view, with Y up. A scene sets it under `resources`. A [`FollowCamera`] moves it, or a `Draw` system
+/// that runs before [`draw_world`](super::draw_world).
 #[derive(Clone, Debug, PartialEq, Resource, Authoring)]
 #[resource(outside)]
 #[authoring(default)]
@@ -19,6 +20,44 @@ pub struct Camera {
     pub target: Vec3,
     /// The angle from the picture's bottom to its top; kept between 1 and 170 when drawing.
     pub fov_degrees: f32,
+}
+
+impl Camera {
+    /// The ray that shows at `pixel`, counted from the top left corner of a window of `size`.
+    pub fn ray(&self, pixel: Vec2, size: Vec2) -> Ray {
+        let (forward, up) = facing(self.target - self.position);
+        let right = forward.cross(up).normalize();
+        let off_centre = (pixel * 2.0 - size) / size.y * (self.fov_radians() / 2.0).tan();
+        let direction = forward + right * off_centre.x - right.cross(forward) * off_centre.y;
+        Ray { origin: self.position, direction: direction.normalize_or(forward) }
+    }
+
+    pub(super) fn fov_radians(&self) -> f32 {
+        self.fov_degrees.clamp(1.0, 170.0).to_radians()
+    }
+}
+
+/// `direction` with a length of 1, and what is roughly up in a picture taken that way.
+pub(super) fn facing(direction: Vec3) -> (Vec3, Vec3) {
+    let direction = direction.normalize_or(Vec3::NEG_Z);
+    (direction, if direction.y.abs() > 0.9999 { Vec3::NEG_Z } else { Vec3::Y })
+}
+
+/// A half line in the world, to aim with or to give to a physics cast.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Ray {
+    /// Where it starts.
+    pub origin: Vec3,
+    /// Of length 1.
+    pub direction: Vec3,
+}
+
+impl Ray {
+    /// Where it crosses the level plane at height `y`, if it does.
+    pub fn at_height(&self, y: f32) -> Option<Vec3> {
+        let distance = (y - self.origin.y) / self.direction.y;
+        (distance >= 0.0 && distance.is_finite()).then(|| (self.origin + self.direction * distance).with_y(y))
+    }
 }
 
 impl Default for Camera {

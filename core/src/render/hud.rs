@@ -8,7 +8,7 @@ use crate::ecs::Entity;
 
 /// The text of this frame. It starts each frame empty, and `Draw` systems fill it.
 ///
-/// Lines with the same [`Anchor`] stack on one panel, in the order given.
+/// Lines with the same [`Anchor`] stack on one panel, in the order given, and their values line up as a table.
 ///
 /// ```
 /// use graftwork::render::{Anchor, Color, Hud};
@@ -35,16 +35,35 @@ pub enum Anchor {
     Top,
     /// The top right corner.
     TopRight,
+    /// The middle of the left edge.
+    Left,
     /// The middle of the window.
     Center,
+    /// The middle of the right edge.
+    Right,
     /// The bottom left corner.
     BottomLeft,
     /// The middle of the bottom edge.
     Bottom,
     /// The bottom right corner.
     BottomRight,
+    /// Below the top edge, with no panel: for an announcement in large letters.
+    Banner,
     /// Over an entity's mesh, as a name tag. It is left out while the entity is out of view, or gone.
     Above(Entity),
+}
+
+/// The part that a line plays in its panel.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum LineStyle {
+    /// An ordinary line.
+    #[default]
+    Plain,
+    /// The head of a table: fainter, and ruled off.
+    Heading,
+    /// Stands out on a band of its colour.
+    Highlight,
 }
 
 /// One line of the [`Hud`].
@@ -54,9 +73,11 @@ pub enum Anchor {
 pub struct HudLine {
     anchor: Anchor,
     text: String,
-    value: String,
+    /// Each value follows a tab, which no value can hold.
+    values: String,
     color: Color,
     size: f32,
+    style: LineStyle,
 }
 
 impl Hud {
@@ -66,16 +87,19 @@ impl Hud {
             self.lines.push(HudLine {
                 anchor,
                 text: String::new(),
-                value: String::new(),
+                values: String::new(),
                 color: Color::WHITE,
                 size: 0.0,
+                style: LineStyle::Plain,
             });
         }
         let line = &mut self.lines[self.used];
         self.used += 1;
         line.anchor = anchor;
-        overwrite(&mut line.text, text);
-        line.set_value("").set_color(Color::WHITE).set_size(HudLine::DEFAULT_SIZE)
+        line.text.clear();
+        line.values.clear();
+        append(&mut line.text, text);
+        line.set_color(Color::WHITE).set_size(HudLine::DEFAULT_SIZE).set_style(LineStyle::Plain)
     }
 
     /// The lines of this frame so far.
@@ -93,13 +117,26 @@ impl HudLine {
     pub const MAX_CHARS: usize = 200;
     const DEFAULT_SIZE: f32 = 18.0;
 
-    /// Adds a second column, aligned to the right: a score beside a name.
+    /// Gives it one more column, aligned to the right: a score beside a name.
     pub fn set_value(&mut self, value: impl Display) -> &mut Self {
-        overwrite(&mut self.value, value);
+        self.values.clear();
+        self.add_value(value)
+    }
+
+    /// Adds a further column, aligned to the right.
+    pub fn add_value(&mut self, value: impl Display) -> &mut Self {
+        self.values.push('\t');
+        append(&mut self.values, value);
         self
     }
 
-    /// Sets the colour of both columns.
+    /// Makes it a heading, or highlights it.
+    pub fn set_style(&mut self, style: LineStyle) -> &mut Self {
+        self.style = style;
+        self
+    }
+
+    /// Sets the colour of all its columns. A panel fades with the most solid of its lines.
     pub fn set_color(&mut self, color: Color) -> &mut Self {
         self.color = color;
         self
@@ -123,7 +160,17 @@ impl HudLine {
 
     /// The second column; empty if there is none.
     pub fn value(&self) -> &str {
-        &self.value
+        self.values().next().unwrap_or_default()
+    }
+
+    /// All columns but the first.
+    pub fn values(&self) -> impl Iterator<Item = &str> {
+        self.values.split('\t').skip(1)
+    }
+
+    /// The part that it plays in its panel.
+    pub fn style(&self) -> LineStyle {
+        self.style
     }
 
     /// Its colour.
@@ -137,8 +184,7 @@ impl HudLine {
     }
 }
 
-fn overwrite(string: &mut String, text: impl Display) {
-    string.clear();
+pub(super) fn append(string: &mut String, text: impl Display) {
     // An error comes from the user's own `Display`; what it wrote until then is shown.
     let _ = write!(Printable { string, room: HudLine::MAX_CHARS }, "{text}");
 }

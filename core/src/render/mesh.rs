@@ -3,6 +3,7 @@
 use glam::Vec3;
 
 use super::bounds::{at_least, positive};
+use crate::asset::AssetPath;
 use crate::scene::Authoring;
 use crate::{Component, Result};
 
@@ -37,16 +38,30 @@ pub enum Mesh {
         /// Its radius.
         radius: f32,
     },
+    /// A glTF file's triangles. One that cannot be loaded shows as a magenta cube of 1 m.
+    Model {
+        /// Where it is among the game's [`Assets`](crate::asset::Assets).
+        path: AssetPath,
+    },
 }
 
 impl Mesh {
-    /// Half the size of the box around it.
+    /// A [`Model`](Self::Model).
+    ///
+    /// # Errors
+    /// If `path` is not an [`AssetPath`]. The file is not looked at yet.
+    pub fn model(path: &str) -> Result<Self> {
+        Ok(Self::Model { path: path.parse()? })
+    }
+
+    /// Half the size of the box around it. A model's size is in its file, so this gives that of its placeholder.
     pub fn half_extents(&self) -> Vec3 {
         match *self {
             Self::Cuboid { half_extents } => half_extents,
             Self::Ball { radius } => Vec3::splat(radius),
             Self::Capsule { height, radius } => Vec3::new(radius, radius.max(height / 2.0), radius),
             Self::Cylinder { height, radius } => Vec3::new(radius, height / 2.0, radius),
+            Self::Model { .. } => Vec3::splat(0.5),
         }
     }
 
@@ -58,6 +73,7 @@ impl Mesh {
                 positive("radius", radius).and(at_least("height", height, radius * 2.0))
             }
             Self::Cylinder { height, radius } => positive("radius", radius).and(positive("height", height)),
+            Self::Model { .. } => Ok(()),
         }
     }
 }

@@ -10,25 +10,32 @@ mod hud;
 mod input;
 mod material;
 mod mesh;
+mod particles;
 mod sky;
 mod smoothing;
+mod sounds;
 #[cfg(feature = "render")]
 mod window;
 
-pub use camera::{Camera, FollowCamera};
+pub use camera::{Camera, FollowCamera, Ray};
 pub use color::Color;
-pub use hud::{Anchor, Hud, HudLine};
-pub use input::{Key, Keyboard, Mouse, MouseButton};
+pub use hud::{Anchor, Hud, HudLine, LineStyle};
+pub use input::{Key, Keyboard, Mouse, MouseButton, TextEntry};
+/// The version of macroquad that draws the window, for `Draw` systems that call it themselves.
+#[cfg(feature = "render")]
+pub use macroquad;
 pub use material::{Material, Pattern};
 pub use mesh::Mesh;
+pub use particles::{Burst, Particles};
 pub use sky::Sky;
-#[cfg(feature = "render")]
-pub use window::Window;
+pub use sounds::{Sound, Sounds};
 #[cfg(all(feature = "render", feature = "net"))]
-pub(crate) use window::{Host, display_available, run_window};
+pub(crate) use window::{Host, display_available};
+#[cfg(feature = "render")]
+pub use window::{Renderer, Window};
 
 use self::input::Reader;
-use crate::app::{App, Stage, System};
+use crate::app::{App, Stage, System, Time};
 use crate::ecs::World;
 use crate::{Resource, Result};
 
@@ -41,7 +48,8 @@ pub struct CloseWindow;
 #[resource(outside)]
 struct Installed;
 
-/// Gives `app` the [`Keyboard`], [`Mouse`], [`Hud`], [`Camera`] and [`Sky`] that it lacks, and keeps them up to date.
+/// Gives `app` the [`Keyboard`], [`Mouse`], [`TextEntry`], [`Hud`], [`Particles`], [`Sounds`], [`Camera`] and [`Sky`]
+/// that it lacks, and keeps them up to date.
 ///
 /// `Window::run` and `Game` do this; a test that ticks an app of its own calls it. Twice is once.
 pub fn install(app: &mut App) {
@@ -52,12 +60,27 @@ pub fn install(app: &mut App) {
     world.insert_resource(Installed);
     provide::<Keyboard>(world);
     provide::<Mouse>(world);
+    provide::<TextEntry>(world);
     provide::<Hud>(world);
+    provide::<Particles>(world);
+    provide::<Sounds>(world);
     provide::<Camera>(world);
     provide::<Sky>(world);
     app.add_system(System::new(begin_tick).stage(Stage::Input).first());
     app.add_system(System::new(begin_frame).stage(Stage::Draw).first());
+    app.add_system(System::new(draw_world).stage(Stage::Draw).first());
     smoothing::install(app);
+}
+
+/// The system that draws the meshes and the sky, early in the `Draw` stage. With no window it does nothing.
+///
+/// A system that moves the camera or a mesh for this frame says `before = draw_world`. The others run after it, so
+/// what they draw with macroquad is in the picture, beneath the [`Hud`].
+#[cfg_attr(not(feature = "render"), expect(unused_variables))]
+pub fn draw_world(world: &mut World) -> Result<()> {
+    #[cfg(feature = "render")]
+    window::paint(world)?;
+    Ok(())
 }
 
 fn provide<R: Default + 'static>(world: &mut World) {
@@ -73,8 +96,15 @@ fn begin_tick(world: &mut World) -> Result<()> {
 fn begin_frame(world: &mut World) -> Result<()> {
     show_input(world, Reader::Frame)?;
     world.resource_mut::<Hud>()?.clear();
+    let now = frame_time(world)?;
+    world.resource_mut::<Particles>()?.age(now);
     smoothing::begin_frame(world)?;
     camera::follow(world)
+}
+
+/// The game's time at this frame, in seconds.
+fn frame_time(world: &World) -> Result<f64> {
+    world.resource::<Time>().map(|time| time.elapsed() + f64::from(time.blend() * time.dt()))
 }
 
 fn show_input(world: &mut World, reader: Reader) -> Result<()> {

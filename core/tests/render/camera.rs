@@ -54,3 +54,15 @@ fn a_teleport_shows_at_once() {
     app.tick().unwrap();
     assert_eq!(camera_after_draw(&mut app, 0.25).position.x, 30.0);
 }
+
+#[test]
+fn the_mouse_aims_at_the_ground_that_shows_under_it() {
+    let (mut camera, mut mouse) = (Camera::default(), graftwork::render::Mouse::default());
+    (camera.position, camera.target, camera.fov_degrees) = (Vec3::Y * 10.0, Vec3::ZERO, 90.0);
+    assert_eq!(mouse.ray(&camera), None);
+    mouse.set_window_size(Vec2::new(400.0, 200.0));
+    mouse.move_to(Vec2::new(300.0, 50.0));
+    let ray = mouse.ray(&camera).unwrap();
+    assert!(ray.at_height(0.0).unwrap().abs_diff_eq(Vec3::new(10.0, 0.0, -5.0), 1e-4));
+    assert_eq!(ray.at_height(11.0), None);
+}

@@ -1,5 +1,5 @@
 use graftwork::prelude::*;
-use graftwork::render::{Anchor, Color, Hud, HudLine};
+use graftwork::render::{Anchor, Color, Hud, HudLine, TextEntry};
 
 #[test]
 fn each_frame_starts_with_an_empty_hud_and_plain_lines() {
@@ -22,4 +22,26 @@ fn a_players_text_stays_on_one_line_of_limited_length_and_size() {
     let mut hud = Hud::default();
     let line = hud.line(Anchor::Top, "Zoë\n\u{1b}[2J").set_value("é".repeat(10_000)).set_size(1e9);
     assert_eq!((line.text(), line.value().chars().count(), line.size()), ("Zoë��[2J", HudLine::MAX_CHARS, 120.0));
+}
+
+#[test]
+fn a_players_text_cannot_add_a_column() {
+    let mut hud = Hud::default();
+    let line = hud.line(Anchor::Center, "name").set_value("old").set_value("a\tb").add_value("").add_value(3);
+    assert_eq!(line.values().collect::<Vec<_>>(), ["a�b", "", "3"]);
+}
+
+#[test]
+fn a_typed_line_is_taken_once_unless_it_is_blank_or_dropped() {
+    let mut entry = TextEntry::default();
+    let long = format!(" γεια\n{}", "я".repeat(500));
+    for (text, finish) in
+        [(&*long, TextEntry::submit as fn(&mut _)), ("  ", TextEntry::submit), ("no", TextEntry::cancel)]
+    {
+        entry.open("Say");
+        entry.insert(text);
+        finish(&mut entry);
+    }
+    assert_eq!(entry.take_line(), Some(format!("γεια{}", "я".repeat(195))));
+    assert_eq!((entry.take_line(), entry.is_open()), (None, false));
 }

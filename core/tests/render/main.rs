@@ -3,9 +3,14 @@
 #![cfg(any(feature = "render", feature = "net"))]
 
 mod camera;
+mod effects;
+mod files;
 mod hud;
 mod input;
+mod models;
+mod renderer;
 mod scenes;
+mod timings;
 
 use graftwork::prelude::*;
 

@@ -16,6 +16,7 @@ const FLOORS: &[&str] = &[
     "binding",
     "animation",
     "scene",
+    "asset",
     "physics",
     "net",
     "render",

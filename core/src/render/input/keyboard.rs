@@ -72,6 +72,7 @@ macro_rules! keys {
             pub(in crate::render) fn from_code(code: macroquad::input::KeyCode) -> Option<Self> {
                 match code {
                     $(keys!(@code $key $($code)?) => Some(Self::$key),)*
+                    macroquad::input::KeyCode::KpEnter => Some(Self::Enter),
                     _ => None,
                 }
             }

@@ -7,6 +7,7 @@ use glam::Vec2;
 use super::Reader;
 use super::buttons::Buttons;
 use crate::Resource;
+use crate::render::{Camera, Ray};
 
 /// The pointer, its buttons and its wheel. Clicks, motion and scrolling count once, as the
 /// [`Keyboard`](super::Keyboard)'s taps do.
@@ -15,6 +16,7 @@ use crate::Resource;
 pub struct Mouse {
     buttons: Buttons,
     position: Option<Vec2>,
+    window: Option<Vec2>,
     now: Travel,
     /// By [`Reader`].
     unseen: [Travel; 2],
@@ -42,6 +44,16 @@ impl Mouse {
     /// Pixels from the window's top left corner; `None` until the pointer has been over the window.
     pub fn position(&self) -> Option<Vec2> {
         self.position
+    }
+
+    /// The window's size, in the same pixels: 1280 by 720 until a window says otherwise.
+    pub fn window_size(&self) -> Vec2 {
+        self.window.unwrap_or(Vec2::new(1280.0, 720.0))
+    }
+
+    /// From `camera` through the pointer, into the world; `None` as for [`position`](Self::position).
+    pub fn ray(&self, camera: &Camera) -> Option<Ray> {
+        Some(camera.ray(self.position?, self.window_size()))
     }
 
     /// How many pixels the pointer has just moved, right and down.
@@ -73,6 +85,11 @@ impl Mouse {
     pub fn move_to(&mut self, position: Vec2) {
         let motion = position - self.position.replace(position).unwrap_or(position);
         self.unseen.iter_mut().for_each(|travel| travel.motion += motion);
+    }
+
+    /// Sets [`window_size`](Self::window_size), as the window does.
+    pub fn set_window_size(&mut self, size: Vec2) {
+        self.window = Some(size.max(Vec2::ONE));
     }
 
     /// Turns the wheel, as the window does.

@@ -1,114 +1,208 @@
-//! Many meshes, moved into world space and joined, so that they cost one draw call.
+//! Many meshes, moved into world space and joined, so that they cost one draw call for each texture.
+
+use std::sync::Arc;
 
 use glam::{Mat3, Vec2, Vec3};
 use macroquad::models::{self, Vertex};
 
+use super::figure::Piece;
 use super::shapes::Fitted;
+use crate::asset::Image;
 use crate::render::{Color, Material, Pattern};
 use crate::spatial::Transform;
 
 /// The size of a draw call. macroquad cuts off what does not stay below these.
 pub(super) const MAX_VERTICES: usize = 12_000;
 pub(super) const MAX_INDICES: usize = 60_000;
+/// What does not fit is left out, so that no scene can exhaust memory.
+pub(super) const MAX_PARTS: usize = 128;
 
 #[derive(Default)]
 pub(super) struct Batch {
-    /// Each fits in a draw call. Those past `used` are kept for their memory.
-    parts: Vec<models::Mesh>,
+    /// Those past `used` are kept for their memory.
+    parts: Vec<Part>,
     used: usize,
+    /// Whether meshes must be drawn in the order added, whatever their textures.
+    keeps_order: bool,
+    pub has_overflowed: bool,
+}
+
+/// One draw call.
+pub(super) struct Part {
+    pub mesh: models::Mesh,
+    pub image: Option<Arc<Image>>,
+}
+
+/// A material, as the vertices of one frame carry it.
+#[derive(Clone, Copy)]
+pub(super) struct Paint {
+    pub color: Color,
+    /// From a point of the surface, in metres, to the shader's chessboard or the texture: x, y, and a constant.
+    cells: [Vec2; 3],
+    /// A vertex has one spare number: its whole part carries the glow, and its fraction the pattern's contrast.
+    finish: f32,
+}
+
+impl Paint {
+    pub fn new(material: &Material, color: Color, seconds: f64) -> Self {
+        // Stripes stay inside one row of the chessboard.
+        let (x, y, size, contrast) = match material.pattern {
+            Pattern::Plain => (Vec2::X, Vec2::Y, 1.0, 0.0),
+            Pattern::Checker { size, contrast } => (Vec2::X, Vec2::Y, size, contrast),
+            Pattern::Stripes { size, contrast } => (Vec2::X, Vec2::X, size, contrast),
+            Pattern::Texture { size, .. } => (Vec2::X, Vec2::Y, size, 0.0),
+        };
+        // Every pattern repeats after two cells, so the drift never grows beyond a float's precision.
+        let drift = (seconds * f64::from(material.flow / size) % 2.0) as f32;
+        let constant = (Vec2::ONE - x.max(y)) / 2.0 - y * drift;
+        let finish = (material.glow.clamp(0.0, 1.0) * 255.0).round() + contrast.clamp(0.0, 0.99);
+        Self { color, cells: [x / size, y / size, constant], finish }
+    }
+
+    fn vertex(&self, position: Vec3, normal: Vec3, surface: Vec2, color: [u8; 4]) -> Vertex {
+        let [x, y, constant] = self.cells;
+        let uv = (x * surface.x + y * surface.y + constant).to_array().into();
+        let normal = normal.normalize_or(Vec3::Y).extend(self.finish).to_array().into();
+        Vertex { position: position.to_array().into(), uv, color, normal }
+    }
 }
 
 impl Batch {
-    pub fn clear(&mut self) {
-        self.used = 0;
+    pub fn in_order() -> Self {
+        Self { keeps_order: true, ..Self::default() }
     }
 
-    pub fn add(&mut self, fitted: &Fitted, material: &Material, transform: &Transform) {
-        let Fitted { shape, size, stretch } = *fitted;
-        let part = self.part_with_room(shape.corners.len(), shape.indices.len());
-        let first = part.vertices.len() as u16;
-        // A mirror turns each triangle inside out, unless its corners are reversed too.
-        if transform.scale.element_product() < 0.0 {
-            part.indices.extend(shape.indices.iter().rev().map(|index| first + index));
-        } else {
-            part.indices.extend(shape.indices.iter().map(|index| first + index));
-        }
+    pub fn clear(&mut self) {
+        self.parts_mut().iter_mut().for_each(|part| part.image = None);
+        (self.used, self.has_overflowed) = (0, false);
+    }
 
+    pub fn add_shape(&mut self, fitted: &Fitted, image: Option<&Arc<Image>>, paint: &Paint, transform: &Transform) {
+        let Fitted { shape, size, stretch } = *fitted;
+        let Some(vertices) = self.add_indices(&shape.indices, shape.corners.len(), image, transform) else { return };
         let (size, stretch) = (size * transform.scale, stretch * transform.scale.y);
-        let rotation = Mat3::from_quat(transform.rotation);
-        let place = rotation * Mat3::from_diagonal(size);
-        let turn_normal = rotation * Mat3::from_diagonal(size.recip());
-        let Color { r, g, b, a } = material.color;
-        let finish = finish(material);
-        part.vertices.extend(shape.corners.iter().map(|corner| {
-            let position = transform.position + place * corner.position + rotation.y_axis * (corner.end * stretch);
+        let (place, turn_normal) = matrices(transform, size);
+        let (Color { r, g, b, a }, along) = (paint.color, transform.rotation * Vec3::Y * stretch);
+        // An image's rows run downwards, and a shape's surface is measured upwards.
+        let mut paint = *paint;
+        if image.is_some() {
+            paint.cells = paint.cells.map(|cell| cell.with_y(-cell.y));
+        }
+        vertices.extend(shape.corners.iter().map(|corner| {
+            let position = transform.position + place * corner.position + along * corner.end;
             let surface = Vec2::new(corner.across.dot(size), corner.along.dot(size) + corner.end * stretch);
-            Vertex {
-                position: position.to_array().into(),
-                uv: cells(material.pattern, surface).to_array().into(),
-                color: [r, g, b, a],
-                normal: (turn_normal * corner.normal).normalize_or(Vec3::Y).extend(finish).to_array().into(),
-            }
+            paint.vertex(position, turn_normal * corner.normal, surface, [r, g, b, a])
         }));
     }
 
-    pub fn draw(&self) {
-        self.parts[..self.used].iter().for_each(models::draw_mesh);
+    pub fn add_piece(&mut self, piece: &Piece, image: Option<&Arc<Image>>, paint: &Paint, transform: &Transform) {
+        let Some(vertices) = self.add_indices(&piece.indices, piece.corners.len(), image, transform) else { return };
+        let (place, turn_normal) = matrices(transform, transform.scale);
+        let Color { r, g, b, a } = paint.color;
+        vertices.extend(piece.corners.iter().map(|corner| {
+            let color = std::array::from_fn(|n| (u16::from([r, g, b, a][n]) * u16::from(corner.color[n]) / 255) as u8);
+            let position = transform.position + place * corner.position;
+            paint.vertex(position, turn_normal * corner.normal, corner.coordinates, color)
+        }));
     }
 
-    fn part_with_room(&mut self, vertices: usize, indices: usize) -> &mut models::Mesh {
-        let fits = |part: &models::Mesh| {
-            part.vertices.len() + vertices < MAX_VERTICES && part.indices.len() + indices < MAX_INDICES
-        };
-        if !self.parts[..self.used].last().is_some_and(fits) {
-            if self.used == self.parts.len() {
-                self.parts.push(models::Mesh { vertices: Vec::new(), indices: Vec::new(), texture: None });
-            }
-            self.parts[self.used].vertices.clear();
-            self.parts[self.used].indices.clear();
-            self.used += 1;
+    pub fn parts(&self) -> &[Part] {
+        &self.parts[..self.used]
+    }
+
+    pub fn parts_mut(&mut self) -> &mut [Part] {
+        &mut self.parts[..self.used]
+    }
+
+    /// Returns the list to which the mesh's `vertices` must now be added.
+    fn add_indices(
+        &mut self,
+        indices: &[u16],
+        vertices: usize,
+        image: Option<&Arc<Image>>,
+        transform: &Transform,
+    ) -> Option<&mut Vec<Vertex>> {
+        let mesh = self.mesh_with_room(vertices, indices.len(), image)?;
+        let first = mesh.vertices.len() as u16;
+        // A mirror turns each triangle inside out, unless its corners are reversed too.
+        if transform.scale.element_product() < 0.0 {
+            mesh.indices.extend(indices.iter().rev().map(|index| first + index));
+        } else {
+            mesh.indices.extend(indices.iter().map(|index| first + index));
         }
-        &mut self.parts[self.used - 1]
+        Some(&mut mesh.vertices)
+    }
+
+    fn mesh_with_room(
+        &mut self,
+        vertices: usize,
+        indices: usize,
+        image: Option<&Arc<Image>>,
+    ) -> Option<&mut models::Mesh> {
+        let latest =
+            self.parts().iter().rposition(|part| part.image.as_ref().map(Arc::as_ptr) == image.map(Arc::as_ptr));
+        let fits = |&number: &usize| {
+            let mesh = &self.parts[number].mesh;
+            (!self.keeps_order || number + 1 == self.used)
+                && mesh.vertices.len() + vertices < MAX_VERTICES
+                && mesh.indices.len() + indices < MAX_INDICES
+        };
+        if let Some(number) = latest.filter(fits) {
+            return Some(&mut self.parts[number].mesh);
+        } else if self.used == MAX_PARTS {
+            self.has_overflowed = true;
+            return None;
+        } else if self.used == self.parts.len() {
+            let mesh = models::Mesh { vertices: Vec::new(), indices: Vec::new(), texture: None };
+            self.parts.push(Part { mesh, image: None });
+        }
+        let part = &mut self.parts[self.used];
+        self.used += 1;
+        part.image = image.cloned();
+        part.mesh.vertices.clear();
+        part.mesh.indices.clear();
+        Some(&mut part.mesh)
     }
 }
 
-/// Where a point of the surface lies on the shader's chessboard. Stripes stay inside one row of it.
-fn cells(pattern: Pattern, surface: Vec2) -> Vec2 {
-    match pattern {
-        Pattern::Plain => Vec2::splat(0.5),
-        Pattern::Checker { size, .. } => surface / size,
-        Pattern::Stripes { size, .. } => Vec2::new((surface.x + surface.y) / size, 0.5),
-    }
-}
-
-/// A vertex has one spare number: its whole part carries the glow, and its fraction the pattern's contrast.
-fn finish(material: &Material) -> f32 {
-    let contrast = match material.pattern {
-        Pattern::Plain => 0.0,
-        Pattern::Checker { contrast, .. } | Pattern::Stripes { contrast, .. } => contrast,
-    };
-    (material.glow.clamp(0.0, 1.0) * 255.0).round() + contrast.clamp(0.0, 0.99)
+/// For positions and for normals.
+fn matrices(transform: &Transform, size: Vec3) -> (Mat3, Mat3) {
+    let rotation = Mat3::from_quat(transform.rotation);
+    (rotation * Mat3::from_diagonal(size), rotation * Mat3::from_diagonal(size.recip()))
 }
 
 #[cfg(test)]
 mod tests {
+    use super::super::figure::placeholder;
     use super::super::shapes::Shapes;
     use super::*;
     use crate::render::Mesh;
 
+    fn add_balls(batch: &mut Batch, count: usize, image: impl Fn(usize) -> Option<Arc<Image>>) -> usize {
+        let (shapes, paint) = (Shapes::new(), Paint::new(&Material::default(), Color::WHITE, 0.0));
+        let ball = shapes.fit(&Mesh::Ball { radius: 1.0 });
+        batch.clear();
+        (0..count).for_each(|number| batch.add_shape(&ball, image(number).as_ref(), &paint, &Transform::IDENTITY));
+        batch.parts().iter().map(|part| part.mesh.indices.len()).sum::<usize>() / ball.shape.indices.len()
+    }
+
     #[test]
     fn a_crowd_is_split_into_draw_calls_that_lose_nothing() {
-        let shapes = Shapes::new();
-        let ball = shapes.fit(&Mesh::Ball { radius: 1.0 });
         let mut batch = Batch::default();
-        for _frame in 0..2 {
-            batch.clear();
-            (0..500).for_each(|_| batch.add(&ball, &Material::default(), &Transform::IDENTITY));
+        (0..2).for_each(|_frame| assert_eq!(add_balls(&mut batch, 500, |_| None), 500));
+        for Part { mesh, .. } in batch.parts() {
+            assert!(mesh.vertices.len() < MAX_VERTICES && mesh.indices.len() < MAX_INDICES);
+            assert_eq!(mesh.indices.iter().max().map(|&last| usize::from(last) + 1), Some(mesh.vertices.len()));
         }
-        for part in &batch.parts {
-            assert!(part.vertices.len() < MAX_VERTICES && part.indices.len() < MAX_INDICES);
-            assert_eq!(part.indices.iter().max().map(|&last| usize::from(last) + 1), Some(part.vertices.len()));
-        }
-        assert_eq!(batch.parts.iter().map(|part| part.indices.len()).sum::<usize>(), 500 * ball.shape.indices.len());
+    }
+
+    #[test]
+    fn textures_share_draw_calls_unless_the_order_counts_and_then_up_to_the_limit() {
+        let every_other = |number: usize| (number % 2 == 1).then(placeholder);
+        let (mut solid, mut translucent) = (Batch::default(), Batch::in_order());
+        add_balls(&mut solid, 10, every_other);
+        assert_eq!((solid.parts().len(), solid.has_overflowed), (2, false));
+        assert_eq!(add_balls(&mut translucent, MAX_PARTS + 1, every_other), MAX_PARTS);
+        assert!(translucent.has_overflowed);
     }
 }

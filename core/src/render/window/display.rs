@@ -8,9 +8,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::{env, thread};
 
 use macroquad::miniquad::conf::{Conf, LinuxBackend, Platform};
+use macroquad::window::{request_new_screen_size, screen_dpi_scale, screen_width};
 
 use super::batch::{MAX_INDICES, MAX_VERTICES};
 use crate::{Error, ErrorKind, Result};
+
+const WIDTH: u16 = 1280;
+const HEIGHT: u16 = 720;
 
 /// macroquad keeps its state in a static, and miniquad can set its own only once.
 static OPENED: AtomicBool = AtomicBool::new(false);
@@ -43,6 +47,13 @@ pub(super) fn open(title: &str, frames: impl Future<Output = ()> + 'static) -> R
     }
 }
 
+/// X11 takes a window's size in the display's own pixels, which on a dense one makes a tiny window.
+pub(super) fn fit_to_density() {
+    if screen_dpi_scale() > 1.0 && screen_width() < f32::from(WIDTH) - 1.0 {
+        request_new_screen_size(WIDTH.into(), HEIGHT.into());
+    }
+}
+
 /// Keeps this thread's panics from being printed, until the flag is cleared.
 fn silence_panics() -> Arc<AtomicBool> {
     let silent = Arc::new(AtomicBool::new(true));
@@ -70,8 +81,8 @@ fn settings(title: &str) -> macroquad::conf::Conf {
     macroquad::conf::Conf {
         miniquad_conf: Conf {
             window_title: title.to_owned(),
-            window_width: 1280,
-            window_height: 720,
+            window_width: WIDTH.into(),
+            window_height: HEIGHT.into(),
             high_dpi: true,
             // Smooth edges cost a graphics card nothing, and a software renderer most of its frames.
             sample_count: if has_graphics_card() { 4 } else { 1 },

@@ -5,8 +5,11 @@ use glam::camera::rh::view::look_to_mat4;
 use glam::{Mat4, Vec2, Vec3, Vec4};
 
 use crate::render::Camera;
+use crate::render::camera::facing;
 
-const NEAR: f32 = 0.2;
+pub(super) const NEAR: f32 = 0.2;
+/// The same whatever the fog, so that what a game draws itself with the [`Camera`] has the right depth.
+const FAR: f32 = 20_000.0;
 
 /// The side of the shadow map, in texels.
 pub(super) const SHADOW_TEXELS: u32 = 1024;
@@ -22,10 +25,11 @@ pub(super) struct Lens {
 }
 
 impl Lens {
-    pub fn of_camera(camera: &Camera, aspect: f32, far: f32) -> Self {
-        let fov = camera.fov_degrees.clamp(1.0, 170.0).to_radians();
-        let projection = perspective(fov, aspect, NEAR, far.max(NEAR * 2.0));
-        Self::new(projection * look(camera.position, camera.target - camera.position))
+    /// Sees as far as `reach`.
+    pub fn of_camera(camera: &Camera, aspect: f32, reach: f32) -> Self {
+        let view = look(camera.position, camera.target - camera.position);
+        let matrix = |far: f32| perspective(camera.fov_radians(), aspect, NEAR, far.max(NEAR * 2.0)) * view;
+        Self { matrix: matrix(FAR), ..Self::new(matrix(reach)) }
     }
 
     /// Covers what the camera looks at, and more behind that than in front of it.
@@ -62,10 +66,29 @@ impl Lens {
 }
 
 fn look(from: Vec3, direction: Vec3) -> Mat4 {
-    let direction = direction.normalize_or(Vec3::NEG_Z);
-    // Looking straight down, "up" on the screen is forwards.
-    let up = if direction.y.abs() > 0.9999 { Vec3::NEG_Z } else { Vec3::Y };
+    let (direction, up) = facing(direction);
     look_to_mat4(from, direction, up)
+}
+
+/// Lets a `Draw` system draw among the meshes: `set_camera(&*camera)`.
+impl macroquad::camera::Camera for Camera {
+    fn matrix(&self) -> macroquad::math::Mat4 {
+        let (width, height) = macroquad::miniquad::window::screen_size();
+        let lens = Lens::of_camera(self, width.max(1.0) / height.max(1.0), FAR);
+        macroquad::math::Mat4::from_cols_array(&lens.matrix.to_cols_array())
+    }
+
+    fn depth_enabled(&self) -> bool {
+        true
+    }
+
+    fn render_pass(&self) -> Option<macroquad::texture::RenderPass> {
+        None
+    }
+
+    fn viewport(&self) -> Option<(i32, i32, i32, i32)> {
+        None
+    }
 }
 
 #[cfg(test)]
@@ -83,6 +106,14 @@ mod tests {
         let lens = lens_at(Vec3::Z * 10.0);
         assert_eq!(lens.project(Vec3::new(10.0, 5.0, 0.0), WINDOW).map(Vec2::round), Some(Vec2::new(150.0, 25.0)));
         assert_eq!(lens.project(Vec3::Z * 11.0, WINDOW), None);
+    }
+
+    #[test]
+    fn the_ray_through_a_pixel_shows_at_that_pixel() {
+        let camera = Camera { position: Vec3::new(3.0, 9.0, -4.0), target: Vec3::X, fov_degrees: 50.0 };
+        let ray = camera.ray(Vec2::new(31.0, 88.0), WINDOW);
+        let pixel = Lens::of_camera(&camera, 2.0, 100.0).project(ray.origin + ray.direction * 7.0, WINDOW);
+        assert_eq!(pixel.map(Vec2::round), Some(Vec2::new(31.0, 88.0)));
     }
 
     #[test]

@@ -1,15 +1,28 @@
 //! The window, and all that names macroquad.
 
 mod batch;
+#[allow(dead_code)]
+mod canvas;
 mod display;
 mod events;
+mod figure;
+mod frame_times;
 mod frames;
+mod glyphs;
 mod lens;
+#[cfg(feature = "audio")]
+mod mixer;
 mod overlay;
 mod painter;
 mod passes;
+mod renderer;
 mod screenshot;
 mod shapes;
+#[cfg(feature = "audio")]
+mod speaker;
+mod textures;
+#[allow(dead_code)]
+mod widgets;
 
 use std::cell::RefCell;
 use std::path::PathBuf;
@@ -18,7 +31,9 @@ use std::time::Duration;
 
 #[cfg(feature = "net")]
 pub(crate) use display::display_available;
-pub(crate) use frames::{Host, run_window};
+pub(crate) use frames::Host;
+pub(super) use painter::paint;
+pub use renderer::Renderer;
 
 use crate::Result;
 use crate::app::App;
@@ -38,12 +53,13 @@ use crate::app::App;
 pub struct Window {
     title: String,
     screenshot: Option<PathBuf>,
+    frame_times: Option<PathBuf>,
 }
 
 impl Window {
     /// A window of 1280 by 720, which the player can resize.
     pub fn new(title: impl Into<String>) -> Self {
-        Self { title: title.into(), screenshot: None }
+        Self { title: title.into(), screenshot: None, frame_times: None }
     }
 
     /// Saves the last frame as a PNG file.
@@ -52,14 +68,20 @@ impl Window {
         Self { screenshot: Some(path.into()), ..self }
     }
 
+    /// Measures each frame's CPU time, and saves a summary as a JSON file at the end.
+    #[must_use]
+    pub fn frame_times(self, path: impl Into<PathBuf>) -> Self {
+        Self { frame_times: Some(path.into()), ..self }
+    }
+
     /// Ticks and draws `app`, until the player closes the window or the game inserts
     /// [`CloseWindow`](super::CloseWindow). Call it on the main thread, once in a process.
     ///
     /// # Errors
-    /// If there is no display or the screenshot cannot be written; and the first tick or frame that fails ends it.
+    /// If there is no display or a file cannot be written; and the first tick or frame that fails ends it.
     pub fn run(self, mut app: App) -> Result<()> {
         super::install(&mut app);
-        run_window(&self.title, self.screenshot.as_deref(), Rc::new(RefCell::new(app)))
+        self.show(Rc::new(RefCell::new(app)))
     }
 }
 

@@ -1,36 +1,57 @@
 //! Draws a world: sorts its meshes into batches, and runs the passes over them.
 
+use std::cell::RefCell;
+use std::rc::Weak;
+
 use glam::{Mat3, Vec2, Vec3, Vec4};
 use macroquad::camera::set_default_camera;
 use macroquad::material::gl_use_default_material;
 
-use super::batch::Batch;
+use super::batch::{Batch, MAX_PARTS, MAX_VERTICES, Paint};
+use super::frame_times::in_driver;
 use super::lens::Lens;
-use super::overlay::Overlay;
 use super::passes::{Passes, View};
+use super::renderer::{Object, Renderer};
 use super::shapes::Shapes;
-use crate::Result;
-use crate::animation::{AmbientClip, Tint};
-use crate::app::Time;
+use crate::animation::AmbientClip;
 use crate::ecs::{Entity, World};
 use crate::render::smoothing::drawn_transform;
-use crate::render::{Camera, Color, Hud, Material, Mesh, Sky};
+use crate::render::{Camera, Color, Material, Mesh, Mouse, Particles, Pattern, Sky, frame_time};
 use crate::spatial::Transform;
+use crate::{Error, ErrorKind, Resource, Result, binding};
 
 /// The gap between a mesh and its name tag, in metres.
 const TAG_GAP: f32 = 0.3;
 
+/// In the world that a window shows. Weak, because what is on the graphics card must go before the window does.
+#[derive(Resource)]
+#[resource(outside)]
+pub(super) struct Easel(pub Weak<RefCell<Painter>>);
+
 pub(super) struct Painter {
     shapes: Shapes,
     passes: Passes,
-    overlay: Overlay,
     /// In view, with a shadow and without one.
     casting: Batch,
     not_casting: Batch,
     /// Out of view, but their shadows may not be.
     shadow_only: Batch,
     translucent: Batch,
-    unsorted: Vec<(Mesh, Material, Transform)>,
+    unsorted: Vec<(Entity, Paint, Transform)>,
+}
+
+pub(in crate::render) fn paint(world: &mut World) -> Result<()> {
+    let easel = world.has_resource::<Easel>().then(|| world.resource::<Easel>()).transpose()?;
+    let Some(painter) = easel.and_then(|easel| easel.0.upgrade()) else { return Ok(()) };
+    // A tick runs the bindings too, but before its `Update`; and a frame may have no tick.
+    binding::step_module::<Renderer>(world);
+    if !painter.borrow_mut().paint(world)? {
+        let limit = format!("{MAX_PARTS} draw calls, each of one texture and up to {MAX_VERTICES} vertices");
+        let fault =
+            Error::new(ErrorKind::Limit, format!("too much is in view, so some is left out; the limit is {limit}"));
+        world.resource_mut::<Renderer>()?.report(fault);
+    }
+    Ok(())
 }
 
 impl Painter {
@@ -38,98 +59,128 @@ impl Painter {
         Ok(Self {
             shapes: Shapes::new(),
             passes: Passes::new()?,
-            overlay: Overlay::new()?,
             casting: Batch::default(),
             not_casting: Batch::default(),
             shadow_only: Batch::default(),
-            translucent: Batch::default(),
+            translucent: Batch::in_order(),
             unsorted: Vec::new(),
         })
     }
 
-    pub fn paint(&mut self, world: &World, window: Vec2) -> Result<()> {
-        let view = view(world, window)?;
-        self.gather_solid(world, &view);
-        self.gather_translucent(view.eye);
+    /// Returns whether everything fitted.
+    fn paint(&mut self, world: &World) -> Result<bool> {
+        let (view, renderer) = (view(world)?, world.resource::<Renderer>()?);
+        self.batches().into_iter().for_each(Batch::clear);
+        self.gather_solid(world, renderer, &view, frame_time(world)?);
+        self.gather_sparks(world.resource()?, &view);
+        self.gather_translucent(renderer, view.eye);
 
         self.passes.cast_shadows(&view, [&self.casting, &self.shadow_only]);
         self.passes.begin_picture(&view);
-        self.passes.draw_lit(&self.casting);
-        self.passes.draw_lit(&self.not_casting);
+        self.passes.draw_lit(&mut self.casting);
+        self.passes.draw_lit(&mut self.not_casting);
         self.passes.draw_sky();
-        self.passes.draw_lit(&self.translucent);
+        self.passes.draw_lit(&mut self.translucent);
 
         gl_use_default_material();
-        set_default_camera();
-        self.overlay.draw(world.resource::<Hud>()?, window, |entity| view.lens.project(top_of(world, entity)?, window));
-        Ok(())
+        in_driver(set_default_camera);
+        Ok(!self.batches().iter().any(|batch| batch.has_overflowed))
     }
 
-    /// Sets the translucent meshes aside.
-    fn gather_solid(&mut self, world: &World, view: &View) {
-        [&mut self.casting, &mut self.not_casting, &mut self.shadow_only].into_iter().for_each(Batch::clear);
-        for (entity, mesh, material, tint) in world.view::<(Entity, &Mesh, Option<&Material>, Option<&Tint>)>().iter() {
-            let Some(transform) = drawn_transform(world, entity) else { continue };
-            let mut material = material.cloned().unwrap_or_default();
-            material.color = tint.map_or(material.color, |tint| tinted(material.color, tint));
-            let transform = play_ambient_clip(world, entity, transform, &mut material.color);
-            let radius = (mesh.half_extents() * transform.scale).length();
-            let seen = view.lens.sees(transform.position, radius);
-            let batch = match (material.color.a, seen, material.casts_shadow) {
+    fn batches(&mut self) -> [&mut Batch; 4] {
+        [&mut self.casting, &mut self.not_casting, &mut self.shadow_only, &mut self.translucent]
+    }
+
+    /// Sets aside what is translucent.
+    fn gather_solid(&mut self, world: &World, renderer: &Renderer, view: &View, seconds: f64) {
+        for (entity, object) in renderer.objects.iter() {
+            let Some(transform) = pose(world, entity) else { continue };
+            let clip = world.has::<AmbientClip>(entity).then(|| world.get::<AmbientClip>(entity).ok()).flatten();
+            let (transform, tint) = clip
+                .map(|clip| clip.sample(seconds))
+                .map_or((transform, object.tint), |(offset, tint)| (transform * offset, object.tint * tint.0));
+            let (centre, half_extents) = object.bounds();
+            let (centre, radius) = (transform.transform_point(centre), (half_extents * transform.scale).length());
+            let seen = view.lens.sees(centre, radius);
+            let paint = Paint::new(&object.material, tinted(object.material.color, tint), seconds);
+            let has_glass = object.figure.as_ref().is_some_and(|it| it.pieces.iter().any(|piece| piece.is_translucent));
+            if seen && paint.color.a > 0 && (paint.color.a < u8::MAX || has_glass) {
+                self.unsorted.push((entity, paint, transform));
+            }
+            let batch = match (paint.color.a, seen, object.material.casts_shadow) {
                 (u8::MAX, true, true) => &mut self.casting,
                 (u8::MAX, true, false) => &mut self.not_casting,
-                (u8::MAX, false, true) if view.sun_lens.sees(transform.position, radius) => &mut self.shadow_only,
-                (1.., true, _) => {
-                    self.unsorted.push((mesh.clone(), material, transform));
-                    continue;
-                }
+                (u8::MAX, false, true) if view.sun_lens.sees(centre, radius) => &mut self.shadow_only,
                 _ => continue,
             };
-            batch.add(&self.shapes.fit(mesh), &material, &transform);
+            add(batch, &self.shapes, object, false, &paint, &transform);
+        }
+    }
+
+    fn gather_sparks(&mut self, particles: &Particles, view: &View) {
+        let cube = self.shapes.fit(&Mesh::Cuboid { half_extents: Vec3::splat(0.5) });
+        let material = Material::default().with_glow(0.75);
+        for (transform, color) in particles.sparks().filter(|(it, _)| view.lens.sees(it.position, it.scale.x)) {
+            self.not_casting.add_shape(&cube, None, &Paint::new(&material, color.with_alpha(u8::MAX), 0.0), &transform);
         }
     }
 
     /// From far to near, so that each blends over those behind it.
-    fn gather_translucent(&mut self, eye: Vec3) {
+    fn gather_translucent(&mut self, renderer: &Renderer, eye: Vec3) {
         let range = |transform: &Transform| transform.position.distance_squared(eye);
         self.unsorted.sort_by(|(.., a), (.., b)| range(b).total_cmp(&range(a)));
-        self.translucent.clear();
-        for (mesh, material, transform) in self.unsorted.drain(..) {
-            self.translucent.add(&self.shapes.fit(&mesh), &material, &transform);
+        for (entity, paint, transform) in self.unsorted.drain(..) {
+            if let Some(object) = renderer.objects.get(entity) {
+                add(&mut self.translucent, &self.shapes, object, true, &paint, &transform);
+            }
         }
     }
 }
 
-fn view(world: &World, window: Vec2) -> Result<View> {
+/// Adds the object's translucent pieces, or its solid ones.
+fn add(batch: &mut Batch, shapes: &Shapes, object: &Object, translucent: bool, paint: &Paint, transform: &Transform) {
+    let Some(figure) = &object.figure else {
+        return batch.add_shape(&shapes.fit(&object.mesh), object.image.as_ref(), paint, transform);
+    };
+    let is_plain = object.material.pattern == Pattern::Plain;
+    for piece in figure.pieces.iter().filter(|piece| translucent == (piece.is_translucent || paint.color.a < u8::MAX)) {
+        batch.add_piece(piece, if is_plain { piece.image.as_ref() } else { object.image.as_ref() }, paint, transform);
+    }
+}
+
+/// Where the entity is drawn in this frame.
+pub(super) fn pose(world: &World, entity: Entity) -> Option<Transform> {
+    drawn_transform(world, entity)
+}
+
+pub(super) fn lens(world: &World) -> Result<Lens> {
+    let window: Vec2 = world.resource::<Mouse>()?.window_size();
+    Ok(Lens::of_camera(world.resource()?, window.x / window.y, world.resource::<Sky>()?.fog_distance))
+}
+
+fn view(world: &World) -> Result<View> {
     let (camera, sky) = (world.resource::<Camera>()?, world.resource::<Sky>()?);
     let towards_sun = sky.sun.normalize_or(Vec3::Y);
     Ok(View {
         eye: camera.position,
         target: camera.target,
-        lens: Lens::of_camera(camera, window.x / window.y, sky.fog_distance),
+        lens: lens(world)?,
         towards_sun,
         sun_lens: Lens::of_sun(towards_sun, camera),
         sky: sky.clone(),
     })
 }
 
-fn play_ambient_clip(world: &World, entity: Entity, transform: Transform, color: &mut Color) -> Transform {
-    let clip = world.has::<AmbientClip>(entity).then(|| world.get::<AmbientClip>(entity).ok()).flatten();
-    let Some((clip, time)) = clip.zip(world.resource::<Time>().ok()) else { return transform };
-    let (offset, tint) = clip.sample(time.elapsed() + f64::from(time.blend() * time.dt()));
-    *color = tinted(*color, &tint);
-    transform * offset
-}
-
-fn tinted(Color { r, g, b, a }: Color, tint: &Tint) -> Color {
-    let channels = Vec4::from([r, g, b, a].map(f32::from)) * tint.0;
-    let [r, g, b, a] = channels.round().to_array().map(|channel| channel as u8);
+fn tinted(Color { r, g, b, a }: Color, tint: Vec4) -> Color {
+    let channels = Vec4::from([r, g, b, a].map(f32::from)) * tint;
+    let [r, g, b, a] = channels.to_array().map(|channel| (channel + 0.5) as u8);
     Color { r, g, b, a }
 }
 
-fn top_of(world: &World, entity: Entity) -> Option<Vec3> {
-    let transform = drawn_transform(world, entity)?;
-    let half_extents = world.get::<Mesh>(entity).map_or(Vec3::ZERO, Mesh::half_extents) * transform.scale;
-    let height = (Mat3::from_quat(transform.rotation).row(1) * half_extents).length();
-    Some(transform.position + Vec3::Y * (height + TAG_GAP))
+/// Where the entity's name tag stands.
+pub(super) fn top_of(world: &World, entity: Entity) -> Option<Vec3> {
+    let transform = pose(world, entity)?;
+    let (centre, half_extents) = world.resource::<Renderer>().ok()?.bounds(entity).unwrap_or_default();
+    let height = (Mat3::from_quat(transform.rotation).row(1) * half_extents * transform.scale).length();
+    Some(transform.transform_point(centre) + Vec3::Y * (height + TAG_GAP))
 }

@@ -8,12 +8,15 @@ use macroquad::miniquad::{
     BlendFactor, BlendState, BlendValue, Comparison, CullFace, Equation, PipelineParams, ShaderSource, UniformDesc,
     UniformType,
 };
+use macroquad::models::draw_mesh;
 use macroquad::shapes::draw_rectangle;
 use macroquad::texture::{FilterMode, RenderPass, RenderTarget, RenderTargetParams, render_target_ex};
 use macroquad::window::clear_background;
 
-use super::batch::Batch;
+use super::batch::{Batch, Part};
+use super::frame_times::in_driver;
 use super::lens::{Lens, SHADOW_TEXELS, SHADOW_WIDTH};
+use super::textures::Textures;
 use crate::render::{Color, Sky};
 use crate::{Error, ErrorKind, Result};
 
@@ -34,7 +37,10 @@ pub(super) struct Passes {
     shadow_map: RenderTarget,
     shadow: Shader,
     lit: Shader,
+    /// Apart from `lit`, because a software renderer pays dearly for each lookup.
+    textured: Shader,
     sky: Shader,
+    textures: Textures,
 }
 
 impl Passes {
@@ -42,40 +48,53 @@ impl Passes {
         let shadow_map =
             render_target_ex(SHADOW_TEXELS, SHADOW_TEXELS, RenderTargetParams { sample_count: 1, depth: true });
         shadow_map.texture.set_filter(FilterMode::Linear);
-        let lit = lit_shader()?;
-        lit.set_texture("ShadowMap", shadow_map.texture.clone());
-        lit.set_uniform("ShadowLift", 1.2 * SHADOW_WIDTH / SHADOW_TEXELS as f32);
-        Ok(Self { shadow_map, shadow: shadow_shader()?, lit, sky: sky_shader()? })
+        let (lit, textured) = (lit_shader("")?, lit_shader("#define TEXTURED")?);
+        for shader in [&lit, &textured] {
+            shader.set_texture("ShadowMap", shadow_map.texture.clone());
+            shader.set_uniform("ShadowLift", 1.2 * SHADOW_WIDTH / SHADOW_TEXELS as f32);
+        }
+        let (shadow, sky, textures) = (shadow_shader()?, sky_shader()?, Textures::default());
+        Ok(Self { shadow_map, shadow, lit, textured, sky, textures })
     }
 
     pub fn cast_shadows(&self, view: &View, casters: [&Batch; 2]) {
-        set_camera(&Through { matrix: view.sun_lens.matrix, pass: Some(self.shadow_map.render_pass.clone()) });
-        clear_background(BLANK);
-        for shader in [&self.shadow, &self.lit] {
+        look_through(view.sun_lens.matrix, Some(self.shadow_map.render_pass.clone()), true);
+        in_driver(|| clear_background(BLANK));
+        for shader in [&self.shadow, &self.lit, &self.textured] {
             shader.set_uniform("ShadowFloor", view.target.y.round() - SHADOW_DROP);
         }
         gl_use_material(&self.shadow);
-        casters.into_iter().for_each(Batch::draw);
+        casters.into_iter().flat_map(Batch::parts).for_each(|part| draw_mesh(&part.mesh));
     }
 
     /// Turns from the shadow map to the window.
-    pub fn begin_picture(&self, view: &View) {
-        set_camera(&Through { matrix: view.lens.matrix, pass: None });
-        clear_background(BLACK);
-        self.lit.set_uniform("SunProjection", view.sun_lens.matrix.to_cols_array());
-        self.lit.set_uniform("Sun", view.towards_sun.to_array());
-        self.lit.set_uniform("FogDistance", view.sky.fog_distance);
-        self.sky.set_uniform("Unproject", view.lens.matrix.inverse().to_cols_array());
-        self.sky.set_uniform("Zenith", channels(view.sky.zenith));
-        for shader in [&self.lit, &self.sky] {
+    pub fn begin_picture(&mut self, view: &View) {
+        self.textures.forget_unused();
+        look_through(view.lens.matrix, None, true);
+        in_driver(|| clear_background(BLACK));
+        for shader in [&self.lit, &self.textured] {
+            shader.set_uniform("SunProjection", view.sun_lens.matrix.to_cols_array());
+            shader.set_uniform("Sun", view.towards_sun.to_array());
+            shader.set_uniform("FogDistance", view.sky.fog_distance);
             shader.set_uniform("Eye", view.eye.to_array());
             shader.set_uniform("Horizon", channels(view.sky.horizon));
         }
+        let from_eye = view.lens.matrix * Mat4::from_translation(view.eye);
+        self.sky.set_uniform("Unproject", from_eye.inverse().to_cols_array());
+        self.sky.set_uniform("Zenith", channels(view.sky.zenith));
+        self.sky.set_uniform("Horizon", channels(view.sky.horizon));
     }
 
-    pub fn draw_lit(&self, batch: &Batch) {
-        gl_use_material(&self.lit);
-        batch.draw();
+    pub fn draw_lit(&mut self, batch: &mut Batch) {
+        for Part { mesh, image } in batch.parts_mut() {
+            if let Some(image) = image {
+                self.textured.set_uniform("TextureSize", [image.width as f32, image.height as f32]);
+                mesh.texture = Some(self.textures.of(image));
+            }
+            gl_use_material(if image.is_some() { &self.textured } else { &self.lit });
+            draw_mesh(mesh);
+            mesh.texture = None;
+        }
     }
 
     pub fn draw_sky(&self) {
@@ -84,13 +103,18 @@ impl Passes {
     }
 }
 
+/// Hands what is queued to the graphics driver, and sets the view for what follows.
+pub(super) fn look_through(matrix: Mat4, pass: Option<RenderPass>, has_depth: bool) {
+    in_driver(|| set_camera(&Through { matrix, pass, has_depth }));
+}
+
 fn shadow_shader() -> Result<Shader> {
     let uniforms = vec![UniformDesc::new("ShadowFloor", UniformType::Float1)];
     let params = MaterialParams { pipeline_params: solid(), uniforms, textures: Vec::new() };
     compile(include_str!("shaders/shadow.vert"), include_str!("shaders/shadow.frag"), params)
 }
 
-fn lit_shader() -> Result<Shader> {
+fn lit_shader(defines: &str) -> Result<Shader> {
     let (alpha, rest) =
         (BlendFactor::Value(BlendValue::SourceAlpha), BlendFactor::OneMinusValue(BlendValue::SourceAlpha));
     let params = MaterialParams {
@@ -103,10 +127,12 @@ fn lit_shader() -> Result<Shader> {
             UniformDesc::new("FogDistance", UniformType::Float1),
             UniformDesc::new("ShadowFloor", UniformType::Float1),
             UniformDesc::new("ShadowLift", UniformType::Float1),
+            UniformDesc::new("TextureSize", UniformType::Float2),
         ],
         textures: vec!["ShadowMap".to_owned()],
     };
-    compile(include_str!("shaders/lit.vert"), include_str!("shaders/lit.frag"), params)
+    let fragment = include_str!("shaders/lit.frag").replacen('\n', &format!("\n{defines}\n"), 1);
+    compile(include_str!("shaders/lit.vert"), &fragment, params)
 }
 
 fn sky_shader() -> Result<Shader> {
@@ -114,7 +140,6 @@ fn sky_shader() -> Result<Shader> {
         pipeline_params: PipelineParams { cull_face: CullFace::Nothing, ..solid() },
         uniforms: vec![
             UniformDesc::new("Unproject", UniformType::Mat4),
-            UniformDesc::new("Eye", UniformType::Float3),
             UniformDesc::new("Zenith", UniformType::Float3),
             UniformDesc::new("Horizon", UniformType::Float3),
         ],
@@ -145,6 +170,7 @@ fn channels(color: Color) -> [f32; 3] {
 struct Through {
     matrix: Mat4,
     pass: Option<RenderPass>,
+    has_depth: bool,
 }
 
 impl Target for Through {
@@ -153,7 +179,7 @@ impl Target for Through {
     }
 
     fn depth_enabled(&self) -> bool {
-        true
+        self.has_depth
     }
 
     fn render_pass(&self) -> Option<RenderPass> {

@@ -38,8 +38,8 @@ fn encode(image: &Image) -> Result<Vec<u8>, png::EncodingError> {
     Ok(file)
 }
 
-fn refusal(path: &Path, reason: impl Display) -> Error {
-    Error::new(ErrorKind::Io, format!("cannot write the screenshot {}: {reason}", path.display()))
+pub(super) fn refusal(path: &Path, reason: impl Display) -> Error {
+    Error::new(ErrorKind::Io, format!("cannot write {}: {reason}", path.display()))
 }
 
 #[cfg(test)]

@@ -49,7 +49,7 @@ impl Shapes {
 
     pub fn fit(&self, mesh: &Mesh) -> Fitted<'_> {
         let (shape, size, stretch) = match *mesh {
-            Mesh::Cuboid { .. } => (&self.cube, mesh.half_extents(), 0.0),
+            Mesh::Cuboid { .. } | Mesh::Model { .. } => (&self.cube, mesh.half_extents(), 0.0),
             Mesh::Cylinder { .. } => (&self.cylinder, mesh.half_extents(), 0.0),
             Mesh::Ball { radius } => (&self.sphere, Vec3::splat(radius), 0.0),
             Mesh::Capsule { radius, .. } => (&self.sphere, Vec3::splat(radius), mesh.half_extents().y - radius),

@@ -27,13 +27,35 @@ float sunshine() {
     return max(1.0 - clamp(overhead * 8.0, 0.0, caster.a), smoothstep(0.42, 0.5, max(off_centre.x, off_centre.y)));
 }
 
+// How much of the pattern this pixel covers.
+vec2 footprint(vec2 cells) {
+#ifdef GL_OES_standard_derivatives
+    return fwidth(cells) + 0.00001;
+#else
+    return vec2(0.002);
+#endif
+}
+
+#ifdef TEXTURED
+uniform sampler2D Texture;
+uniform vec2 TextureSize;
+
+// textures.rs says how the smaller copies lie beside the image.
+vec4 texel(vec2 at) {
+    vec2 covered = footprint(at) * TextureSize;
+    float last = floor(log2(min(TextureSize.x, TextureSize.y) + 0.5));
+    float level = clamp(floor(0.5 * log2(covered.x * covered.y) + 0.25), 0.0, last);
+    vec2 size = floor((TextureSize + 0.5) / exp2(level));
+    float top = TextureSize.y - floor((TextureSize.y + 0.5) / exp2(level - 1.0));
+    vec2 corner = level < 0.5 ? vec2(0.0) : vec2(TextureSize.x, top);
+    vec2 whole = vec2(floor(TextureSize.x * 1.5), TextureSize.y);
+    return texture2D(Texture, (corner + clamp(fract(at) * size, vec2(0.5), size - 0.5)) / whole);
+}
+#endif
+
 // The share of this pixel that lies on dark squares; averaging keeps far squares from flickering.
 float darkness(vec2 cells) {
-#ifdef GL_OES_standard_derivatives
-    vec2 width = fwidth(cells) + 0.001;
-#else
-    vec2 width = vec2(0.02);
-#endif
+    vec2 width = footprint(cells) + 0.001;
     vec2 wave = 2.0 * (abs(fract((cells - 0.5 * width) * 0.5) - 0.5) - abs(fract((cells + 0.5 * width) * 0.5) - 0.5)) / width;
     return 0.5 - 0.5 * wave.x * wave.y;
 }
@@ -44,7 +66,13 @@ void main() {
     float sun = sunshine() * max(dot(normal, Sun), 0.0);
     vec3 light = mix(FROM_BELOW, FROM_ABOVE, normal.y * 0.5 + 0.5) + SUNLIGHT * sun;
 
+#ifdef TEXTURED
+    vec4 image = texel(cells_contrast_glow.xy);
+    if (image.a < 0.5) discard;
+    vec3 surface = paint.rgb * image.rgb;
+#else
     vec3 surface = paint.rgb * (1.0 - cells_contrast_glow.z * darkness(cells_contrast_glow.xy));
+#endif
     float gloss = smoothstep(0.96, 1.02, dot(normal, normalize(Sun + to_eye / range))) * sun * 0.3;
     vec3 color = surface * mix(light, vec3(1.0), cells_contrast_glow.w) + gloss;
 
