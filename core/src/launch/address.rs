@@ -4,7 +4,6 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, SocketAddrV4, ToSocketAdd
 use std::num::NonZeroU16;
 use std::str::FromStr;
 use std::sync::mpsc;
-use std::time::Duration;
 use std::{fmt, io, thread};
 
 use crate::{Error, ErrorKind, Result};
@@ -71,34 +70,50 @@ pub(super) fn system_resolver(name: &str, port: u16) -> io::Result<Vec<SocketAdd
     Ok((name, port).to_socket_addrs()?.collect())
 }
 
-/// Prefers IPv4, on which a server listens unless told otherwise.
-pub(super) fn resolve(host: &Host, resolver: Resolver, limit: Duration) -> Result<SocketAddr> {
-    let (name, port) = match host {
-        Host::Address(address) => return Ok(reachable(*address)),
-        Host::Name(name, port) => (name, *port),
-    };
-    // The system's resolver has no time limit and cannot be interrupted, so it gets a thread that can be left behind.
-    let (answer, answered) = mpsc::channel();
-    let question = name.clone();
-    thread::Builder::new().spawn(move || answer.send(resolver(&question, port)))?;
-    let cause = match answered.recv_timeout(limit) {
-        Ok(Ok(addresses)) => match addresses.into_iter().min_by_key(SocketAddr::is_ipv6) {
-            Some(address) => return Ok(address),
-            None => "it has no address".to_owned(),
-        },
-        Ok(Err(error)) => error.to_string(),
-        Err(_) => "the name server does not answer".to_owned(),
-    };
-    Err(Error::new(ErrorKind::Io, format!("cannot find the host `{name}`: {cause}")))
+/// A search for a host's address, which never blocks.
+pub(super) struct Lookup {
+    host: Host,
+    answered: mpsc::Receiver<io::Result<Vec<SocketAddr>>>,
+}
+
+impl Lookup {
+    pub fn start(host: &Host, resolver: Resolver) -> Result<Self> {
+        let (answer, answered) = mpsc::channel();
+        match host.clone() {
+            Host::Address(address) => _ = answer.send(Ok(vec![reachable(address)])),
+            // The system's resolver has no time limit and cannot be interrupted, so its thread can be left behind.
+            Host::Name(name, port) => _ = thread::Builder::new().spawn(move || answer.send(resolver(&name, port)))?,
+        }
+        Ok(Self { host: host.clone(), answered })
+    }
+
+    /// `None` while there is no answer, unless it is too late for one. Prefers IPv4, on which a server listens unless
+    /// told otherwise.
+    pub fn poll(&self, is_too_late: bool) -> Option<Result<SocketAddr>> {
+        let cause = match self.answered.try_recv() {
+            Ok(Ok(addresses)) => match addresses.into_iter().min_by_key(SocketAddr::is_ipv6) {
+                Some(address) => return Some(Ok(address)),
+                None => "it has no address".to_owned(),
+            },
+            Ok(Err(error)) => error.to_string(),
+            Err(_) if is_too_late => "the name server does not answer".to_owned(),
+            Err(_) => return None,
+        };
+        let name = if let Host::Name(name, _) = &self.host { name.clone() } else { self.host.to_string() };
+        Some(Err(Error::new(ErrorKind::Io, format!("cannot find the host `{name}`: {cause}"))))
+    }
 }
 
 #[cfg(test)]
 mod tests {
+    use std::time::{Duration, Instant};
+
     use super::*;
 
     fn resolved(text: &str, resolver: Resolver, limit: Duration) -> String {
-        resolve(&text.parse().unwrap(), resolver, limit)
-            .map_or_else(|error| error.to_string(), |found| found.to_string())
+        let (lookup, started) = (Lookup::start(&text.parse().unwrap(), resolver).unwrap(), Instant::now());
+        let answer = std::iter::repeat_with(|| lookup.poll(started.elapsed() >= limit)).flatten().next().unwrap();
+        answer.map_or_else(|error| error.to_string(), |found| found.to_string())
     }
 
     #[test]

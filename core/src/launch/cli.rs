@@ -9,6 +9,7 @@ use clap::builder::RangedU64ValueParser;
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use super::address::{DEFAULT_LISTEN, Host, parse_address};
+use crate::ecs::Side;
 use crate::net::{Game, MAX_PLAYERS, check_name};
 
 #[derive(Parser)]
@@ -25,10 +26,18 @@ struct Cli {
 pub(super) enum Command {
     #[command(skip)]
     Local(LocalArgs),
+    /// Play at once, on a server that others can join
+    Host(HostArgs),
     /// Run a server with no window
     Server(ServerArgs),
     /// Play on a server
     Join(JoinArgs),
+    /// Join a server with many bots, each on its own socket
+    Swarm(SwarmArgs),
+    /// Run a server and bots over a simulated network, as fast as possible
+    Simulate(SimulateArgs),
+    /// Play a recording again
+    Replay(ReplayArgs),
     /// List a scene's faults, each with its line; exit 1 if it has any
     Check {
         /// A scene in RON or JSON
@@ -41,9 +50,8 @@ pub(super) struct LocalArgs {
     /// How many bots to play against [default: 3]
     #[arg(long, value_name = "N", value_parser = count(0, MAX_PLAYERS - 1))]
     pub bots: Option<usize>,
-    /// Seeds the game's random numbers
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    pub seed: u64,
+    #[command(flatten)]
+    pub world: WorldArgs,
     #[command(flatten)]
     pub seat: SeatArgs,
     #[command(flatten)]
@@ -55,17 +63,82 @@ pub(super) struct ServerArgs {
     /// Where to listen; port 0 takes any that is free
     #[arg(long, value_name = "ADDR:PORT", default_value_t = DEFAULT_LISTEN, value_parser = parse_address)]
     pub listen: SocketAddr,
-    /// How many bots to add
-    #[arg(long, value_name = "N", default_value_t = 0, value_parser = count(0, MAX_PLAYERS))]
-    pub bots: usize,
+    /// How many bots to add [default: 3 for `host`, 0 for `server`]
+    #[arg(long, value_name = "N", value_parser = count(0, MAX_PLAYERS))]
+    pub bots: Option<usize>,
     /// The most players at once, bots included
     #[arg(long, value_name = "N", default_value_t = 256, value_parser = count(1, MAX_PLAYERS))]
     pub max_players: usize,
+    #[command(flatten)]
+    pub world: WorldArgs,
+    #[command(flatten)]
+    pub run: RunArgs,
+}
+
+#[derive(Args)]
+pub(super) struct HostArgs {
+    #[command(flatten)]
+    pub seat: SeatArgs,
+    #[command(flatten)]
+    pub server: ServerArgs,
+}
+
+#[derive(Args)]
+pub(super) struct SwarmArgs {
+    /// The server; the port is 7979 unless given
+    #[arg(value_name = "HOST[:PORT]")]
+    pub host: Host,
+    /// How many bots
+    #[arg(long, value_name = "N", value_parser = count(1, MAX_PLAYERS))]
+    pub clients: usize,
+    #[command(flatten)]
+    pub run: RunArgs,
+}
+
+#[derive(Args)]
+pub(super) struct SimulateArgs {
+    /// How many bots
+    #[arg(long, value_name = "N", default_value_t = 4, value_parser = count(0, MAX_PLAYERS))]
+    pub clients: usize,
+    /// Each one's round trip
+    #[arg(long, value_name = "MS", default_value_t = 0, value_parser = milliseconds())]
+    pub rtt: u32,
+    /// How much early or late each datagram may be
+    #[arg(long, value_name = "MS", default_value_t = 0, value_parser = milliseconds())]
+    pub jitter: u32,
+    /// How many datagrams are lost, each way
+    #[arg(long, value_name = "PERCENT", default_value_t = 0.0, value_parser = parse_percent)]
+    #[arg(allow_negative_numbers = true)]
+    pub loss: f64,
+    #[command(flatten)]
+    pub world: WorldArgs,
+    #[command(flatten)]
+    pub run: RunArgs,
+}
+
+#[derive(Args)]
+pub(super) struct ReplayArgs {
+    /// What --record wrote
+    pub file: PathBuf,
+    /// Open no window, and play as fast as possible
+    #[arg(long)]
+    pub headless: bool,
+    /// Save the last frame as a PNG image
+    #[arg(long, value_name = "FILE", conflicts_with = "headless", hide = cfg!(not(feature = "render")))]
+    pub screenshot: Option<PathBuf>,
+    #[command(flatten)]
+    pub end: EndArgs,
+}
+
+// For each command that starts a server.
+#[derive(Args)]
+pub(super) struct WorldArgs {
     /// Seeds the game's random numbers
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub seed: u64,
-    #[command(flatten)]
-    pub run: RunArgs,
+    /// Record the game, for `replay`
+    #[arg(long, value_name = "FILE")]
+    pub record: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -80,7 +153,7 @@ pub(super) struct JoinArgs {
 }
 
 // The player of this process. (A doc comment would replace the help of each command that has these.)
-#[derive(Args)]
+#[derive(Args, Default)]
 pub(super) struct SeatArgs {
     /// Your name on the scoreboard
     #[arg(long, default_value = "player", value_parser = parse_name)]
@@ -96,11 +169,24 @@ pub(super) struct SeatArgs {
     pub screenshot: Option<PathBuf>,
 }
 
+impl SeatArgs {
+    /// For one who only watches.
+    pub fn watching(headless: bool, screenshot: Option<PathBuf>) -> Self {
+        Self { name: "watcher".to_owned(), headless, screenshot, ..Self::default() }
+    }
+}
+
 #[derive(Args)]
 pub(super) struct RunArgs {
-    /// Play this scene instead of the built-in one; a client needs the same as its server
+    /// Play this scene instead of the built-in one. A server reloads it when it is saved; a client needs the same
     #[arg(long, value_name = "FILE")]
     pub scene: Option<PathBuf>,
+    #[command(flatten)]
+    pub end: EndArgs,
+}
+
+#[derive(Args)]
+pub(super) struct EndArgs {
     /// Stop after this long
     #[arg(long, value_name = "S", value_parser = parse_seconds, allow_negative_numbers = true)]
     pub seconds: Option<Duration>,
@@ -111,6 +197,15 @@ pub(super) struct RunArgs {
 
 fn count(least: usize, most: usize) -> RangedU64ValueParser<usize> {
     RangedU64ValueParser::new().range(least as u64..=most as u64)
+}
+
+/// Up to the silence after which a connection is given up.
+fn milliseconds() -> RangedU64ValueParser<u32> {
+    RangedU64ValueParser::new().range(0..=10_000)
+}
+
+fn parse_percent(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|percent| (0.0..=100.0).contains(percent)).ok_or("write a number from 0 to 100")
 }
 
 fn parse_name(name: &str) -> Result<String, String> {
@@ -129,18 +224,51 @@ pub(super) enum Parsed {
     Wrong(String),
 }
 
-pub(super) fn parse(game: &Game, words: impl IntoIterator<Item = OsString>) -> Parsed {
-    let mut grammar = Cli::command();
+/// `build` is the side that this program can be.
+pub(super) fn parse(game: &Game, build: Side, words: impl IntoIterator<Item = OsString>) -> Parsed {
+    let mut grammar = Cli::command().mut_subcommands(|command| {
+        let is_absent = !has_command(build, command.get_name());
+        command.hide(is_absent)
+    });
     if game.bot.is_none() {
         grammar = hide_bots(grammar).mut_subcommands(hide_bots);
     }
-    match grammar.try_get_matches_from(words).and_then(|matches| Cli::from_arg_matches(&matches)) {
-        Ok(Cli { command: Some(Command::Server(server)), .. }) if server.bots > server.max_players => {
-            Parsed::Wrong(format!("--bots {} is more than --max-players {}", server.bots, server.max_players))
+    let parsed = grammar.try_get_matches_from(words).and_then(|it| Ok((Cli::from_arg_matches(&it)?, it)));
+    match parsed {
+        Ok((_, matches)) if !has_command(build, matches.subcommand_name().unwrap_or_default()) => {
+            let (side, command) = if build == Side::Server { ("server", "server") } else { ("client", "join HOST") };
+            Parsed::Wrong(format!("this build is only a {side}; run it with `{command}` (see --help)"))
         }
-        Ok(cli) => Parsed::Run(cli.command.unwrap_or(Command::Local(cli.local))),
+        Ok((cli, _)) => {
+            let command = cli.command.unwrap_or(Command::Local(cli.local));
+            overcrowding(&command).map_or(Parsed::Run(command), Parsed::Wrong)
+        }
         Err(error) if error.use_stderr() => Parsed::Wrong(one_line(&error.to_string())),
         Err(help) => Parsed::Help(help.to_string()),
+    }
+}
+
+/// Playing at once has no name.
+fn has_command(build: Side, name: &str) -> bool {
+    match name {
+        "swarm" | "check" => true,
+        "join" => build != Side::Server,
+        "server" | "simulate" | "replay" => build != Side::Client,
+        _ => build == Side::Both,
+    }
+}
+
+fn overcrowding(command: &Command) -> Option<String> {
+    match *command {
+        Command::Server(ServerArgs { bots: Some(bots), max_players, .. }) if bots > max_players => {
+            Some(format!("--bots {bots} is more than --max-players {max_players}"))
+        }
+        Command::Host(HostArgs { server: ServerArgs { bots: Some(bots), max_players, .. }, .. })
+            if bots >= max_players =>
+        {
+            Some(format!("--bots {bots} and you are more than --max-players {max_players}"))
+        }
+        _ => None,
     }
 }
 
@@ -154,4 +282,27 @@ fn one_line(message: &str) -> String {
     let kept = paragraphs.take_while(|text| !text.starts_with("Usage:") && !text.starts_with("For more"));
     let lines: Vec<_> = kept.map(|text| text.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
     format!("{} (see --help)", lines.join("; "))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_build_of_one_side_has_only_that_side_s_commands() {
+        let lines = ["", "host", "server", "join home", "swarm home --clients 1", "simulate", "replay a", "check a"];
+        let parsed = |build, line: &str| {
+            parse(
+                &Game::new("game", |_| {}),
+                build,
+                ["game"].into_iter().chain(line.split_whitespace()).map(Into::into),
+            )
+        };
+        let runs = |build| lines.map(|line| matches!(parsed(build, line), Parsed::Run(_)));
+        assert_eq!(runs(Side::Both), [true; 8]);
+        assert_eq!(runs(Side::Server), [false, false, true, false, true, true, true, true]);
+        assert_eq!(runs(Side::Client), [false, false, false, true, true, false, false, true]);
+        assert!(matches!(parsed(Side::Client, "--help"), Parsed::Help(text) if !text.contains("simulate")));
+        assert!(matches!(parsed(Side::Server, ""), Parsed::Wrong(line) if line.contains("only a server")));
+    }
 }

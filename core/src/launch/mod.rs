@@ -2,18 +2,26 @@
 
 mod address;
 mod cli;
+mod faults;
+mod hosting;
 mod party;
+mod record;
+mod reload;
+mod replay;
 mod report;
+mod simulate;
 mod window;
 
 use std::path::Path;
 use std::process::ExitCode;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use cli::{Command, JoinArgs, LocalArgs, Parsed, RunArgs, SeatArgs, ServerArgs};
+use cli::{Command, HostArgs, JoinArgs, LocalArgs, Parsed, RunArgs, SeatArgs, ServerArgs, SwarmArgs, WorldArgs};
 use party::Party;
+use reload::Watch;
 use report::Report;
 
+use crate::ecs::Side;
 use crate::net::Game;
 use crate::scene::Scene;
 use crate::{Error, ErrorKind, Result, render};
@@ -21,15 +29,17 @@ use crate::{Error, ErrorKind, Result, render};
 /// How long a match with nobody watching lasts, unless `--seconds` says.
 const SHORT_MATCH: Duration = Duration::from_secs(10);
 
-/// The time that `join` allows for finding the server and hearing from it.
-const TIME_TO_CONNECT: Duration = Duration::from_secs(4);
-
 impl Game {
     /// Reads the command line and plays: alone with bots, as a server, or as a client. Return this from `main`.
     ///
     /// A failure is one line on stderr, and the exit code is then 1, or 2 for a wrong command line.
     pub fn run(self) -> ExitCode {
-        let command = match cli::parse(&self, std::env::args_os()) {
+        self.run_as(Side::Both)
+    }
+
+    /// [`run`](Self::run), for a build that is only a server or only a client: it has just that side's commands.
+    pub fn run_as(self, side: Side) -> ExitCode {
+        let command = match cli::parse(&self, side, std::env::args_os()) {
             Parsed::Run(command) => command,
             Parsed::Help(text) => return finish(report::print(&text)),
             Parsed::Wrong(line) => {
@@ -42,8 +52,12 @@ impl Game {
         let game = self.before_setup(render::install);
         finish(match command {
             Command::Local(args) => play_locally(game, args),
-            Command::Server(args) => serve(game, args),
-            Command::Join(args) => join(game, args),
+            Command::Host(args) => host(game, &args, None),
+            Command::Server(args) => serve(game, &args),
+            Command::Join(args) => join(game, &args),
+            Command::Swarm(args) => swarm(game, &args),
+            Command::Simulate(args) => with_scene(game, &args.run).and_then(|game| simulate::run(&game, &args)),
+            Command::Replay(args) => replay::run(&game, args),
             Command::Check { file } => check(game, &file),
         })
     }
@@ -56,54 +70,78 @@ fn finish(result: Result<()>) -> ExitCode {
 }
 
 fn play_locally(game: Game, args: LocalArgs) -> Result<()> {
-    let game = with_scene(game, &args.run)?;
-    let wants_window = window::is_wanted(&args.seat)?;
-    let bots = args.bots.unwrap_or(if game.bot.is_some() { 3 } else { 0 });
-    let mut party = Party::serve(&game, address::ANY_LOOPBACK_PORT, args.seed, bots + 1)?;
-    let server = party.local_address()?;
+    let bots = args.bots.unwrap_or(usual_bots(&game));
+    let LocalArgs { world, seat, run, .. } = args;
+    let server = ServerArgs { listen: address::ANY_LOOPBACK_PORT, bots: Some(bots), max_players: bots + 1, world, run };
+    host(game, &HostArgs { seat, server }, Some(SHORT_MATCH))
+}
+
+fn usual_bots(game: &Game) -> usize {
+    if game.bot.is_some() { 3 } else { 0 }
+}
+
+/// `headless_limit` is for a game that nobody else can join.
+fn host(game: Game, HostArgs { seat, server }: &HostArgs, headless_limit: Option<Duration>) -> Result<()> {
+    let mut party = party(game, &server.run, Some(&server.world))?;
+    let wants_window = window::is_wanted(seat)?;
     // With no display there is nobody at the keys.
-    let is_bot = args.seat.bot || (game.bot.is_some() && !wants_window && !args.seat.headless);
-    party.add_player(&game, server, &args.seat.name, is_bot, TIME_TO_CONNECT)?;
-    party.add_bots(&game, bots)?;
-    party.wait_for_player()?;
-    play(&game, party, &args.run, &args.seat, wants_window, Some(SHORT_MATCH))
+    let is_bot = seat.bot || (party.game.bot.is_some() && !wants_window && !seat.headless);
+    let bots = server.bots.unwrap_or(usual_bots(&party.game).min(server.max_players - 1));
+    party.host(server.listen, server.max_players, Some((&seat.name, is_bot)), bots)?;
+    party.wait_for_clients()?;
+    if headless_limit.is_none() {
+        tracing::info!("listening on {}", party.listening_address()?);
+    }
+    play(party, &server.run, seat, wants_window, headless_limit)
 }
 
-fn serve(game: Game, args: ServerArgs) -> Result<()> {
-    let game = with_scene(game, &args.run)?;
-    let mut party = Party::serve(&game, args.listen, args.seed, args.max_players)?;
-    party.add_bots(&game, args.bots)?;
+fn serve(game: Game, args: &ServerArgs) -> Result<()> {
+    let mut party = party(game, &args.run, Some(&args.world))?;
+    party.host(args.listen, args.max_players, None, args.bots.unwrap_or(0))?;
     tracing::info!("listening on {}", party.listening_address()?);
-    party.set_time_limit(args.run.seconds);
-    party.run_headless()?;
-    conclude(&game, party, &args.run)
+    run_headless(party, &args.run)
 }
 
-fn join(game: Game, args: JoinArgs) -> Result<()> {
-    let game = with_scene(game, &args.run)?;
+fn join(game: Game, args: &JoinArgs) -> Result<()> {
+    let mut party = party(game, &args.run, None)?;
     let wants_window = window::is_wanted(&args.seat)?;
-    let started = Instant::now();
-    let server = address::resolve(&args.host, address::system_resolver, TIME_TO_CONNECT * 3 / 4)?;
-    let mut party = Party::default();
-    let patience = TIME_TO_CONNECT.saturating_sub(started.elapsed());
-    party.add_player(&game, server, &args.seat.name, args.seat.bot, patience)?;
-    party.wait_for_player().map_err(|error| error.context(format_args!("cannot join {}", args.host)))?;
-    play(&game, party, &args.run, &args.seat, wants_window, None)
+    party.join(&args.host, &args.seat.name, args.seat.bot)?;
+    party.wait_for_clients().map_err(|error| error.context(format_args!("cannot join {}", args.host)))?;
+    play(party, &args.run, &args.seat, wants_window, None)
+}
+
+fn swarm(game: Game, args: &SwarmArgs) -> Result<()> {
+    let mut party = party(game, &args.run, None)?;
+    party.swarm(&args.host, args.clients)?;
+    party.wait_for_clients().map_err(|error| error.context(format_args!("cannot join {}", args.host)))?;
+    run_headless(party, &args.run)
+}
+
+/// A party that has yet to host or join.
+fn party(game: Game, run: &RunArgs, world: Option<&WorldArgs>) -> Result<Party> {
+    let mut party = Party::new(with_scene(game, run)?);
+    if run.scene.is_some() {
+        party.watch = Watch::new(party.game.first_scene()?);
+    }
+    if let Some(world) = world {
+        (party.seed, party.record) = (world.seed, world.record.clone());
+    }
+    Ok(party)
 }
 
 /// Plays in a window if one opens. Otherwise plays without, for `headless_limit` unless the command line says.
 fn play(
-    game: &Game,
     mut party: Party,
     run: &RunArgs,
     seat: &SeatArgs,
     wants_window: bool,
     headless_limit: Option<Duration>,
 ) -> Result<()> {
-    party.set_time_limit(run.seconds);
-    let (mut party, shown) = if wants_window { window::show(&game.name, seat, party)? } else { (party, false) };
+    party.set_time_limit(run.end.seconds);
+    let title = party.game.name.clone();
+    let (mut party, shown) = if wants_window { window::show(&title, seat, party)? } else { (party, false) };
     if !shown {
-        let limit = run.seconds.or(headless_limit);
+        let limit = run.end.seconds.or(headless_limit);
         if !seat.headless {
             let length = limit.map(|limit| format!(" for {} seconds", limit.as_secs_f64())).unwrap_or_default();
             tracing::warn!("{}, so playing headless{length}", window::ABSENT);
@@ -111,13 +149,18 @@ fn play(
         party.set_time_limit(limit);
         party.run_headless()?;
     }
-    conclude(game, party, run)
+    conclude(party, run)
 }
 
-fn conclude(game: &Game, mut party: Party, run: &RunArgs) -> Result<()> {
-    party.disband();
-    let report = Report::of(game, &party);
-    report::print(&if run.json { report.json() } else { report.scoreboard() })
+fn run_headless(mut party: Party, run: &RunArgs) -> Result<()> {
+    party.set_time_limit(run.end.seconds);
+    party.run_headless()?;
+    conclude(party, run)
+}
+
+fn conclude(mut party: Party, run: &RunArgs) -> Result<()> {
+    let recorded = party.disband();
+    Report::of(&party.game, party.server(), party.clients()).print(run.end.json).and(recorded)
 }
 
 /// Loads the scene as a server would, so that what only spawning can find is found too.
@@ -132,6 +175,10 @@ fn with_scene(game: Game, run: &RunArgs) -> Result<Game> {
         Some(file) => Ok(game.scene(Scene::load(file)?)),
         None => Ok(game),
     }
+}
+
+fn ticks_in(length: Duration, tick_length: Duration) -> u64 {
+    length.div_duration_f64(tick_length).round() as u64
 }
 
 fn invalid(message: impl std::fmt::Display) -> Error {

@@ -1,82 +1,180 @@
 //! The server and the clients that one process runs, on real sockets and in real time.
+//!
+//! Only `wait_for_clients` and `run_headless` block, so a window can start and end games between its frames.
 
 use std::net::SocketAddr;
-use std::time::{Duration, Instant, SystemTime};
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
-use super::address;
-use crate::net::{Client, Game, Server, ServerOptions, Socket};
+use super::address::{self, Host, Lookup};
+use super::faults::FaultLog;
+use super::hosting::{Hosting, calendar};
+use super::reload::{self, Watch};
+use crate::net::{Client, Game, Link, Server, Socket};
 use crate::{Error, ErrorKind, Result};
 
 /// After a longer stall the rest is skipped, so that an overloaded process slows down instead of falling behind.
 const MAX_CATCH_UP: Duration = Duration::from_millis(250);
 
-/// A fault that recurs every tick is logged this often.
-const FAULT_INTERVAL: Duration = Duration::from_secs(1);
+/// The time allowed for finding a server and hearing from it. Three quarters of it may go to the finding.
+const TIME_TO_CONNECT: Duration = Duration::from_secs(4);
 
-#[derive(Default)]
+/// How the user's game stands.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Status {
+    /// The user has no client.
+    Idle,
+    Connecting,
+    Playing,
+    /// The server has ended the game, or sent the player away.
+    Closed,
+    /// The host was not found, or did not answer.
+    Unreachable(Error),
+    /// The server said no, or the client cannot play its scene.
+    Refused(Error),
+    /// Play had begun.
+    Lost(Error),
+}
+
+/// Clients that wait for their server's address.
+struct Joining {
+    lookup: Lookup,
+    waited: Duration,
+    /// Each one's name, and whether it is a bot.
+    seats: Vec<(String, bool)>,
+}
+
 pub(super) struct Party {
-    server: Option<(Server, Socket)>,
+    /// With the scene as it was last reloaded.
+    pub game: Game,
+    /// For each server that it starts.
+    pub seed: u64,
+    /// Where the next server that it starts is recorded.
+    pub record: Option<PathBuf>,
+    /// Follows the scene's files while it has a server.
+    pub watch: Option<Watch>,
+    hosting: Option<Hosting>,
+    joining: Option<Joining>,
+    /// Why the clients that were joining never started to.
+    failure: Option<Error>,
     clients: Vec<(Client, Socket)>,
     /// Whether the first client is the user's.
     has_player: bool,
+    lag: Option<Link>,
     played: Duration,
     limit: Option<Duration>,
-    quiet_until: Duration,
+    faults: FaultLog,
 }
 
 impl Party {
-    pub fn serve(game: &Game, listen: SocketAddr, seed: u64, max_players: usize) -> Result<Self> {
-        let socket = Socket::listen(listen)?;
-        let server = Server::new(game, ServerOptions { seed, max_players, calendar: calendar() })?;
-        let mut party = Self::default();
-        party.server = Some((server, socket));
-        Ok(party)
+    /// One with no server and no client.
+    pub fn new(game: Game) -> Self {
+        let (seed, record, watch, hosting, joining, failure, clients) = Default::default();
+        let (has_player, lag, played, limit, faults) = Default::default();
+        Self { game, seed, record, watch, hosting, joining, failure, clients, has_player, lag, played, limit, faults }
     }
 
-    pub fn listening_address(&self) -> Result<SocketAddr> {
-        self.server.as_ref().ok_or_else(|| Error::new(ErrorKind::Missing, "this process has no server"))?.1.address()
-    }
-
-    /// Where this process's clients find its server.
-    pub fn local_address(&self) -> Result<SocketAddr> {
-        self.listening_address().map(address::reachable)
-    }
-
-    /// Adds the user's client, before any bot.
-    pub fn add_player(
+    /// Ends any game, and starts a server with `player`, who may be a bot, and `bots` in it.
+    pub fn host(
         &mut self,
-        game: &Game,
-        server: SocketAddr,
-        name: &str,
-        is_bot: bool,
-        patience: Duration,
+        listen: SocketAddr,
+        max_players: usize,
+        player: Option<(&str, bool)>,
+        bots: usize,
     ) -> Result<()> {
-        let mut client = Client::new(game, server, name, is_bot, calendar())?;
-        client.patience = patience;
-        self.clients.push((client, Socket::dial(server)?));
+        self.leave();
+        let hosting = Hosting::live(&self.game, listen, self.seed, max_players, self.record.as_deref())?;
+        self.record = None;
+        self.attend(hosting, player, bots)
+    }
+
+    /// Takes over `hosting`, and has `player` and `bots` join it.
+    pub fn attend(&mut self, hosting: Hosting, player: Option<(&str, bool)>, bots: usize) -> Result<()> {
+        let server = address::reachable(hosting.address()?);
+        (self.hosting, self.has_player) = (Some(hosting), player.is_some());
+        let player = player.map(|(name, is_bot)| (name.to_owned(), is_bot));
+        let seats = player.into_iter().chain((1..=bots).map(|number| (format!("bot-{number}"), true)));
+        self.dial(server, seats.collect(), None).inspect_err(|_| self.leave())
+    }
+
+    /// Ends any game, and starts to look for `host`. [`status`](Self::status) tells what comes of it.
+    pub fn join(&mut self, host: &Host, name: &str, is_bot: bool) -> Result<()> {
+        self.join_as(host, vec![(name.to_owned(), is_bot)])?;
         self.has_player = true;
         Ok(())
     }
 
-    pub fn add_bots(&mut self, game: &Game, count: usize) -> Result<()> {
-        let server = self.local_address()?;
-        for number in 1..=count {
-            let client = Client::new(game, server, &format!("bot-{number}"), true, calendar())?;
+    /// The same with `count` bots, none of which is the user's.
+    pub fn swarm(&mut self, host: &Host, count: usize) -> Result<()> {
+        self.join_as(host, (1..=count).map(|number| (format!("swarm-{number}"), true)).collect())
+    }
+
+    fn join_as(&mut self, host: &Host, seats: Vec<(String, bool)>) -> Result<()> {
+        self.leave();
+        let lookup = Lookup::start(host, address::system_resolver)?;
+        self.joining = Some(Joining { lookup, waited: Duration::ZERO, seats });
+        self.poll_lookup(Duration::ZERO);
+        Ok(())
+    }
+
+    fn poll_lookup(&mut self, elapsed: Duration) {
+        let Some(mut joining) = self.joining.take() else { return };
+        joining.waited += elapsed;
+        let patience = TIME_TO_CONNECT.saturating_sub(joining.waited).max(TIME_TO_CONNECT / 4);
+        match joining.lookup.poll(joining.waited >= TIME_TO_CONNECT * 3 / 4) {
+            Some(found) => self.failure = found.and_then(|it| self.dial(it, joining.seats, Some(patience))).err(),
+            None => self.joining = Some(joining),
+        }
+    }
+
+    fn dial(&mut self, server: SocketAddr, seats: Vec<(String, bool)>, patience: Option<Duration>) -> Result<()> {
+        for (name, is_bot) in seats {
+            let mut client = Client::new(&self.game, server, &name, is_bot, calendar())?;
+            client.patience = patience.unwrap_or(client.patience);
             self.clients.push((client, Socket::dial(server)?));
         }
         Ok(())
     }
 
-    pub fn server(&self) -> Option<&Server> {
-        self.server.as_ref().map(|(server, _)| server)
+    /// Says goodbye on every connection, and has no server and no client after that.
+    pub fn leave(&mut self) {
+        self.disband().unwrap_or_else(|error| tracing::error!("{error}"));
+        (self.hosting, self.joining, self.failure, self.clients, self.has_player) = Default::default();
     }
 
-    pub fn clients(&self) -> impl Iterator<Item = &Client> {
+    /// Adds `link`'s delay and loss to the user's real connection, and to later ones. The default link adds none.
+    #[cfg_attr(not(test), allow(dead_code, reason = "only a window has the switch"))]
+    pub fn set_lag(&mut self, link: Link) -> Result<()> {
+        link.check().map(|()| self.lag = Some(link))
+    }
+
+    pub fn listening_address(&self) -> Result<SocketAddr> {
+        self.hosting.as_ref().ok_or_else(|| Error::new(ErrorKind::Missing, "this process has no server"))?.address()
+    }
+
+    pub fn server(&self) -> Option<&Server> {
+        self.hosting.as_ref().map(|hosting| &hosting.server)
+    }
+
+    pub fn clients(&self) -> impl Iterator<Item = &Client> + Clone {
         self.clients.iter().map(|(client, _)| client)
     }
 
-    fn player(&self) -> Option<&Client> {
-        self.clients().next().filter(|_| self.has_player)
+    pub fn status(&self) -> Status {
+        match (&self.failure, self.clients().next()) {
+            _ if !self.has_player => Status::Idle,
+            (Some(failure), _) => Status::Unreachable(failure.clone()),
+            (None, None) => Status::Connecting,
+            _ if self.hosting.as_ref().is_some_and(Hosting::is_over) => Status::Closed,
+            (None, Some(player)) => match player.ending().cloned() {
+                None if player.has_started() => Status::Playing,
+                None => Status::Connecting,
+                Some(Ok(())) => Status::Closed,
+                Some(Err(error)) if player.has_started() => Status::Lost(error),
+                Some(Err(error)) if error.kind() == ErrorKind::Io => Status::Unreachable(error),
+                Some(Err(error)) => Status::Refused(error),
+            },
+        }
     }
 
     /// Counts from the party's start.
@@ -84,8 +182,12 @@ impl Party {
         self.limit = limit;
     }
 
-    pub fn wait_for_player(&mut self) -> Result<()> {
-        self.run_while(|party| party.player().is_some_and(|player| !player.has_started()))
+    /// Runs until every client plays. It is an error if one cannot.
+    pub fn wait_for_clients(&mut self) -> Result<()> {
+        let is_waiting = |client: &Client| !client.has_started() && client.ending().is_none();
+        self.run_while(|party| party.joining.is_some() || party.clients().any(is_waiting))?;
+        let mut endings = self.clients().filter_map(|client| client.ending()?.clone().err());
+        self.failure.clone().or_else(|| endings.next()).map_or(Ok(()), Err)
     }
 
     pub fn run_headless(&mut self) -> Result<()> {
@@ -94,9 +196,9 @@ impl Party {
 
     /// Passes time on in whole ticks, and sleeps between them.
     fn run_while(&mut self, wanted: impl Fn(&Self) -> bool) -> Result<()> {
-        let tick = self.tick_length();
         let mut reached = Instant::now();
         while wanted(self) {
+            let tick = self.tick_length();
             std::thread::sleep(tick.saturating_sub(reached.elapsed()));
             let elapsed = tick * reached.elapsed().div_duration_f64(tick) as u32;
             reached += elapsed;
@@ -108,68 +210,81 @@ impl Party {
     }
 
     fn tick_length(&self) -> Duration {
-        let length = self.server().map(Server::tick_length).or_else(|| self.player().map(Client::tick_length));
-        length.unwrap_or(MAX_CATCH_UP)
+        let length = self.server().map(Server::tick_length).or_else(|| self.clients().next().map(Client::tick_length));
+        length.unwrap_or(Duration::from_millis(10))
     }
 
     /// Lets `elapsed` pass, and says whether the game goes on. Losing the user's connection is an error.
     pub fn advance(&mut self, elapsed: Duration) -> Result<bool> {
+        let has_time = self.pass_time(elapsed);
+        let is_swarm = self.hosting.is_none() && !self.clients.is_empty();
+        match self.status() {
+            Status::Unreachable(error) | Status::Refused(error) | Status::Lost(error) => return Err(error),
+            Status::Closed => {}
+            // A swarm goes on as long as any of its bots does.
+            Status::Idle if is_swarm && self.clients().all(|client| client.ending().is_some()) => {
+                self.clients().filter_map(Client::ending).try_for_each(Clone::clone)?;
+            }
+            _ => return Ok(has_time),
+        }
+        if self.hosting.is_none() {
+            tracing::info!("the server has ended the game");
+        }
+        Ok(false)
+    }
+
+    /// Lets `elapsed` pass whatever the [`status`](Self::status), and says whether the time limit leaves more.
+    pub fn pass_time(&mut self, elapsed: Duration) -> bool {
         let elapsed = self.limit.map_or(elapsed, |limit| elapsed.min(limit.saturating_sub(self.played)));
         self.played += elapsed;
+        self.poll_lookup(elapsed);
+        self.reload(elapsed);
         // A tick at a time, so that the server and its own clients hear from each other in between.
         let mut left = elapsed.min(MAX_CATCH_UP.max(self.tick_length()));
         while !left.is_zero() {
             let slice = left.min(self.tick_length());
             left -= slice;
-            if let Err(fault) = self.step(slice) {
-                self.log_fault(&fault);
-            }
+            let stepped = self.step(slice);
+            self.faults.note(self.played, stepped);
         }
-        match self.player().and_then(Client::ending) {
-            Some(ending) => ending.clone().map(|()| {
-                tracing::info!("the server has ended the game");
-                false
-            }),
-            None => Ok(self.limit.is_none_or(|limit| self.played < limit)),
+        self.limit.is_none_or(|limit| self.played < limit)
+    }
+
+    fn reload(&mut self, elapsed: Duration) {
+        let (Some(watch), Some(hosting)) = (&mut self.watch, &mut self.hosting) else { return };
+        watch.update(elapsed, |scene| {
+            hosting.server.change_scene(scene.clone()).map(|()| self.game = self.game.clone().scene(scene.clone()))
+        });
+        if let Some((player, _)) = self.clients.first_mut().filter(|_| self.has_player) {
+            reload::show(&mut player.app, watch.fault());
         }
     }
 
     fn step(&mut self, elapsed: Duration) -> Result<()> {
+        if let (Some((_, socket)), Some(link), true) = (self.clients.first_mut(), self.lag, self.has_player) {
+            socket.set_lag(link);
+        }
         let mut faults = Vec::new();
         for (client, socket) in &mut self.clients {
-            socket.receive(|_, datagram| client.receive(datagram));
+            socket.receive_from_server(|datagram| client.receive(datagram));
             faults.extend(client.update(elapsed).err().map(|fault| fault.context(&client.name)));
             socket.send_to_server(client.outbox());
         }
-        if let Some((server, socket)) = &mut self.server {
-            socket.receive(|from, datagram| server.receive(from, datagram));
-            faults.extend(server.update(elapsed).err().map(|fault| fault.context("server")));
-            socket.send(server.outbox());
+        if let Some(hosting) = &mut self.hosting {
+            faults.extend(hosting.step(elapsed).err().map(|fault| fault.context("server")));
         }
         Error::all(faults)
     }
 
-    /// One entity's fault is no reason to end everybody's match.
-    fn log_fault(&mut self, fault: &Error) {
-        if self.played >= self.quiet_until {
-            self.quiet_until = self.played + FAULT_INTERVAL;
-            tracing::error!("{fault}");
-        }
-    }
-
-    /// Says goodbye on every connection. The server goes first, so that its world keeps the players.
-    pub fn disband(&mut self) {
-        if let Some((server, socket)) = &mut self.server {
-            let closed = server.close();
-            socket.send(server.outbox());
-            if let Err(fault) = closed {
-                self.log_fault(&fault);
-            }
-        }
+    /// Says goodbye on every connection, and keeps the worlds. The server goes first, so that its world keeps the
+    /// players. An error is that of a recording, made or played.
+    pub fn disband(&mut self) -> Result<()> {
+        let closed = self.hosting.as_mut().map_or(Ok(()), Hosting::close);
         for (client, socket) in &mut self.clients {
             client.leave();
-            socket.send_to_server(client.outbox());
+            socket.send_last_words(client.outbox());
         }
+        closed
     }
 }
 
@@ -177,18 +292,23 @@ impl Party {
 impl Drop for Party {
     fn drop(&mut self) {
         if !std::thread::panicking() {
-            self.disband();
+            self.leave();
         }
     }
 }
 
 #[cfg(feature = "render")]
 impl Party {
-    pub fn player_app(&mut self) -> &mut crate::app::App {
-        &mut self.clients[0].0.app
+    /// `None` until the server's address is known.
+    pub fn player_app(&mut self) -> Option<&mut crate::app::App> {
+        self.clients.first_mut().filter(|_| self.has_player).map(|(client, _)| &mut client.app)
+    }
+
+    #[allow(dead_code, reason = "for the tools")]
+    pub fn server_app(&mut self) -> Option<&mut crate::app::App> {
+        self.hosting.as_mut().map(|hosting| hosting.server.app_mut())
     }
 }
 
-fn calendar() -> Duration {
-    SystemTime::now().duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default()
-}
+#[cfg(test)]
+mod tests;

@@ -4,7 +4,6 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use super::party::Party;
 use crate::Result;
 use crate::ecs::{Entity, World};
 use crate::net::{Client, Game, Player, Server, printable};
@@ -38,22 +37,27 @@ struct Traffic {
 
 impl Report {
     /// The server's word counts where the process has one.
-    pub fn of(game: &Game, party: &Party) -> Self {
-        let (server, client) = (party.server(), party.clients().next());
+    pub fn of<'a>(game: &Game, server: Option<&Server>, clients: impl Iterator<Item = &'a Client> + Clone) -> Self {
+        // One that was sent away early has an old scoreboard.
+        let client = clients.clone().max_by_key(|client| client.age());
         let app = server.map(Server::app).or(client.map(|client| &client.app));
         Self {
             ticks: server.map(Server::ticks).or(client.map(Client::ticks)).unwrap_or(0),
             players: app.map(|app| standings(game, app.world())).unwrap_or_default(),
-            clients: party.clients().map(traffic).collect(),
+            clients: clients.map(traffic).collect(),
             state_hash: server.map(|server| format!("{:016x}", server.app().world().state_hash())),
         }
     }
 
-    pub fn json(&self) -> String {
+    pub fn print(&self, as_json: bool) -> Result<()> {
+        print(&if as_json { self.json() } else { self.scoreboard() })
+    }
+
+    fn json(&self) -> String {
         serde_json::to_string(self).expect("a report holds only text and numbers") + "\n"
     }
 
-    pub fn scoreboard(&self) -> String {
+    fn scoreboard(&self) -> String {
         let rows = self.players.iter().map(|player| format!("{:>7}  {}\n", player.score, printable(&player.name)));
         format!("{:>7}  player\n{}", "score", rows.collect::<String>())
     }

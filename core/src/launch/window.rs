@@ -38,7 +38,7 @@ pub(super) fn show(title: &str, seat: &SeatArgs, party: Party) -> Result<(Party,
 
     impl Host for Shown {
         fn app(&mut self) -> &mut App {
-            self.party.player_app()
+            self.party.player_app().expect("a window opens once the player has a client")
         }
 
         fn advance(&mut self, elapsed: Duration) -> Result<bool> {
@@ -51,7 +51,8 @@ pub(super) fn show(title: &str, seat: &SeatArgs, party: Party) -> Result<(Party,
     let result =
         seat.screenshot.iter().fold(Window::new(title), Window::screenshot).show(Rc::<RefCell<Shown>>::clone(&host));
     // The window's library may keep its handle for ever, so the party is taken out rather than unwrapped.
-    let Shown { party, opened } = host.replace(Shown { party: Party::default(), opened: false });
+    let Shown { party, opened } =
+        host.replace(Shown { party: Party::new(crate::net::Game::new(title, |_| {})), opened: false });
     match result {
         Err(_) if !opened && seat.screenshot.is_none() => Ok((party, false)),
         result => result.map(|()| (party, true)),

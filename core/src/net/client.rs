@@ -261,7 +261,7 @@ impl Client {
             Some(Closed::ByUs) => return Some(Ok(())),
             Some(Closed::ByServer) if self.has_started() => return Some(Ok(())),
             Some(Closed::ByServer) => "the server closed the connection",
-            Some(Closed::Full) => "refused: the server is full",
+            Some(Closed::Full) => return Some(Err(Error::new(ErrorKind::Invalid, "refused: the server is full"))),
             Some(Closed::Broken) => "the server broke the protocol",
             Some(Closed::Silent) if self.has_started() => "the server has stopped answering",
             Some(Closed::Silent) | None => "the server does not answer",

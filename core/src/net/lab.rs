@@ -29,7 +29,7 @@ struct Seat {
 pub struct Lab {
     game: Game,
     link: Link,
-    server: Server,
+    pub(crate) server: Server,
     seats: Vec<Seat>,
     now: Duration,
 }
@@ -63,11 +63,21 @@ impl Lab {
         self.connect(game, name, false)
     }
 
-    fn connect(&mut self, game: &Game, name: &str, is_bot: bool) -> Result<ClientId> {
+    /// Adds a client that starts to connect with the next tick.
+    pub(crate) fn add_client(&mut self, game: &Game, name: &str, is_bot: bool) -> Result<usize> {
         let number = self.seats.len();
         let client = Client::new(game, SERVER_ADDRESS, name, is_bot, self.now)?;
         let [up, down] = [0, 1].map(|direction| Pipe::new(self.link, 2 * number as u64 + direction));
         self.seats.push(Seat { client, up, down });
+        Ok(number)
+    }
+
+    pub(crate) fn clients(&self) -> impl Iterator<Item = &Client> + Clone {
+        self.seats.iter().map(|seat| &seat.client)
+    }
+
+    fn connect(&mut self, game: &Game, name: &str, is_bot: bool) -> Result<ClientId> {
+        let number = self.add_client(game, name, is_bot)?;
         while !self.seats[number].client.has_started() {
             self.run(1)?;
             if let Some(Err(error)) = self.seats[number].client.ending() {

@@ -25,7 +25,7 @@ pub use players::{Connection, Joined, Left, Mine, Owner, Player};
 pub use remote::tag::{ReceivedFrom, SendTo};
 pub use replicate::{Replicate, ServerOnly};
 pub use scenes::SceneChanged;
-pub(crate) use server::{MAX_PLAYERS, Server, ServerOptions};
+pub(crate) use server::{MAX_PLAYERS, Recorder, Replay, Server, ServerOptions, is_recording};
 pub(crate) use transport::Socket;
 pub use transport::{Link, Stats};
 pub(crate) use wire::control::{check_name, printable};

@@ -52,7 +52,6 @@ impl Scene {
     }
 
     /// Where it and its imports were read from.
-    #[expect(dead_code, reason = "for hot reload")]
     pub(crate) fn paths(&self) -> impl Iterator<Item = &Path> {
         self.0.files.origins.iter().filter_map(|origin| match origin {
             Origin::Scene(path) => Some(path.as_path()),

@@ -100,7 +100,7 @@ impl Outgoing {
 
 /// What travels.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Parcel {
+pub(in crate::net) struct Parcel {
     /// The number of the scene whose entities it speaks of.
     pub(super) scene: u64,
     /// The references in it to entities that were alive when it was sent.

@@ -82,6 +82,7 @@ impl Authority {
             Event::Sent { peer, parcel } => self.arrived.push((*peer, parcel.clone())),
             Event::Scene(scene) => return self.change_scene(scene),
             Event::Tick(inputs) => return self.run_tick(inputs),
+            Event::Closed => return self.capture_world(),
         }
         Ok(())
     }
@@ -140,10 +141,9 @@ impl Authority {
         }
     }
 
-    /// Brings the capture up to date for a snapshot, if anybody is there to be sent one.
-    pub fn capture_world(&mut self) -> Result<()> {
-        let is_watched = self.seats.iter().any(Option::is_some);
-        let captured = if is_watched { self.capture.update(self.app.world()) } else { Ok(()) };
+    /// Brings the capture up to date for a snapshot. It does so even for nobody, as a replay may have a watcher.
+    fn capture_world(&mut self) -> Result<()> {
+        let captured = self.capture.update(self.app.world());
         self.seal_parcels();
         captured
     }

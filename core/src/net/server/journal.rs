@@ -22,6 +22,8 @@ pub(in crate::net) enum Event {
     /// A change of scene that the game did not ask for itself.
     Scene(Scene),
     Tick(Inputs),
+    /// The server has stopped.
+    Closed,
 }
 
 /// Each peer's input for one tick, in recycled buffers.

@@ -138,7 +138,8 @@ impl Server {
             return Err(format!("the server is full (its limit is {max_players})"));
         }
         self.tell(&Event::Joined { peer, name });
-        let connection = self.authority.connection(peer).ok_or("the server could not spawn a player")?;
+        let connection = if self.is_replay { Some(Entity::PLACEHOLDER) } else { self.authority.connection(peer) };
+        let connection = connection.ok_or("the server could not spawn a player")?;
         let playing = Playing { connection, guest, throttle: Throttle::new(), streams: None };
         self.sessions[peer] = Session::Playing(Box::new(playing));
         self.resume(peer)
@@ -188,9 +189,11 @@ impl Server {
         }
     }
 
-    /// Applies an event whose error has no caller to go to.
+    /// Applies what a client has done, unless it only watches. An error has no caller to go to.
     fn tell(&mut self, event: &Event) {
-        if let Err(error) = self.authority.apply(event) {
+        if !self.is_replay
+            && let Err(error) = self.authority.apply(event)
+        {
             self.app().world().report(error);
         }
     }

@@ -4,6 +4,7 @@ mod authority;
 mod journal;
 mod lobby;
 mod offer;
+mod recording;
 #[cfg(test)]
 mod tests;
 
@@ -15,6 +16,7 @@ use authority::Authority;
 use journal::{Event, Inputs};
 use lobby::{Session, Streams};
 use offer::Offer;
+pub(crate) use recording::{Recorder, Replay, is_recording};
 
 use super::game::{Game, tick_length};
 use super::remote::{self, Audience};
@@ -53,6 +55,8 @@ pub(crate) struct Server {
     unspent: Duration,
     packet: BitWriter,
     inputs: Inputs,
+    /// Whether a recording drives the game, so that clients only watch.
+    is_replay: bool,
 }
 
 impl Server {
@@ -68,6 +72,7 @@ impl Server {
             unspent: Duration::ZERO,
             packet: BitWriter::default(),
             inputs: Inputs::default(),
+            is_replay: false,
             authority,
         })
     }
@@ -121,14 +126,13 @@ impl Server {
     }
 
     /// Replaces the scene at once. After an error the game is as it was.
-    #[expect(dead_code, reason = "for hot reload")]
     pub fn change_scene(&mut self, scene: Scene) -> Result<()> {
         self.advance(&Event::Scene(scene))
     }
 
     /// Sends the final state and a goodbye to everyone. The world stays as it is, players included.
     pub fn close(&mut self) -> Result<()> {
-        let captured = self.authority.capture_world();
+        let captured = if self.is_replay { Ok(()) } else { self.authority.apply(&Event::Closed) };
         self.send_snapshots((self.ticks() + 1).next_multiple_of(SNAPSHOT_INTERVAL));
         (0..self.sessions.len()).for_each(|peer| self.endpoint.disconnect(peer));
         self.sessions.clear();

@@ -57,7 +57,7 @@ impl Link {
         self.seed
     }
 
-    pub(in crate::net) fn check(&self) -> Result<()> {
+    pub(crate) fn check(&self) -> Result<()> {
         let shares =
             [("loss", self.loss_percent), ("duplicate", self.duplicate_percent), ("damage", self.damage_percent)];
         Error::all(shares.into_iter().filter(|(_, share)| !(0.0..=100.0).contains(share)).map(|(name, share)| {

@@ -20,7 +20,7 @@ pub(super) use client::{ClientEndpoint, Closed};
 pub(super) use lanes::MAX_SERVER_MESSAGE_BYTES;
 pub use link::Link;
 pub(super) use link::Pipe;
-pub(super) use server::{Arrival, Peer, ServerEndpoint};
+pub(super) use server::{Arrival, MAX_PEERS, Peer, ServerEndpoint};
 pub(crate) use udp::Socket;
 
 use crate::Resource;

@@ -10,7 +10,7 @@ use super::lanes::{DOWN, Incoming, Lanes, UP};
 use super::{GOODBYES, Outbox, PROTOCOL_ID, SILENCE, Stats, guard};
 
 /// Renetcode panics above this.
-const MAX_PEERS: usize = 1024;
+pub(in crate::net) const MAX_PEERS: usize = 1024;
 
 /// Payloads taken from one peer between two updates: two seconds' worth, for a server that was held up.
 const FLOOD: u32 = 128;

@@ -2,15 +2,26 @@
 
 use std::io;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
+use std::time::Instant;
 
-use super::Outbox;
+use super::{Link, Outbox, Pipe};
 use crate::{Error, ErrorKind, Result};
 
 /// Datagrams read in one go, so that a flood cannot keep the game from ticking.
 const MAX_BURST: usize = 4096;
 
 /// A UDP socket that never blocks.
-pub(crate) struct Socket(UdpSocket);
+pub(crate) struct Socket {
+    udp: UdpSocket,
+    lag: Option<Lag>,
+}
+
+/// A simulated network in front of a dialled socket.
+struct Lag {
+    since: Instant,
+    up: Pipe,
+    down: Pipe,
+}
 
 impl Socket {
     pub fn listen(address: SocketAddr) -> Result<Self> {
@@ -31,18 +42,18 @@ impl Socket {
             IpAddr::V4(_) => Ipv4Addr::UNSPECIFIED.into(),
             IpAddr::V6(_) => Ipv6Addr::UNSPECIFIED.into(),
         };
-        let socket = Self::bind((local, 0).into()).and_then(|socket| socket.0.connect(server).map(|()| socket));
+        let socket = Self::bind((local, 0).into()).and_then(|socket| socket.udp.connect(server).map(|()| socket));
         socket.map_err(|error| Error::new(ErrorKind::Io, format!("cannot reach {server}: {error}")))
     }
 
     fn bind(address: SocketAddr) -> io::Result<Self> {
         let socket = UdpSocket::bind(address)?;
         socket.set_nonblocking(true)?;
-        Ok(Self(socket))
+        Ok(Self { udp: socket, lag: None })
     }
 
     pub fn address(&self) -> Result<SocketAddr> {
-        Ok(self.0.local_addr()?)
+        Ok(self.udp.local_addr()?)
     }
 
     /// Hands over the datagrams that are waiting.
@@ -50,7 +61,7 @@ impl Socket {
         // Longer than any valid datagram, so that one which was cut off here is still too long.
         let mut buffer = [0; 2048];
         for _ in 0..MAX_BURST {
-            match self.0.recv_from(&mut buffer) {
+            match self.udp.recv_from(&mut buffer) {
                 Ok((len, from)) => take(from, &mut buffer[..len]),
                 Err(error) if error.kind() == io::ErrorKind::WouldBlock => return,
                 // These report an earlier datagram that found nobody. The timeouts deal with that.
@@ -61,11 +72,37 @@ impl Socket {
 
     /// Sends from a listening socket. A datagram that the system refuses is lost, as any may be.
     pub fn send(&self, outbox: &mut Outbox) {
-        outbox.drain(|to, datagram| _ = self.0.send_to(datagram, to));
+        outbox.drain(|to, datagram| _ = self.udp.send_to(datagram, to));
+    }
+
+    /// Adds `link`'s delay and loss to a socket that was dialled. The default link takes them away again.
+    pub fn set_lag(&mut self, link: Link) {
+        let fresh = || Lag { since: Instant::now(), up: Pipe::new(link, 0), down: Pipe::new(link, 1) };
+        let lag = self.lag.get_or_insert_with(fresh);
+        (lag.up.link, lag.down.link) = (link, link);
+    }
+
+    /// Hands over what has come to a socket that was dialled.
+    pub fn receive_from_server(&mut self, mut take: impl FnMut(&mut [u8])) {
+        let Some(mut lag) = self.lag.take() else { return self.receive(|_, datagram| take(datagram)) };
+        let now = lag.since.elapsed();
+        self.receive(|_, datagram| lag.down.send(now, datagram));
+        lag.down.receive(now, take);
+        self.lag = Some(lag);
     }
 
     /// Sends from a socket that was dialled, on which some systems refuse a destination.
-    pub fn send_to_server(&self, outbox: &mut Outbox) {
-        outbox.drain(|_, datagram| _ = self.0.send(datagram));
+    pub fn send_to_server(&mut self, outbox: &mut Outbox) {
+        let send = |datagram: &[u8]| _ = self.udp.send(datagram);
+        let Some(lag) = &mut self.lag else { return outbox.drain(|_, datagram| send(datagram)) };
+        let now = lag.since.elapsed();
+        outbox.drain(|_, datagram| lag.up.send(now, datagram));
+        lag.up.receive(now, |datagram| send(datagram));
+    }
+
+    /// Sends at once, as nothing will be sent later.
+    pub fn send_last_words(&mut self, outbox: &mut Outbox) {
+        self.lag = None;
+        self.send_to_server(outbox);
     }
 }

@@ -75,7 +75,7 @@ impl Manifest {
             Some(format!("other game: the server runs `{}`", self.game))
         } else if self.tick_nanos != client.tick_nanos {
             Some("other version: the tick rates differ".to_owned())
-        } else if let Some(difference) = self.first_difference(client) {
+        } else if let Some(difference) = self.first_difference(client, ["the server", "the client"]) {
             Some(format!("other version: {difference}"))
         } else {
             let is_known = client.scenes.first().is_some_and(|scene| self.scenes.contains(scene));
@@ -83,14 +83,25 @@ impl Manifest {
         }
     }
 
-    fn first_difference(&self, client: &Self) -> Option<String> {
+    /// How this build differs from the one that made a recording. The protocol plays no part in that.
+    pub fn difference_from_recorded(&self, recorded: &Self) -> Option<String> {
+        if self.game != recorded.game {
+            Some(format!("it is of the game `{}`", printable(&recorded.game)))
+        } else if self.tick_nanos != recorded.tick_nanos {
+            Some("the tick rates differ".to_owned())
+        } else {
+            self.first_difference(recorded, ["this build", "the recording"])
+        }
+    }
+
+    fn first_difference(&self, client: &Self, [we, they]: [&str; 2]) -> Option<String> {
         let index =
             (0..self.types.len().max(client.types.len())).find(|&i| self.types.get(i) != client.types.get(i))?;
         let known_to_client = |name: &String| client.types.iter().any(|theirs| theirs.0 == *name);
         Some(match (self.types.get(index), client.types.get(index)) {
             (Some(ours), Some(theirs)) if ours.0 == theirs.0 => format!("the fields of `{}` differ", ours.0),
-            (Some(ours), _) if !known_to_client(&ours.0) => format!("the client lacks `{}`", ours.0),
-            (ours, theirs) => format!("the server lacks `{}`", printable(&theirs.or(ours)?.0)),
+            (Some(ours), _) if !known_to_client(&ours.0) => format!("{they} lacks `{}`", ours.0),
+            (ours, theirs) => format!("{we} lacks `{}`", printable(&theirs.or(ours)?.0)),
         })
     }
 }

@@ -1,0 +1,155 @@
+use std::cell::RefCell;
+use std::io::{self, Cursor};
+use std::rc::Rc;
+use std::time::Duration;
+
+use proptest::collection::vec;
+use proptest::prelude::*;
+
+use super::*;
+use crate::net::{Game, Lab, Link, Mine, SendTo};
+use crate::prelude::{App, Entity, Mailbox, Query, Scene, Side, Stage, System, To, Transform};
+use crate::scene::Name;
+use crate::{Component, Message};
+
+#[derive(Component, crate::net::Input, Clone, Default, PartialEq)]
+struct Push(i8);
+
+#[derive(Message, Clone)]
+#[message(net = to_server)]
+struct Lift(Entity);
+
+const LEVEL: &str = r#"(version: 1, prefabs: [(name: "player", components: { "Transform": () })])"#;
+
+fn game(speed: f32) -> Game {
+    let setup = move |app: &mut App| {
+        let walk = move |mut walkers: Query<(&Push, &mut Transform)>| {
+            walkers.iter_mut().for_each(|(push, it)| it.position.x += f32::from(push.0) * speed);
+        };
+        let lift = |mail: Mailbox, mut things: Query<&mut Transform>| {
+            mail.read::<Lift>().try_for_each(|lift| things.get_mut(lift.0).map(|it| it.position.y += 1.0))
+        };
+        app.add_system(System::new(walk).stage(Stage::Predict)).add_system(System::new(lift).side(Side::Server));
+    };
+    let game = Game::new("pushers", setup).scene(Scene::from_ron(LEVEL).unwrap()).player::<Push>("player");
+    game.bot(|world, _| Push(world.random().below(3) as i8 - 1)).accept_from_clients::<Name>()
+}
+
+#[derive(Clone, Default)]
+struct Tape(Rc<RefCell<Vec<u8>>>);
+
+impl Write for Tape {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.borrow_mut().write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// A game with every kind of event in it, and its world's hash after each tick, from tick 0.
+fn record() -> (Vec<u8>, Vec<u64>) {
+    let (game, tape) = (game(1.0), Tape::default());
+    let mut lab = Lab::new(&game, Link::default().rtt_ms(30).loss_percent(5.0).seed(7)).unwrap();
+    let mut recorder = Recorder::start(&mut lab.server, tape.clone()).unwrap();
+    let (first, second) = (lab.join_bot("first").unwrap(), lab.join_bot("second").unwrap());
+    let mut hashes = vec![0; lab.server.ticks() as usize + 1];
+    for step in 0..120 {
+        match step {
+            5 => lab.server.change_scene(Scene::from_ron(&LEVEL.replace("()", "(scale: (2, 2, 2))")).unwrap()).unwrap(),
+            60 => lab.leave(second),
+            70 => {
+                let world = lab.client_mut(first).world_mut();
+                let me = world.view::<(Entity, &Mine)>().iter().next().unwrap().0;
+                world.send(None, To::All, Lift(me));
+                world.spawn((Name::new("note"), SendTo::SERVER));
+            }
+            _ => {}
+        }
+        lab.run(1).unwrap();
+        recorder.catch_up(&mut lab.server).unwrap();
+        hashes.push(lab.server().world().state_hash());
+    }
+    let world = lab.server().world();
+    let heights: Vec<_> = world.view::<&Transform>().iter().map(|it| it.position.y).collect();
+    assert_eq!((heights, world.view::<&Name>().iter().filter(|it| it.as_str() == "note").count()), (vec![1.0], 1));
+    lab.server.close().unwrap();
+    recorder.catch_up(&mut lab.server).unwrap();
+    (tape.0.take(), hashes)
+}
+
+/// The last tick, the hash then, and whether the file was cut.
+fn replay(game: &Game, bytes: &[u8]) -> Result<(u64, u64, bool)> {
+    let (mut replay, mut server, _) = Replay::open(game, Cursor::new(bytes.to_vec()), Duration::ZERO)?;
+    while !replay.is_over() {
+        replay.step(&mut server)?;
+    }
+    Ok((server.ticks(), server.app().world().state_hash(), replay.is_cut()))
+}
+
+#[test]
+fn a_replay_has_the_servers_world_after_every_tick() {
+    let (bytes, hashes) = record();
+    let (mut replay, mut server, _) = Replay::open(&game(1.0), Cursor::new(bytes), Duration::ZERO).unwrap();
+    for &expected in &hashes[1..] {
+        replay.step(&mut server).unwrap();
+        assert!(expected == 0 || expected == server.app().world().state_hash(), "tick {}", server.ticks());
+    }
+    replay.step(&mut server).unwrap();
+    assert_eq!((replay.is_over(), replay.is_cut(), server.ticks() + 1), (true, false, hashes.len() as u64));
+}
+
+#[test]
+fn a_file_cut_anywhere_plays_up_to_the_cut() {
+    let ((bytes, hashes), game, mut reached) = (record(), game(1.0), None);
+    for length in (0..20).chain((20..bytes.len() - 40).step_by(23)).chain(bytes.len() - 40..bytes.len()) {
+        match replay(&game, &bytes[..length]) {
+            Ok((tick, _, is_cut)) => assert!(is_cut && reached.replace(tick) <= Some(tick), "{length}"),
+            Err(error) => assert!(reached.is_none() && error.to_string().contains("cut short"), "{length}: {error}"),
+        }
+    }
+    assert_eq!(reached, Some(hashes.len() as u64 - 1));
+}
+
+#[test]
+fn a_wrong_byte_anywhere_is_reported() {
+    let ((bytes, _), game) = (record(), game(1.0));
+    for place in (0..bytes.len()).step_by(19) {
+        let mut bytes = bytes.clone();
+        bytes[place] ^= 1 << (place % 8);
+        let error = replay(&game, &bytes).unwrap_err().to_string();
+        assert!(error.contains(if place < 8 { "not a recording" } else { "is damaged after tick" }), "{error}");
+    }
+}
+
+#[test]
+fn other_rules_and_other_versions_are_reported_as_such() {
+    let (mut bytes, _) = record();
+    let error = |game: Game, bytes: &[u8]| replay(&game, bytes).unwrap_err().to_string();
+    let faster = error(game(1.5), &bytes);
+    assert!(faster.starts_with("recorded with different game rules: the world is as recorded at tick 0,"), "{faster}");
+    let chess = Game::new("chess", |_| {}).player::<Push>("player");
+    assert_eq!(error(chess, &bytes), "recorded with different game rules: it is of the game `pushers`");
+    bytes[8] = 2;
+    assert!(error(game(1.0), &bytes).contains("has version 2 of the format, and this program reads version 1"));
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig::with_cases(64))]
+
+    /// Their checks are right, so they reach the game.
+    #[test]
+    fn records_of_any_bytes_end_the_replay_or_are_played(records in vec((1..7_u8, vec(0..4_u8, 0..9)), 1..20)) {
+        let (game, tape) = (game(1.0), Tape::default());
+        let mut lab = Lab::new(&game, Link::default()).unwrap();
+        Recorder::start(&mut lab.server, tape.clone()).unwrap();
+        let mut bytes = tape.0.take();
+        frames::write(&mut bytes, b"\x01\x00ann").unwrap();
+        records.iter().for_each(|(kind, rest)| frames::write(&mut bytes, &[&[*kind], &rest[..]].concat()).unwrap());
+        match replay(&game, &bytes) {
+            Ok((ticks, _, is_cut)) => prop_assert!(is_cut && ticks <= records.len() as u64),
+            Err(error) => prop_assert!(error.to_string().contains("damaged"), "{}", error),
+        }
+    }
+}
