@@ -2,6 +2,7 @@
 
 use glam::{Quat, Vec3};
 
+use crate::ecs::Predicted;
 use crate::spatial::Transform;
 
 graftwork_macros::authoring_for! {
@@ -15,4 +16,9 @@ graftwork_macros::authoring_for! {
         /// Along the entity's own axes.
         scale: Vec3,
     }
+}
+
+graftwork_macros::authoring_for! {
+    /// Has every client simulate the entity itself, at any distance.
+    struct Predicted;
 }
