@@ -32,6 +32,6 @@ impl Collectible {
     }
 }
 
-fn is_player_arriving(trigger: &Trigger, cx: &Context) -> bool {
+pub(crate) fn is_player_arriving(trigger: &Trigger, cx: &Context) -> bool {
     trigger.state == TriggerState::Enter && cx.has::<Score>(trigger.other)
 }

@@ -2,7 +2,7 @@
 
 use graftwork::net::Mine;
 use graftwork::prelude::*;
-use graftwork::render::{CloseWindow, Key, Keyboard};
+use graftwork::render::{Key, Keyboard};
 
 /// What a player wants on one tick. The server drops values outside their range, so nobody steers harder than 1.
 #[derive(Component, Input, Clone, Copy, Debug, Default, PartialEq)]
@@ -30,11 +30,4 @@ fn read_keys(keys: Res<Keyboard>, mut controls: Single<&mut Controls, With<Mine>
     controls.right = keys.axis(&[Key::A, Key::Left], &[Key::D, Key::Right]);
     controls.forward = keys.axis(&[Key::S, Key::Down], &[Key::W, Key::Up]);
     controls.jump = keys.held(Key::Space);
-}
-
-#[system(stage = Input)]
-fn quit_on_escape(keys: Res<Keyboard>, mut commands: Commands) {
-    if keys.pressed(Key::Escape) {
-        commands.insert_resource(CloseWindow);
-    }
 }

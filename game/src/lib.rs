@@ -4,6 +4,7 @@
 //! where it runs. Each module is one mechanic; [`controls`] and [`movement`] are the place to start.
 
 pub mod bots;
+pub mod chat;
 pub mod collectibles;
 pub mod controls;
 pub mod delete;
@@ -12,6 +13,7 @@ pub mod hud;
 pub mod movement;
 pub mod paint;
 pub mod platforms;
+pub mod pops;
 pub mod portals;
 pub mod round;
 pub mod score;
@@ -31,6 +33,7 @@ pub fn game() -> graftwork::Result<Game> {
     Ok(Game::new("capsules", setup)
         .scene(Scene::from_ron(ARENA)?)
         .player::<controls::Controls>("player")
+        .accept_from_clients::<chat::Said>()
         .bot(bots::think)
         .score(score::of))
 }

@@ -72,7 +72,6 @@ fn a_lone_bot_clears_the_arena_before_the_time_is_up() {
         think(&mut app, bot);
         run(&mut app, 1);
     }
-    eprintln!("{}", app.world().resource::<Time>().unwrap().elapsed());
     assert_eq!((count::<Collectible>(&app), score::of(app.world(), bot)), (0, 3950));
 }
 

@@ -66,7 +66,6 @@ fn what_is_loose_stands_still_until_it_is_pushed() {
     let bodies = app.world().view::<(Entity, &RigidBody, &Transform)>();
     let loose = bodies.iter().filter(|(_, body, _)| body.kind == BodyKind::Dynamic);
     let before: Vec<_> = loose.map(|(entity, _, place)| (entity, place.position)).collect();
-    drop(bodies);
     run(&mut app, 300);
     assert_eq!(before.len(), 11);
     for (entity, was) in before {

@@ -2,6 +2,7 @@
 
 mod bots;
 mod collecting;
+mod hud;
 mod level;
 mod moving;
 mod network;

@@ -1,8 +1,7 @@
 use capsules::controls::Controls;
-use capsules::score::Score;
-use graftwork::net::{Link, Mine, Player};
+use graftwork::net::{Link, Player};
 use graftwork::prelude::*;
-use graftwork::render::{Anchor, Camera, FollowCamera, Hud, Key, Material};
+use graftwork::render::{Camera, FollowCamera, Key};
 
 use crate::{SECOND, keyboard, lab, mine, position, scores, steering};
 
@@ -67,28 +66,4 @@ fn a_fixed_camera_stays_where_it_is() {
     app.draw(0.0).unwrap();
     assert!(position(app, mine(app)).z > 5.0);
     assert_eq!(app.world().resource::<Camera>().unwrap(), &before);
-}
-
-#[test]
-fn a_client_shows_the_ranking_the_others_names_the_keys_and_a_colour_each() {
-    let mut lab = lab(Link::default());
-    let [ada, _] = ["ada", "bob"].map(|name| lab.join(name).unwrap());
-    lab.run(SECOND).unwrap();
-    for (player, score) in lab.server_mut().world_mut().query::<(&Player, &mut Score)>() {
-        score.0 = if player.name() == "bob" { 80 } else { 30 };
-    }
-    lab.run(SECOND).unwrap();
-    let app = lab.client_mut(ada);
-    app.draw(0.0).unwrap();
-
-    let hud = app.world().resource::<Hud>().unwrap();
-    let at = |anchor| -> Vec<_> {
-        hud.lines().iter().filter(|line| line.anchor() == anchor).map(|line| (line.text(), line.value())).collect()
-    };
-    let bob = app.world().view_filtered::<Entity, (With<Player>, Without<Mine>)>().iter().next().unwrap();
-    assert_eq!(at(Anchor::TopRight), [("1. bob", "80"), ("2. ada (you)", "30")]);
-    assert_eq!(at(Anchor::Above(bob)), [("bob", "")]);
-    assert_eq!(at(Anchor::Above(mine(app))), [("+30", "")]);
-    assert!(at(Anchor::BottomLeft).contains(&("Jump", "Space")));
-    assert_ne!(app.world().get::<Material>(bob).unwrap(), app.world().get::<Material>(mine(app)).unwrap());
 }
