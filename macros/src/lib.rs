@@ -103,6 +103,7 @@ pub fn messages(options: TokenStream, input: TokenStream) -> TokenStream {
 /// | `#[on(Msg::Heal(amount))]` | the variants, or the struct, of a pattern; fields go to the parameters of their names |
 /// | `#[on(any)]` | every message, as an `&Envelope` |
 /// | `#[on(manual)]` | as above, but only after `subscribe` |
+/// | `#[on(effect)]` | as above, for what players see and hear: never on a server, and not again in a replay |
 /// | `#[start]` | the adding of its component |
 ///
 /// Further parameters are the entity's other components (`&T`, `&mut T`, `Option<&T>`, aspects), `Res<R>`,

@@ -196,6 +196,9 @@ fn listeners() {
         impl dyn Mortal {
             #[start]
             fn start(&self, log: ResMut<Log>) {}
+            #[on(effect)]
+            fn flash(&self, _: &Damage) {}
+
             #[on(any, manual, side = Client)]
             fn any(&self, envelope: &Envelope) {}
         }

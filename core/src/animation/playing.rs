@@ -115,9 +115,11 @@ fn advance_animators(world: &mut World) {
     }
     let outcome = world.resource_scope(|world, Frames(frames)| {
         let (dt, is_client) = (world.dt(), world.side() == Side::Client);
+        let turn = world.is_forecasting().then(|| world.is_predicting());
         world.query::<(Entity, &mut Animator, Option<&Predicted>)>().for_each(|(entity, animator, predicted)| {
             let leaves_a_trace = animator.posed.is_some() || animator.rest_tint.is_some();
-            if animator.held.is_empty() && (animator.playing.is_some() || leaves_a_trace) {
+            let is_due = turn.is_none_or(|is_predicting| is_predicting == predicted.is_some());
+            if is_due && animator.held.is_empty() && (animator.playing.is_some() || leaves_a_trace) {
                 animator.elapsed_ticks = animator.elapsed_ticks.saturating_add(animator.playing.is_some().into());
                 let Frame { pose, color } = animator.own_frame(dt);
                 // The server's pose arrives with the clip already in it.

@@ -113,14 +113,30 @@ impl App {
     /// An error in a system, a handler or a command does not stop the tick: all are returned at its end. Only if
     /// the systems cannot be put in order does nothing run.
     pub fn tick(&mut self) -> Result<()> {
-        self.start()?;
-        for stage in [Stage::Input, Stage::Predict, Stage::Behaviours, Stage::Begin] {
+        self.begin_tick()?;
+        self.simulate();
+        self.end_tick()
+    }
+
+    pub(crate) fn begin_tick(&mut self) -> Result<()> {
+        self.start().map(|()| self.run_stage(Stage::Input))
+    }
+
+    /// The part of a tick that a client replays.
+    pub(crate) fn simulate(&mut self) {
+        for stage in [Stage::Predict, Stage::Behaviours, Stage::Begin] {
             self.run_stage(stage);
         }
         for step in &self.modules {
             step(&mut self.world);
         }
-        for stage in [Stage::End, Stage::Deliver, Stage::Update, Stage::Late] {
+        for stage in [Stage::End, Stage::Deliver] {
+            self.run_stage(stage);
+        }
+    }
+
+    pub(crate) fn end_tick(&mut self) -> Result<()> {
+        for stage in [Stage::Update, Stage::Late] {
             self.run_stage(stage);
         }
         self.time().tick += 1;

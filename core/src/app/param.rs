@@ -87,7 +87,7 @@ impl Preparation<'_> {
     fn query(&mut self, describe: fn(&mut Access)) -> PlanId {
         let mut access = Access::default();
         describe(&mut access);
-        let predicted_only = self.stage == Stage::Predict && self.world.side() == Side::Client && access.writes();
+        let predicted_only = self.stage.is_replayed() && self.world.side() == Side::Client && access.writes();
         let plan = self.world.add_plan(access.clone(), predicted_only);
         self.world.watch_for(plan);
         self.accesses.push(access);
@@ -261,7 +261,8 @@ impl<T: Default + 'static> SystemParam for Local<'_, T> {
 
     fn prepare(preparation: &mut Preparation<'_>) -> Self::State {
         let rewind = preparation.locals.iter().find_map(|it| it.downcast_ref().copied()).unwrap_or(Rewind::NEVER);
-        preparation.world.private_resource(if preparation.stage.is_simulated() { rewind } else { rewind.outside() })
+        let (stage, world) = (preparation.stage, &mut *preparation.world);
+        world.private_resource(if stage.is_simulated() { rewind } else { rewind.outside() }, stage.is_replayed())
     }
 
     #[inline]

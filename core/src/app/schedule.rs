@@ -13,7 +13,8 @@ pub enum Stage {
     Startup,
     /// Reads the player's devices. Never on a server.
     Input,
-    /// What inputs do. On a client, its queries that write reach only `Predicted` entities.
+    /// What inputs do. A client replays the stages from here to `Deliver` after a rollback, and their queries that
+    /// write reach only `Predicted` entities.
     Predict,
     /// Right after the behaviours have been updated.
     Behaviours,
@@ -36,6 +37,10 @@ impl Stage {
     /// Whether what it runs is part of the state that rewinds.
     pub(super) fn is_simulated(self) -> bool {
         !matches!(self, Self::Input | Self::Draw)
+    }
+
+    pub(super) fn is_replayed(self) -> bool {
+        (Self::Predict..=Self::Deliver).contains(&self)
     }
 }
 

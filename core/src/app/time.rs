@@ -11,7 +11,7 @@ use crate::registry::generated::Probe;
 pub struct Time {
     pub(crate) tick: u64,
     pub(super) rate: u32,
-    pub(super) blend: f32,
+    pub(crate) blend: f32,
     /// How many systems there were when `Startup` last ran. Kept here so that it rewinds.
     pub(super) started: usize,
 }

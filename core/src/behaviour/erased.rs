@@ -29,6 +29,10 @@ pub(crate) trait AnyBehaviour: Any + Send + Sync {
     /// The number of its type in this world.
     fn kind(&self, world: &mut World) -> Result<usize>;
 
+    /// `None` unless it is `Clone`.
+    #[cfg(feature = "net")]
+    fn duplicate(&self) -> Option<Box<dyn AnyBehaviour>>;
+
     /// Moves it into the pool of its type.
     fn store(self: Box<Self>, world: &mut World, actor: Entity) -> Result<Handle>;
 }
@@ -70,6 +74,11 @@ impl<B: Behaviour> AnyBehaviour for B {
 
     fn kind(&self, world: &mut World) -> Result<usize> {
         world.kind_of(self)
+    }
+
+    #[cfg(feature = "net")]
+    fn duplicate(&self) -> Option<Box<dyn AnyBehaviour>> {
+        Some(Box::new(B::__REWIND.copy(self)?))
     }
 
     fn store(self: Box<Self>, world: &mut World, actor: Entity) -> Result<Handle> {

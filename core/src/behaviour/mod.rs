@@ -47,6 +47,8 @@ mod inherit;
 mod messages;
 mod pool;
 mod queue;
+#[cfg(feature = "net")]
+mod rollback;
 mod run;
 mod saving;
 mod store;
@@ -63,6 +65,8 @@ pub(crate) use erased::AnyBehaviour;
 pub use group::{Parallel, Race, Sequence};
 pub(crate) use messages::AnyMessage;
 pub use messages::{BehaviourFailed, SendMessage};
+#[cfg(feature = "net")]
+pub(crate) use rollback::SavedQueues;
 pub(crate) use run::{Phase, Progress};
 
 /// What generated code needs of this floor.

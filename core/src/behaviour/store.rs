@@ -168,6 +168,17 @@ impl Store {
         self.queues.get_mut(actor.index() as usize)?.as_mut().filter(|queue| queue.actor == actor)
     }
 
+    pub fn actors(&self) -> impl Iterator<Item = Entity> {
+        self.queues.iter().flatten().map(|queue| queue.actor)
+    }
+
+    /// Leaves the actor out of the updates that are due.
+    pub fn excuse(&mut self, actor: Entity) {
+        if let Some(first) = self.queue(actor).and_then(Queue::first) {
+            self.kinds[first.kind()].due.set(first.slot(), false);
+        }
+    }
+
     pub fn open_queue(&mut self, actor: Entity) {
         let queue = Queue { actor, ends: None, progress: Progress::default(), paused: false };
         *crate::ecs::at_or_default(&mut self.queues, actor.index() as usize) = Some(queue);

@@ -25,6 +25,16 @@ impl World {
 
     /// Updates, once, each behaviour that is running now.
     pub(crate) fn update_behaviours(&mut self) {
+        self.update_actors();
+        // A client's own behaviours on what it does not predict are not rewound, so they are not replayed.
+        if self.is_predicting() && !self.is_replaying() {
+            self.set_predicting(false);
+            self.update_actors();
+            self.set_predicting(true);
+        }
+    }
+
+    fn update_actors(&mut self) {
         for number in 0.. {
             let Some(&step) = self.part::<Store>().steps.get(number) else { break };
             step(self);
@@ -34,6 +44,10 @@ impl World {
         let Store { kinds, by_name, scratch, .. } = self.part_mut();
         let (mut due_kinds, mut handovers) = std::mem::take(scratch);
         due_kinds.extend(by_name.iter().filter(|&&kind| kinds[kind].begin_tick()));
+        if self.is_forecasting() && !due_kinds.is_empty() {
+            let others: Vec<_> = self.part::<Store>().actors().filter(|&actor| !self.is_turn_of(actor)).collect();
+            others.into_iter().for_each(|actor| self.part_mut::<Store>().excuse(actor));
+        }
         if let Err(payload) = catch_unwind(AssertUnwindSafe(|| self.update_kinds(&mut due_kinds, &mut handovers))) {
             handovers.postpone(self);
             resume_unwind(payload);

@@ -8,6 +8,7 @@ use crate::registry::Component;
 pub(super) trait MainCopy {
     fn main(&mut self) -> &mut dyn Any;
     fn refresh(&mut self, world: &World, entity: Entity);
+    fn put_back(&self, world: &mut World, entity: Entity);
     fn duplicate(&self) -> Box<dyn MainCopy>;
 }
 
@@ -26,6 +27,12 @@ impl<T: Component> MainCopy for Copied<T> {
     fn refresh(&mut self, world: &World, entity: Entity) {
         if let (Some(clone_from), Ok(main)) = (T::REWIND.clone_from, world.get::<T>(entity)) {
             clone_from(&mut self.0, main);
+        }
+    }
+
+    fn put_back(&self, world: &mut World, entity: Entity) {
+        if let (Some(clone_from), Ok(main)) = (T::REWIND.clone_from, world.get_mut::<T>(entity)) {
+            clone_from(main, &self.0);
         }
     }
 

@@ -8,11 +8,12 @@ use std::rc::Rc;
 use super::classes::Classes;
 use super::ledger::{Ledger, Object};
 use super::loops::Loops;
+use super::rollback;
 use super::steps::Steps;
 use crate::Result;
 use crate::app::{App, Module};
-use crate::ecs::{Entity, When, World};
-use crate::registry::Rewind;
+use crate::ecs::{Entity, Side, When, World};
+use crate::registry::{ComponentType, Rewind};
 
 impl App {
     /// Adds a module with its bindings. Its step runs after those of the modules added before it.
@@ -34,7 +35,31 @@ impl App {
     }
 }
 
+#[cfg(feature = "physics")]
+impl World {
+    /// The first part of the module's step, out of its turn.
+    pub(crate) fn apply_bindings<M: Module>(&mut self) {
+        drive::<M>(self, |steps, loops| loops.begin(steps));
+    }
+
+    /// For a module that its bindings alone can take back: rollbacks replay it, but never copy it.
+    pub(crate) fn spare_module_from_rollbacks<M: Module>(&mut self) {
+        self.spare_from_rollbacks::<M>();
+        self.spare_from_rollbacks::<Driver<M>>();
+    }
+}
+
 pub(crate) fn step<M: Module>(world: &mut World) {
+    if !M::OUTSIDE {
+        run_phases::<M>(world);
+    } else if !world.is_replaying() {
+        let was_predicting = world.set_predicting(false);
+        run_phases::<M>(world);
+        world.set_predicting(was_predicting);
+    }
+}
+
+fn run_phases<M: Module>(world: &mut World) {
     let begin = |world: &mut World| {
         drive::<M>(world, |steps, loops| loops.begin(steps));
         Ok(())
@@ -91,18 +116,26 @@ impl<M: Module> Driver<M> {
             world.set_keeper::<Made<M>>(Rc::new(Made::<M>::REWIND));
         }
         Self::add_hooks(world, classes);
+        world.after_each_rewind(|world| {
+            if world.is_replayed_resource(TypeId::of::<M>()) {
+                drive::<M>(world, |steps, _| {
+                    rollback::follow_rewind(steps);
+                    Ok(())
+                });
+            }
+        });
     }
 
     fn add_hooks(world: &mut World, classes: &Classes) {
         for (family, &root) in classes.roots.iter().enumerate() {
             let pool = classes.all[root].binding.main.pool();
-            world.add_raw_hook(When::Add, pool, |world, entity, main| {
-                Self::note(world, |ledger| ledger.main_added(entity, main));
+            world.add_tracking_hook(When::Add, pool, Self::main_added);
+            world.add_tracking_hook(When::Remove, pool, move |world, entity, _| {
+                Self::main_leaving(world, family, entity)
             });
-            world.add_raw_hook(When::Remove, pool, move |world, entity, _| Self::main_leaving(world, family, entity));
         }
         for (index, property) in classes.properties.iter().enumerate() {
-            world.add_raw_hook(When::Remove, property.component.pool(), move |world, entity, _| {
+            world.add_tracking_hook(When::Remove, property.component.pool(), move |world, entity, _| {
                 Self::note(world, |ledger| ledger.property_leaving(entity, index));
             });
         }
@@ -114,7 +147,21 @@ impl<M: Module> Driver<M> {
         }
     }
 
+    fn main_added(world: &mut World, entity: Entity, main: &'static ComponentType) {
+        if M::OUTSIDE && world.is_replaying() {
+            _ = world
+                .resource_scope::<Self, _>(|world, it| rollback::main_returns(world, &mut it.ledger, entity, main));
+        } else {
+            Self::note(world, |ledger| ledger.main_added(entity, main));
+        }
+    }
+
     fn main_leaving(world: &mut World, family: usize, entity: Entity) {
+        if M::OUTSIDE && world.is_replaying() {
+            _ = world
+                .resource_scope::<Self, _>(|world, it| rollback::main_absent(world, &mut it.ledger, family, entity));
+            return;
+        }
         if world.has_resource::<M>() {
             return drive::<M>(world, |steps, _| {
                 steps.destroy_orphans();
@@ -146,7 +193,10 @@ impl<M> Made<M> {
 fn drive<M: Module>(world: &mut World, work: impl FnOnce(&mut Steps<'_>, &mut Loops) -> Result<()>) {
     let outcome = world.resource_scope::<Driver<M>, _>(|world, driver| {
         world.resource_scope::<M, _>(|world, module| {
-            let mut steps = Steps { world, module, ledger: &mut driver.ledger, keeps_copies: M::OUTSIDE };
+            let keeps_copies =
+                M::OUTSIDE || world.side() == Side::Client && world.is_replayed_resource(TypeId::of::<M>());
+            let mut steps = Steps { world, module, ledger: &mut driver.ledger, keeps_copies };
+            rollback::give_up_absent(&mut steps);
             if M::OUTSIDE && std::mem::replace(&mut driver.restores, steps.world.restores()) != steps.world.restores() {
                 let made_by_then = steps.world.resource::<Made<M>>().map_or(0, |made| made.0);
                 follow_restore(&mut steps, made_by_then);

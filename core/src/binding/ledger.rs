@@ -16,6 +16,8 @@ pub(super) struct Ledger {
     pub removed: Vec<(Entity, usize)>,
     /// Objects to destroy whose main components are gone.
     pub orphans: Vec<(Entity, Object)>,
+    /// By family and entity: objects whose main components a rollback has taken, and may yet bring back.
+    pub absent: Vec<(usize, Entity)>,
     /// How many objects have been made.
     pub made: u64,
 }
@@ -51,7 +53,7 @@ impl Ledger {
     pub fn new(classes: &'static Classes) -> Self {
         let families = classes.roots.iter().map(|_| Family::default()).collect();
         let values = classes.properties.iter().map(|property| (property.new_values)()).collect();
-        Self { classes, families, values, removed: Vec::new(), orphans: Vec::new(), made: 0 }
+        Self { classes, families, values, removed: Vec::new(), orphans: Vec::new(), absent: Vec::new(), made: 0 }
     }
 
     /// Queues every main component that has no object, for when no hook has told of them.
@@ -143,6 +145,6 @@ macro_rules! clone_by_field {
 }
 
 clone_by_field! {
-    Ledger { classes, families, values, removed, orphans, made }
+    Ledger { classes, families, values, removed, orphans, absent, made }
     Family { objects, mains, queue, waiting }
 }

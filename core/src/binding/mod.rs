@@ -8,6 +8,7 @@ mod ledger;
 mod loops;
 mod plan;
 mod property;
+mod rollback;
 mod steps;
 
 pub(crate) use classes::missing_properties;

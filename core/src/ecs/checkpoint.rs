@@ -53,7 +53,11 @@ impl Digests {
 }
 
 impl Entry {
-    fn is_outside(&self) -> bool {
+    pub(super) fn can_be_copied(&self) -> bool {
+        self.keeper.as_ref().is_some_and(|keeper| keeper.can_copy())
+    }
+
+    pub(super) fn is_outside(&self) -> bool {
         self.keeper.as_ref().is_some_and(|keeper| keeper.is_outside())
     }
 }
@@ -77,15 +81,7 @@ impl World {
 
         let mut faults = self.unrewindable_components();
         faults.extend(self.check_none_lent().err());
-        checkpoint.resources.resize_with(self.resources.entries.len(), Held::default);
-        for (entry, saved) in self.resources.entries.iter().zip(&mut checkpoint.resources) {
-            // SAFETY: the world is borrowed exclusively.
-            match (unsafe { entry.value.peek() }.filter(|_| !entry.is_outside()), &entry.keeper) {
-                (None, _) => *saved = Held::default(),
-                (Some(value), Some(keeper)) => faults.extend(keeper.copy(value, saved).err()),
-                (Some(_), None) => faults.push(undeclared(entry.name)),
-            }
-        }
+        self.save_resources(&mut checkpoint.resources, |_| true, &mut faults);
         faults.extend(checkpoint.parts.copy_from(&self.parts).err());
         Error::all(faults.into_iter().map(|fault| fault.context("cannot take a checkpoint")))?;
 
@@ -93,6 +89,28 @@ impl World {
         checkpoint.random.clone_from(&self.random);
         self.plans.save_last_runs(&mut checkpoint.last_runs);
         checkpoint.whole = true;
+        Ok(())
+    }
+
+    pub(super) fn save_resources(&mut self, into: &mut Vec<Held>, wanted: fn(&Entry) -> bool, faults: &mut Vec<Error>) {
+        into.resize_with(self.resources.entries.len(), Held::default);
+        for (entry, saved) in self.resources.entries.iter().zip(into) {
+            // SAFETY: the world is borrowed exclusively.
+            match (unsafe { entry.value.peek() }.filter(|_| !entry.is_outside() && wanted(entry)), &entry.keeper) {
+                (None, _) => *saved = Held::default(),
+                (Some(value), Some(keeper)) => faults.extend(keeper.copy(value, saved).err()),
+                (Some(_), None) => faults.push(undeclared(entry.name)),
+            }
+        }
+    }
+
+    /// `saved` came from this world.
+    pub(super) fn restore_resources(&mut self, saved: &[Held], wanted: fn(&Entry) -> bool) -> Result<()> {
+        let entries = self.resources.entries.iter_mut().enumerate();
+        for (position, entry) in entries.filter(|(_, it)| !it.is_outside() && wanted(it)) {
+            // SAFETY: nothing in a checkpoint is ever lent mutably through a shared borrow.
+            entry.restore(saved.get(position).and_then(|saved| unsafe { saved.peek() }))?;
+        }
         Ok(())
     }
 
@@ -124,14 +142,12 @@ impl World {
 
         self.epoch = unique_number();
         self.restores += 1;
+        self.forecast.forget_ids();
         self.storage.restore(&checkpoint.storage);
         self.plans.restore_last_runs(&checkpoint.last_runs);
         self.random.clone_from(&checkpoint.random);
         self.storage.resume_panic();
-        for (position, entry) in self.resources.entries.iter_mut().enumerate().filter(|(_, it)| !it.is_outside()) {
-            // SAFETY: nothing in a checkpoint is ever lent mutably through a shared borrow.
-            entry.restore(checkpoint.resources.get(position).and_then(|saved| unsafe { saved.peek() }))?;
-        }
+        self.restore_resources(&checkpoint.resources, |_| true)?;
         self.parts.copy_from(&checkpoint.parts)
     }
 

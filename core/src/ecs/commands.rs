@@ -37,7 +37,7 @@ impl<'w> Commands<'w> {
 
     /// Queues [`World::spawn`]. The id can be stored and given to further commands at once.
     pub fn spawn(&mut self, bundle: impl Bundle) -> Entity {
-        let (entity, epoch) = (self.world.storage.entities.reserve(), self.world.epoch);
+        let (entity, epoch) = (self.world.reserve_id(), self.world.epoch);
         self.run(move |world| {
             if world.epoch != epoch {
                 let message = format!("cannot spawn {entity}: the world was restored after the id was reserved");
@@ -50,27 +50,31 @@ impl<'w> Commands<'w> {
 
     /// Queues [`World::insert`].
     pub fn insert(&mut self, entity: Entity, bundle: impl Bundle) {
-        self.run(move |world| world.insert(entity, bundle));
+        self.reshape(entity, move |world| world.insert(entity, bundle));
     }
 
     /// Queues [`World::replace`].
     pub fn replace(&mut self, entity: Entity, bundle: impl Bundle) {
-        self.run(move |world| world.replace(entity, bundle));
+        self.reshape(entity, move |world| world.replace(entity, bundle));
     }
 
     /// Queues [`World::remove`].
     pub fn remove<P: Pooled + ?Sized>(&mut self, entity: Entity) {
-        self.run(move |world| world.remove::<P>(entity));
+        self.reshape(entity, move |world| world.remove::<P>(entity));
     }
 
     /// Queues [`World::despawn`].
     pub fn despawn(&mut self, entity: Entity) {
-        self.run(move |world| world.despawn(entity));
+        self.reshape(entity, move |world| world.despawn(entity));
     }
 
     /// Like [`despawn`](Self::despawn), but it is no error if the entity is gone by then.
     pub fn despawn_if_alive(&mut self, entity: Entity) {
-        self.run(move |world| if world.contains(entity) { world.despawn(entity) } else { Ok(()) });
+        self.reshape(entity, move |world| if world.contains(entity) { world.despawn(entity) } else { Ok(()) });
+    }
+
+    fn reshape(&mut self, entity: Entity, command: impl FnOnce(&mut World) -> Result<()> + 'static) {
+        self.run(move |world| if world.may_reshape(entity) { command(world) } else { Ok(()) });
     }
 
     /// Queues [`World::insert_resource`].

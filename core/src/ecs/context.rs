@@ -2,6 +2,7 @@
 #![allow(unsafe_code)]
 
 use std::any::{TypeId, type_name};
+use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::{Commands, Entity, Query, QueryData, Random, ReadOnly, ShapeFilter, Side, Target, Term, World};
 use crate::registry::{ComponentType, Implementation, PoolType, Pooled, Unique, attached};
@@ -102,6 +103,9 @@ impl<'w> Context<'w> {
     pub fn get_mut<P: Unique + ?Sized>(&mut self, entity: Entity) -> Result<&mut P> {
         self.check_pool(entity, PoolType::of::<P>(), true)?;
         let (view, row) = self.world.find::<P>(entity)?;
+        if self.world.is_predicting() {
+            self.world.note_write(entity);
+        }
         // SAFETY: no caller holds it, and the context is borrowed exclusively.
         Ok(unsafe { &mut *view.change::<P>(row, self.world.storage.now()) })
     }
@@ -150,11 +154,17 @@ impl<'w> Context<'w> {
             // SAFETY: the callers below checked that nobody holds the value; the new context knows that it is held.
             visit(unsafe { &mut *value }, &mut Context { world: self.world, entity, sender, held, outer: Some(self) });
         };
+        // A subscriber that no rollback rewinds must not hear the replay.
+        let is_news = |subscriber: (TypeId, Entity)| {
+            let mut key = DefaultHasher::new();
+            (pool.type_id(), subscriber, sender).hash(&mut key);
+            self.world.is_first_time(key.finish())
+        };
         for (index, instance) in storage.finder(pool.index()).all_instances() {
             let entity = storage.entities.entity(index);
             if self.holder_of(entity, instance.ty(), true).is_some() {
                 skipped += 1;
-            } else {
+            } else if self.world.may_reshape(entity) || is_news((instance.ty().type_id(), entity)) {
                 // SAFETY: a view of the pool of `P`, and a row of it.
                 lend(entity, Target::Pool(instance.ty().pool()), unsafe {
                     instance.view.change(instance.row, storage.now())
@@ -166,7 +176,7 @@ impl<'w> Context<'w> {
             let Some(implementation) = attached::<Implementation>(type_id).find(is_for_this) else { continue };
             if self.holder_of_resource(type_id, true).is_some() {
                 skipped += 1;
-            } else {
+            } else if self.world.is_replayed_resource(type_id) || is_news((type_id, Entity::PLACEHOLDER)) {
                 // SAFETY: the cast is from this resource's type to `P`.
                 lend(Entity::PLACEHOLDER, Target::Resource(type_id, name), unsafe {
                     (implementation.cast)(address).get()

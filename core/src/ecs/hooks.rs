@@ -14,7 +14,14 @@ pub(crate) enum When {
     Remove,
 }
 
-type Hook = Rc<dyn Fn(&mut World, Entity, &'static ComponentType)>;
+#[derive(Clone)]
+struct Hook {
+    run: Rc<HookFn>,
+    /// Whether it runs when a rollback adds or removes the instance, too.
+    hears_rollbacks: bool,
+}
+
+type HookFn = dyn Fn(&mut World, Entity, &'static ComponentType);
 
 /// Attached to a pool by the macros. It runs once in each world, before the pool's first instance is added.
 pub struct Setup(pub fn(&mut SetupWorld<'_>));
@@ -54,6 +61,8 @@ pub(super) struct Hooks {
     pools: Vec<PoolHooks>,
     postponing: bool,
     postponed: Postponed,
+    muted: bool,
+    /// Sends every spawn and insertion down the path that handles everything.
     recording: bool,
     recorded: Vec<(Entity, &'static ComponentType)>,
 }
@@ -62,6 +71,15 @@ impl Hooks {
     #[inline(always)]
     pub fn is_recording(&self) -> bool {
         self.recording
+    }
+
+    pub fn set_careful(&mut self, careful: bool) {
+        self.recording = careful;
+        self.recorded.clear();
+    }
+
+    pub fn set_muted(&mut self, muted: bool) {
+        self.muted = muted;
     }
 
     pub fn record(&mut self, entity: Entity, ty: &'static ComponentType) {
@@ -95,8 +113,22 @@ impl World {
         pool: &PoolType,
         hook: impl Fn(&mut World, Entity, &'static ComponentType) + 'static,
     ) {
+        self.push_hook(when, pool, Hook { run: Rc::new(hook), hears_rollbacks: false });
+    }
+
+    /// A raw hook for what must stay in step with the components whatever changes them.
+    pub(crate) fn add_tracking_hook(
+        &mut self,
+        when: When,
+        pool: &PoolType,
+        hook: impl Fn(&mut World, Entity, &'static ComponentType) + 'static,
+    ) {
+        self.push_hook(when, pool, Hook { run: Rc::new(hook), hears_rollbacks: true });
+    }
+
+    fn push_hook(&mut self, when: When, pool: &PoolType, hook: Hook) {
         self.storage.hook(pool);
-        at_or_default(&mut self.hooks.pools, pool.index()).lists[when as usize].push(Rc::new(hook));
+        at_or_default(&mut self.hooks.pools, pool.index()).lists[when as usize].push(hook);
     }
 
     /// Holds back add hooks and `#[start]` methods until `build` has returned, so that they see all that it made.
@@ -163,6 +195,7 @@ impl World {
     }
 
     pub(super) fn run_remove_hooks(&mut self, entity: Entity, ty: &'static ComponentType) {
+        self.note_removal(entity, ty);
         let waiting = &mut self.hooks.postponed.waiting;
         if waiting.is_empty() || !waiting.remove(&(entity, ty.index())) {
             ty.pools().for_each(|pool| self.run_hooks(When::Remove, pool, entity, ty));
@@ -173,7 +206,9 @@ impl World {
         for position in 0.. {
             let hooks = self.hooks.pools.get(pool.index());
             let Some(hook) = hooks.and_then(|hooks| hooks.lists[when as usize].get(position)).cloned() else { return };
-            hook(self, entity, ty);
+            if hook.hears_rollbacks || !self.hooks.muted {
+                (hook.run)(self, entity, ty);
+            }
         }
     }
 }

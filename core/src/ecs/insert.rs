@@ -25,7 +25,7 @@ impl World {
     #[inline]
     pub fn try_spawn<B: Bundle>(&mut self, bundle: B) -> Result<Entity> {
         let id = self.bundle_id::<B>()?;
-        let entity = self.storage.entities.reserve();
+        let entity = self.reserve_id();
         self.spawn_as(id, entity, bundle).map(|()| entity)
     }
 
@@ -66,6 +66,7 @@ impl World {
             return Ok(());
         }
         self.storage.spawn_empty(entity);
+        self.note_birth(entity);
         self.insert_with_care(entity, id, bundle)
     }
 
@@ -123,12 +124,26 @@ impl World {
     }
 
     fn clone_components(&mut self, entity: Entity) -> Result<Vec<Loose>> {
-        let clone = |ty| {
-            // SAFETY: the world is borrowed exclusively.
-            let clone = unsafe { Loose::clone_of(&self.instance(entity, ty)?) };
-            clone.ok_or_else(|| Error::new(ErrorKind::Invalid, format!("the `{ty}` of entity {entity} is not `Clone`")))
+        let not_clone = |ty| Error::new(ErrorKind::Invalid, format!("the `{ty}` of entity {entity} is not `Clone`"));
+        let types = self.storage.types_at(self.locate(entity)?).filter(|ty| !ty.values().skip_clone);
+        types.map(|ty| self.loose_clone(entity, ty).ok_or_else(|| not_clone(ty))).collect()
+    }
+
+    pub(super) fn loose_clone(&self, entity: Entity, ty: &'static ComponentType) -> Option<Loose> {
+        // SAFETY: whoever lends instances mutably keeps the world to itself.
+        unsafe { Loose::clone_of(&self.instance(entity, ty).ok()?) }
+    }
+
+    /// Makes `loose` the entity's value, in place if it has one. Returns whether it had to be added.
+    pub(super) fn put_back(&mut self, entity: Entity, mut loose: Loose) -> bool {
+        let at = self.storage.entities.locate(entity);
+        let Some(instance) = at.and_then(|at| self.storage.instance(at, loose.ty())) else {
+            return self.insert_loose(entity, loose).is_ok();
         };
-        self.storage.types_at(self.locate(entity)?).filter(|ty| !ty.values().skip_clone).map(clone).collect()
+        instance.column.stamp_changed(instance.row, self.storage.now());
+        // SAFETY: the row holds a value of exactly this type, and the world is borrowed exclusively.
+        unsafe { loose.swap_with(instance.column.row(instance.row)) };
+        false
     }
 
     fn insert_loose(&mut self, entity: Entity, loose: Loose) -> Result<()> {
@@ -174,6 +189,7 @@ impl World {
         let (mut position, mut hooked) = (0, false);
         while let Some(&ty) = self.storage.bundle_types(id).get(position) {
             self.hooks.record(entity, ty);
+            self.note_addition(entity, ty);
             if self.storage.is_hooked(ty) {
                 hooked = true;
                 self.run_add_hooks(entity, ty);

@@ -37,6 +37,7 @@ mod commands;
 mod context;
 mod entity;
 mod erased;
+mod forecast;
 mod hooks;
 mod insert;
 mod lend;
@@ -60,6 +61,8 @@ pub use commands::Commands;
 pub use context::Context;
 pub use entity::Entity;
 pub(crate) use erased::Erased;
+#[cfg(feature = "net")]
+pub(crate) use forecast::{Bookmark, Likeness};
 pub(crate) use hooks::When;
 pub(crate) use part::Part;
 pub use pool::Pool;

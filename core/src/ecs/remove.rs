@@ -28,7 +28,7 @@ impl World {
             self.run_remove_hooks(entity, ty);
             position += 1;
         }
-        self.storage.despawn(entity);
+        self.bury(entity);
         self.finish_removal();
     }
 

@@ -63,6 +63,10 @@ impl<R> DerefMut for ResMut<'_, R> {
 pub(crate) trait Keeper {
     fn is_outside(&self) -> bool;
 
+    fn can_copy(&self) -> bool {
+        true
+    }
+
     /// Makes `to` a copy of `from`; an error naming the type if it has no copies.
     fn copy(&self, from: &dyn Any, to: &mut Held) -> Result<()>;
 
@@ -99,6 +103,10 @@ impl Held {
 impl<R: 'static> Keeper for Rewind<R> {
     fn is_outside(&self) -> bool {
         self.outside
+    }
+
+    fn can_copy(&self) -> bool {
+        self.clone.is_some()
     }
 
     fn copy(&self, from: &dyn Any, to: &mut Held) -> Result<()> {
@@ -144,6 +152,8 @@ pub(super) struct Entry {
     pub keeper: Option<Rc<dyn Keeper>>,
     /// Whether the value is away in a `resource_scope`.
     pub is_lent: bool,
+    /// False for one that rollbacks leave alone although checkpoints hold it.
+    pub is_replayed: bool,
     /// Whether only its id leads to it.
     private: bool,
 }
@@ -169,6 +179,7 @@ impl Resources {
             value: Held::default(),
             keeper,
             is_lent: false,
+            is_replayed: true,
             private,
         });
         ResourceId { world: self.world, number: self.entries.len() - 1, resource: PhantomData }
@@ -267,8 +278,20 @@ impl World {
     }
 
     /// A further place for an `R`, which only the id leads to.
-    pub(crate) fn private_resource<R: 'static>(&mut self, rewind: Rewind<R>) -> ResourceId<R> {
-        self.resources.add(Some(Rc::new(rewind)), true)
+    pub(crate) fn private_resource<R: 'static>(&mut self, rewind: Rewind<R>, is_replayed: bool) -> ResourceId<R> {
+        let id = self.resources.add(Some(Rc::new(rewind)), true);
+        self.resources.entries[id.number].is_replayed = is_replayed;
+        id
+    }
+
+    #[cfg(feature = "physics")]
+    pub(crate) fn spare_from_rollbacks<R: 'static>(&mut self) {
+        self.resources.entry::<R>().is_replayed = false;
+    }
+
+    /// Whether a rollback rewinds the resource of this type.
+    pub(crate) fn is_replayed_resource(&self, type_id: TypeId) -> bool {
+        self.resources.entries.iter().any(|it| it.type_id == type_id && it.is_replayed && !it.is_outside())
     }
 
     /// Gives a private resource its first value, if it has none.

@@ -23,5 +23,8 @@ impl Side {
 }
 
 /// Marks an entity that a client simulates itself. On a client, game logic leaves all others to the server.
+///
+/// A client adds it to what it owns and to the bodies near its player. Put it in a scene or a prefab, or add it on
+/// the server, to have every client predict the entity at any distance.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Predicted;

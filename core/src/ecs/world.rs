@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::commands::Pending;
+use super::forecast::Forecast;
 use super::hooks::Hooks;
 use super::part::Parts;
 use super::query::Plans;
@@ -24,6 +25,7 @@ pub struct World {
     pub(super) pending: Pending,
     pub(super) hooks: Hooks,
     pub(super) parts: Parts,
+    pub(super) forecast: Forecast,
     pub(super) random: Random,
     /// Where the insertion in progress writes.
     pub(super) places: Vec<*mut u8>,
@@ -70,6 +72,7 @@ impl World {
             pending: Pending::default(),
             hooks: Hooks::default(),
             parts: Parts::default(),
+            forecast: Forecast::default(),
             random: Random::default(),
             places: Vec::new(),
             id,

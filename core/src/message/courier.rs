@@ -2,17 +2,18 @@
 
 use std::any::TypeId;
 use std::collections::{HashMap, HashSet};
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
 
 use super::call::{Call, Job};
 use super::kind::{Kind, MessageId};
-use super::listener::{Declared, Handlers, declared, is_listener};
+use super::listener::{Declared, Handler, Handlers, declared, is_listener};
 use super::mail::Mail;
 use super::post::{Post, Tray};
 use super::routes::{Route, Routes};
 use super::subscriptions::{Subscriber, Subscriptions};
 use crate::ecs::{Entity, Predicted, World, at_or_default};
-use crate::registry::attached;
+use crate::registry::{ComponentType, attached};
 use crate::{Error, ErrorKind};
 
 /// What a courier works out and keeps for the next delivery. None of it is state.
@@ -214,9 +215,8 @@ impl<'a> Courier<'a> {
         };
         let is_as_routed = !route.is_checked && world.table_of(entity) == route.table;
         if (is_as_routed || is_subscribed()) && !self.satchel.newcomers.has(subscriber, parcel.kind) {
-            let job = Job::One { entity, position: parcel.position };
-            Call::make(self.world, route.handler, Some(route.ty), Some(parcel.tray), job);
-            self.apply_commands();
+            let is_rewound = |world: &World| world.has::<Predicted>(entity);
+            self.call_one(parcel, route.handler, Some(route.ty), entity, is_rewound);
         }
     }
 
@@ -230,10 +230,33 @@ impl<'a> Courier<'a> {
                 && self.world.part::<Mail>().subscribing.of_resources.hears(type_id, parcel.kind, !handler.is_manual)
                 && !self.satchel.newcomers.has(Subscriber::Resource(type_id), parcel.kind)
             {
-                let job = Job::One { entity: Entity::PLACEHOLDER, position: parcel.position };
-                Call::make(self.world, handler, None, Some(parcel.tray), job);
-                self.apply_commands();
+                self.call_one(parcel, handler, None, Entity::PLACEHOLDER, |world| world.is_replayed_resource(type_id));
             }
+        }
+    }
+
+    /// An effect, and any handler whose listener a rollback does not rewind, runs once and aside from prediction.
+    fn call_one(
+        &mut self,
+        Parcel { tray, position, kind, variant }: Parcel<'_>,
+        handler: &'static Handler,
+        ty: Option<&'static ComponentType>,
+        entity: Entity,
+        is_rewound: impl FnOnce(&World) -> bool,
+    ) {
+        let runs_once = self.world.is_predicting() && (handler.is_effect || !is_rewound(self.world));
+        if runs_once {
+            let mut key = DefaultHasher::new();
+            (std::ptr::from_ref(handler), entity, kind.index, variant, tray.envelope(position).sender()).hash(&mut key);
+            if !self.world.is_first_time(key.finish()) {
+                return;
+            }
+            self.world.set_predicting(false);
+        }
+        Call::make(self.world, handler, ty, Some(tray), Job::One { entity, position });
+        self.apply_commands();
+        if runs_once {
+            self.world.set_predicting(true);
         }
     }
 

@@ -27,6 +27,8 @@ pub struct Handler {
     pub hears: Hears,
     /// Whether it waits for `subscribe`.
     pub is_manual: bool,
+    /// Whether a replay must not run it again.
+    pub is_effect: bool,
     /// `None` if it is game logic, which a client runs only for what it predicts.
     pub side: Option<Side>,
     /// Whether it takes a context, and so may change the world's structure.

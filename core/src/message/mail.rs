@@ -15,12 +15,14 @@ use crate::{Error, ErrorKind, Result};
 #[derive(Default)]
 pub(super) struct Mail {
     pub waiting: RefCell<Post>,
-    later: RefCell<Post>,
+    pub later: RefCell<Post>,
+    /// On a client, the same two for prediction while it is not predicting, and for all other code while it is.
+    pub shelved: [Post; 2],
     /// The latest delivery's letters, if a system may read them.
-    delivered: Post,
+    pub delivered: Post,
     has_readers: bool,
     /// How many deliveries have started.
-    deliveries: u64,
+    pub deliveries: u64,
     pub dropped: u64,
     pub subscribing: Subscribing,
     /// Away with the courier during a delivery.
@@ -37,6 +39,7 @@ impl Part for Mail {
         self.subscribing.of_resources.clone_from(&source.subscribing.of_resources);
         self.waiting.get_mut().copy_from(&source.waiting.borrow())?;
         self.later.get_mut().copy_from(&source.later.borrow())?;
+        self.shelved.iter_mut().zip(&source.shelved).try_for_each(|(to, from)| to.copy_from(from))?;
         self.delivered.copy_from(&source.delivered)
     }
 
@@ -121,7 +124,7 @@ impl World {
     /// The number of messages that are sent and not yet delivered.
     pub fn waiting_messages(&self) -> usize {
         let mail = self.part::<Mail>();
-        mail.waiting.borrow().len() + mail.later.borrow().len()
+        mail.waiting.borrow().len() + mail.later.borrow().len() + mail.shelved.iter().map(Post::len).sum::<usize>()
     }
 
     /// The number of messages so far whose receiver was gone when they arrived.

@@ -10,6 +10,8 @@ mod listener;
 mod mail;
 mod notify;
 mod post;
+#[cfg(feature = "net")]
+mod rollback;
 mod routes;
 mod subscriptions;
 
@@ -18,6 +20,8 @@ pub(crate) use departures::Departure;
 pub use kind::{Message, MessageId, MessageType};
 pub use letter::{Envelope, Letter, To};
 pub use mail::Mailbox;
+#[cfg(feature = "net")]
+pub(crate) use rollback::{OutsideMail, SavedMail};
 pub(crate) use subscriptions::Subscriptions;
 
 /// What generated code needs of this floor.

@@ -27,6 +27,9 @@ pub(super) trait AnyLetters: Any {
     fn clear(&mut self);
     fn release_soonest(&mut self, into: &mut Post);
     fn copy_into(&self, post: &mut Post) -> Result<()>;
+    /// Posts copies of the ready letters at `positions`, or with none of all the delayed ones.
+    #[cfg(feature = "net")]
+    fn repost(&self, positions: Option<Range<usize>>, post: &mut Post) -> Result<()>;
     fn digest(&self, digests: &mut Digests);
     #[cfg(feature = "net")]
     fn take_first(&mut self, count: usize, into: &mut Vec<super::Departure>);
@@ -75,6 +78,18 @@ impl<M: Message> AnyLetters for Letters<M> {
         to.ready.extend(self.ready.iter().map(copy));
         to.delayed.extend(self.delayed.iter().map(|(due, letter)| (*due, copy(letter))));
         Ok(())
+    }
+
+    #[cfg(feature = "net")]
+    fn repost(&self, positions: Option<Range<usize>>, post: &mut Post) -> Result<()> {
+        let copy = |Letter { message, sender, receiver }: &Letter<M>| {
+            let message = M::REWIND.copy(message).ok_or_else(|| not_clone(self.kind()))?;
+            Ok(Letter { message, sender: *sender, receiver: *receiver })
+        };
+        match positions {
+            Some(positions) => self.ready[positions].iter().try_for_each(|it| copy(it).map(|it| post.push(it))),
+            None => self.delayed.iter().try_for_each(|(due, it)| copy(it).map(|it| post.delay(*due, it))),
+        }
     }
 
     fn digest(&self, digests: &mut Digests) {
@@ -180,6 +195,14 @@ impl Post {
     pub fn clear(&mut self) {
         let used = self.runs.drain(..).map(|(index, _)| index).chain(self.delayed.drain(..).map(|(_, index)| index));
         used.for_each(|index| self.trays[index].iter_mut().for_each(|tray| tray.clear()));
+    }
+
+    /// Posts a copy of each of `source`'s letters.
+    #[cfg(feature = "net")]
+    pub fn append(&mut self, source: &Self) -> Result<()> {
+        let delayed = source.trays.iter().flatten().filter(|_| !source.delayed.is_empty()).map(|tray| (tray, None));
+        let all = source.runs().map(|(tray, positions)| (tray, Some(positions))).chain(delayed);
+        Error::all(all.filter_map(|(tray, positions)| tray.repost(positions, self).err()))
     }
 
     pub fn copy_from(&mut self, source: &Self) -> Result<()> {

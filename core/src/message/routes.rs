@@ -5,7 +5,7 @@ use std::ptr;
 use super::kind::Kind;
 use super::listener::{Handler, handlers_of};
 use super::subscriptions::Subscriptions;
-use crate::ecs::{Predicted, World};
+use crate::ecs::{Predicted, Side, World};
 use crate::registry::ComponentType;
 
 /// One handler, for the instances of one concrete type.
@@ -61,7 +61,11 @@ impl Routes {
                 .filter(|route| {
                     route.handler.runs_on(world.side(), is_predicted) && (is_checked || !route.handler.is_manual)
                 })
-                .map(|route| Route { is_checked, ..route })
+                .map(|route| {
+                    // On a client these must not run again in a replay, which the courier sees to one by one.
+                    let runs_once = world.side() == Side::Client && (route.handler.is_effect || !is_predicted);
+                    Route { is_checked: is_checked || runs_once, ..route }
+                })
                 .collect();
             self.all.extend(&own);
             own.extend(&self.sparse);

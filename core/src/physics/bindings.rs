@@ -4,6 +4,7 @@ use super::bodies::BodyState;
 use super::character::Character;
 use super::colliders::ColliderState;
 use super::joints::JointState;
+use super::module::entity_in;
 use super::{BodyKind, CharacterController, Collider, Joint, Physics, RigidBody, Sensor, Velocity, limits};
 use crate::ecs::{Entity, Predicted};
 use crate::spatial::Transform;
@@ -111,6 +112,7 @@ impl Joint {
             state.configure(settings.other, joint);
         }
         physics.backlog.joints = true;
+        [entity, settings.other].into_iter().for_each(|end| physics.wake(end));
         Ok(())
     }
 
@@ -122,7 +124,12 @@ impl Joint {
     #[destroy]
     fn destroy(&self, entity: Entity, physics: &mut Physics) {
         if let Some(handle) = physics.joints.remove(entity).and_then(|state| state.handle()) {
+            let ends = physics.rapier.impulse_joints.get(handle).map(|joint| [joint.body1(), joint.body2()]);
             physics.rapier.remove_impulse_joint(handle);
+            for end in ends.into_iter().flatten() {
+                let end = physics.rapier.bodies.get(end).and_then(|body| entity_in(body.user_data));
+                end.into_iter().for_each(|end| physics.wake(end));
+            }
         }
     }
 }

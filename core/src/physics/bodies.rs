@@ -4,11 +4,12 @@ use glam::Vec3;
 use rapier3d::dynamics::{
     self, LockedAxes, MassProperties, RigidBodyActivation, RigidBodyBuilder, RigidBodyHandle, RigidBodyType,
 };
-use rapier3d::geometry::ColliderHandle;
+use rapier3d::geometry::{self, ColliderHandle};
 use rapier3d::math::Pose;
 
 use super::hierarchy::{parent_frame, pose_of, transform_of};
-use super::module::{first_failure, user_data};
+use super::module::{entity_in, first_failure, user_data};
+use super::networked::{Rest, Trail};
 use super::{BodyKind, Physics, RigidBody, Velocity, limits};
 use crate::Result;
 use crate::ecs::{Entity, Side, World};
@@ -34,6 +35,10 @@ pub(super) struct BodyState {
     pub scale: Vec3,
     /// Where its path through this tick began.
     pub start: Pose,
+    /// How far its colliders reach from its origin.
+    pub radius: f32,
+    pub rest: Rest,
+    pub trail: Trail,
     reconfigure: bool,
     misplaced: bool,
 }
@@ -52,7 +57,7 @@ pub(super) enum Motion {
 }
 
 impl BodyState {
-    fn moves_itself(&self) -> bool {
+    pub fn moves_itself(&self) -> bool {
         matches!(self.motion, Motion::Dynamic | Motion::Coasting | Motion::Walking)
     }
 
@@ -78,6 +83,9 @@ impl Physics {
         let Some(state) = self.bodies.get(entity) else { return };
         match (state.motion, state.handle, velocity) {
             (Motion::Dynamic, Some(handle), Some(velocity)) => {
+                if *velocity != Velocity::ZERO {
+                    self.wake(entity);
+                }
                 if let Some(body) = self.rapier.bodies.get_mut(handle) {
                     write_velocity(body, velocity);
                 }
@@ -87,8 +95,9 @@ impl Physics {
         }
     }
 
+    /// How fast a dynamic body or a character moves, whether or not it has a [`Velocity`].
     #[inline]
-    pub(super) fn velocity(&self, entity: Entity) -> Option<Velocity> {
+    pub fn velocity(&self, entity: Entity) -> Option<Velocity> {
         let state = self.bodies.get(entity)?;
         match state.motion {
             Motion::Dynamic => {
@@ -114,6 +123,10 @@ impl Physics {
         self.backlog.nested |= state.is_nested();
         self.backlog.joints = true;
         let Some(handle) = state.handle else { return };
+        let partners = self.rapier.impulse_joints.attached_joints(handle).flat_map(|(a, b, ..)| [a, b]);
+        for partner in partners.filter_map(|it| entity_in(self.rapier.bodies.get(it)?.user_data)).collect::<Vec<_>>() {
+            self.wake(partner);
+        }
         // Colliders that outlive it join the next body up, or the world.
         for collider in self.colliders_of(handle).map(|(collider, _)| collider).collect::<Vec<_>>() {
             self.withdraw_collider(collider);
@@ -174,25 +187,36 @@ impl Physics {
     fn configure_body(&mut self, world: &World, entity: Entity, settings: &RigidBody) {
         let Some(state) = self.bodies.get_mut(entity).filter(|state| state.reconfigure) else { return };
         let Some(body) = state.handle.and_then(|handle| self.rapier.bodies.get_mut(handle)) else { return };
-        let velocity = valid_velocity(world, entity);
-        state.reconfigure = false;
+        let (velocity, is_networked) = (valid_velocity(world, entity), self.networked.is_some());
+        (state.reconfigure, state.rest) = (false, Rest::default());
         state.follows = world.side() == Side::Client && !state.predicted;
         state.motion = match settings.kind {
             BodyKind::Fixed => Motion::Fixed,
+            // Shown in the past, so it must not push what is predicted.
+            _ if state.follows && is_networked => Motion::Fixed,
             _ if state.follows => Motion::Guided,
             BodyKind::Dynamic => Motion::Dynamic,
             BodyKind::Kinematic if self.characters.contains(entity) => Motion::Walking,
             BodyKind::Kinematic if velocity.is_some_and(|velocity| velocity != Velocity::ZERO) => Motion::Coasting,
             BodyKind::Kinematic => Motion::Guided,
         };
-        write_settings(body, settings, state.motion);
+        write_settings(body, &RigidBody { can_sleep: settings.can_sleep && !is_networked, ..*settings }, state.motion);
         if let Some(velocity) = &velocity {
             write_velocity(body, velocity);
         }
         self.triggers.recheck_body(entity);
+        self.contacts.rouse();
     }
 
     fn move_body(&mut self, entity: Entity, place: &Transform, old_motion: Motion) {
+        let is_teleported = |state: &&BodyState| state.motion != Motion::Guided && !state.follows;
+        if let Some(handle) = self.bodies.get(entity).filter(is_teleported).and_then(|state| state.handle)
+            && !self.is_quiet()
+        {
+            let colliders: Vec<_> = self.colliders_of(handle).filter_map(|(_, state)| state.handle).collect();
+            colliders.into_iter().for_each(|collider| self.wake_around(collider));
+            self.wake(entity);
+        }
         let Some(state) = self.bodies.get_mut(entity) else { return };
         let Some(body) = state.handle.and_then(|handle| self.rapier.bodies.get_mut(handle)) else { return };
         body.set_enabled(true);
@@ -213,7 +237,14 @@ impl Physics {
             if let Some(BodyState { handle: Some(handle), settings: Some(settings), .. }) = self.bodies.get(entity)
                 && settings.kind != BodyKind::Fixed
             {
-                self.weigh(*handle, settings.mass);
+                let (handle, mass) = (*handle, settings.mass);
+                let reach = |collider: &geometry::Collider| {
+                    let ball = collider.shape().compute_local_bounding_sphere();
+                    collider.position_wrt_parent().map_or(0.0, |it| (it * ball.center).length()) + ball.radius
+                };
+                let radius = self.solids_of(handle).map(reach).fold(0.0, f32::max);
+                self.bodies.get_mut(entity).into_iter().for_each(|state| state.radius = radius);
+                self.weigh(handle, mass);
             }
         }
     }

@@ -3,7 +3,7 @@
 use glam::Vec3;
 use rapier3d::geometry::{self, ColliderHandle, Ray, SharedShape};
 use rapier3d::math::Pose;
-use rapier3d::parry::query::ShapeCastOptions;
+use rapier3d::parry::query::{self, ShapeCastOptions};
 use rapier3d::pipeline::{QueryFilter, QueryPipeline};
 
 use super::hierarchy::pose_of;
@@ -18,11 +18,12 @@ pub struct CastFilter {
     layers: u32,
     without: Option<Entity>,
     sensors: bool,
+    shooter: Option<Entity>,
 }
 
 impl Default for CastFilter {
     fn default() -> Self {
-        Self { layers: u32::MAX, without: None, sensors: false }
+        Self { layers: u32::MAX, without: None, sensors: false, shooter: None }
     }
 }
 
@@ -43,6 +44,13 @@ impl CastFilter {
     #[must_use]
     pub const fn with_sensors(self) -> Self {
         Self { sensors: true, ..self }
+    }
+
+    /// On a server, finds bodies where the client that steers `shooter` drew them when it gave this tick's input.
+    /// Anywhere else it changes nothing, so one system serves both sides.
+    #[must_use]
+    pub const fn as_seen_by(self, shooter: Entity) -> Self {
+        Self { shooter: Some(shooter), ..self }
     }
 }
 
@@ -69,7 +77,12 @@ impl Physics {
     pub fn cast_ray(&self, origin: Vec3, direction: Vec3, max_distance: f32, filter: CastFilter) -> Option<Hit> {
         limits::vector("origin", origin).ok()?;
         let (ray, reach) = (Ray::new(origin, direction.try_normalize()?), reach(max_distance).ok()?);
-        let (handle, hit) = self.ask(filter, |scene| scene.cast_ray_and_get_normal(&ray, reach, true))?;
+        let hits = self.ask(
+            filter,
+            |scene| scene.cast_ray_and_get_normal(&ray, reach, true),
+            |seen, other| other.cast_ray_and_get_normal(seen, &ray, reach, true),
+        );
+        let (handle, hit) = hits.min_by(|a, b| a.1.time_of_impact.total_cmp(&b.1.time_of_impact))?;
         self.hit(handle, hit.time_of_impact, ray.point_at(hit.time_of_impact), hit.normal)
     }
 
@@ -84,23 +97,40 @@ impl Physics {
     ) -> Result<Option<Hit>> {
         let ((shape, pose), direction) = (probe(shape, start)?, limits::direction("direction", direction)?);
         let options = ShapeCastOptions::with_max_time_of_impact(reach(max_distance)?);
-        let hit = self.ask(filter, |scene| scene.cast_shape(&pose, direction, &*shape, options));
+        let hits = self.ask(
+            filter,
+            |scene| scene.cast_shape(&pose, direction, &*shape, options),
+            |seen, other| {
+                let hit = query::cast_shapes(seen, Vec3::ZERO, other, &pose, direction, &*shape, options);
+                Some(hit.ok()??.transform1_by(seen))
+            },
+        );
+        let hit = hits.min_by(|a, b| a.1.time_of_impact.total_cmp(&b.1.time_of_impact));
         Ok(hit.and_then(|(handle, hit)| self.hit(handle, hit.time_of_impact, hit.witness1, hit.normal1)))
     }
 
     /// What `shape` overlaps at `place`: each [`Hit::entity`] once, in order of id.
     pub fn overlaps(&self, shape: &Shape, place: &Transform, filter: CastFilter) -> Result<Vec<Entity>> {
         let (shape, pose) = probe(shape, place)?;
-        let mut entities: Vec<_> = self.ask(filter, |scene| {
-            let colliders = scene.intersect_shape(pose, &*shape).filter_map(|(handle, _)| self.bound_collider(handle));
-            colliders.map(|(entity, state)| state.owner(entity)).collect()
-        });
+        let hits = self.ask(
+            filter,
+            |scene| scene.intersect_shape(pose, &*shape).map(|(handle, _)| (handle, ())).collect::<Vec<_>>(),
+            |seen, other| query::intersection_test(seen, other, &pose, &*shape).ok()?.intersecting.then_some(()),
+        );
+        let colliders = hits.filter_map(|(handle, ())| self.bound_collider(handle));
+        let mut entities: Vec<_> = colliders.map(|(entity, state)| state.owner(entity)).collect();
         entities.sort_unstable();
         entities.dedup();
         Ok(entities)
     }
 
-    fn ask<R>(&self, filter: CastFilter, question: impl FnOnce(QueryPipeline<'_>) -> R) -> R {
+    /// Puts a question to the scene, and to each collider that the filter's shooter sees elsewhere.
+    fn ask<T, I: IntoIterator<Item = (ColliderHandle, T)>>(
+        &self,
+        filter: CastFilter,
+        of_scene: impl FnOnce(QueryPipeline<'_>) -> I,
+        of_one: impl Fn(&Pose, &dyn geometry::Shape) -> Option<T>,
+    ) -> impl Iterator<Item = (ColliderHandle, T)> {
         let accepts = |handle, collider: &geometry::Collider| {
             (filter.sensors || !collider.is_sensor())
                 && collider.collision_groups().memberships.bits() & filter.layers != 0
@@ -108,7 +138,17 @@ impl Physics {
                     filter.without.is_none_or(|without| without != entity && Some(without) != state.body)
                 })
         };
-        question(self.rapier.query_pipeline_with_filter(QueryFilter::default().predicate(&accepts)))
+        let displaced = filter.shooter.map(|shooter| self.displaced(shooter)).unwrap_or_default();
+        let in_place = |handle: ColliderHandle, collider: &geometry::Collider| {
+            accepts(handle, collider)
+                && displaced.binary_search_by_key(&handle.into_raw_parts(), |it| it.0.into_raw_parts()).is_err()
+        };
+        let here = of_scene(self.rapier.query_pipeline_with_filter(QueryFilter::default().predicate(&in_place)));
+        let elsewhere = displaced.iter().filter_map(|(handle, seen)| {
+            let collider = self.rapier.colliders.get(*handle).filter(|collider| accepts(*handle, collider))?;
+            Some((*handle, of_one(seen, collider.shape())?))
+        });
+        here.into_iter().chain(elsewhere.collect::<Vec<_>>())
     }
 
     fn hit(&self, handle: ColliderHandle, distance: f32, point: Vec3, normal: Vec3) -> Option<Hit> {

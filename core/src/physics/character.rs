@@ -116,7 +116,7 @@ impl Physics {
         (-self.gravity()).normalize_or(Vec3::Y)
     }
 
-    fn solids_of(&self, body: RigidBodyHandle) -> impl Iterator<Item = &geometry::Collider> {
+    pub(super) fn solids_of(&self, body: RigidBodyHandle) -> impl Iterator<Item = &geometry::Collider> {
         self.colliders_of(body).filter_map(|(_, state)| self.rapier.colliders.get(state.solid_density()?.0))
     }
 

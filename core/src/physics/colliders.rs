@@ -1,10 +1,10 @@
 //! Keeps rapier's colliders as their components and the hierarchy say.
 
 use glam::Vec3;
-use rapier3d::dynamics::{CoefficientCombineRule, RigidBodyHandle};
+use rapier3d::dynamics::{CoefficientCombineRule, RigidBodyBuilder, RigidBodyHandle};
 use rapier3d::geometry::{ColliderBuilder, ColliderHandle, Group, InteractionGroups, InteractionTestMode, SharedShape};
 use rapier3d::math::Pose;
-use rapier3d::pipeline::ActiveEvents;
+use rapier3d::pipeline::{ActiveEvents, ActiveHooks};
 
 use super::hierarchy::{Mount, pose_of};
 use super::module::{fault, first_failure, user_data};
@@ -22,6 +22,8 @@ pub(super) struct ColliderState {
     /// `None` until it has valid settings and a valid place.
     pub handle: Option<ColliderHandle>,
     pub body: Option<Entity>,
+    /// In a networked app, a fixed body for a solid that has none: rapier orders contacts by their bodies.
+    pub anchor: Option<RigidBodyHandle>,
     /// From the body, or the world's origin.
     pub offset: Pose,
     /// With the scale that it was built at. A mesh takes long to build.
@@ -128,12 +130,18 @@ impl Physics {
         Ok(())
     }
 
-    fn insert_collider(&mut self, entity: Entity, body: Option<Entity>, offset: Pose) {
+    pub(super) fn insert_collider(&mut self, entity: Entity, body: Option<Entity>, offset: Pose) {
         let parent = body.and_then(|body| self.body_handle(body)).filter(|body| self.rapier.bodies.contains(*body));
         let Some(state) = self.colliders.get_mut(entity) else { return };
         (state.body, state.offset, state.reinsert) = (body, offset, false);
-        let Some(builder) = state.builder() else { return };
-        state.handle = Some(self.rapier.insert_collider(builder.user_data(user_data(entity)), parent));
+        let Some(mut builder) = state.builder() else { return };
+        if self.networked.is_some() && !state.sensor {
+            builder = builder.active_hooks(ActiveHooks::FILTER_CONTACT_PAIRS);
+            if parent.is_none() && state.anchor.is_none() {
+                state.anchor = Some(self.rapier.insert_body(RigidBodyBuilder::fixed()));
+            }
+        }
+        state.handle = Some(self.rapier.insert_collider(builder.user_data(user_data(entity)), parent.or(state.anchor)));
         if state.sensor {
             self.triggers.new_sensors.push(entity);
         }
@@ -142,11 +150,12 @@ impl Physics {
     }
 
     fn move_collider(&mut self, entity: Entity, offset: Pose) {
+        self.collider_handle(entity).into_iter().for_each(|handle| self.wake_around(handle));
         let Some(state) = self.colliders.get_mut(entity) else { return };
         let Some(collider) = state.handle.and_then(|handle| self.rapier.colliders.get_mut(handle)) else { return };
         state.offset = offset;
         collider.set_enabled(true);
-        match state.body {
+        match collider.parent() {
             Some(_) => collider.set_position_wrt_parent(offset),
             None => collider.set_position(offset),
         }
@@ -155,10 +164,19 @@ impl Physics {
 
     /// Takes it out of rapier, and keeps its settings.
     pub(super) fn withdraw_collider(&mut self, entity: Entity) {
+        self.collider_handle(entity).into_iter().for_each(|handle| self.wake_around(handle));
+        self.remove_collider_alone(entity);
+        if let Some(anchor) = self.colliders.get_mut(entity).and_then(|state| state.anchor.take()) {
+            self.rapier.remove_body(anchor);
+        }
+    }
+
+    pub(super) fn remove_collider_alone(&mut self, entity: Entity) {
         let Some(state) = self.colliders.get_mut(entity) else { return };
         let Some(handle) = state.handle.take() else { return };
         self.rapier.remove_collider(handle);
         self.backlog.masses.extend(state.body);
         self.triggers.forget(handle);
+        self.contacts.rouse();
     }
 }

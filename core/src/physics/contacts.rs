@@ -8,7 +8,9 @@ use rapier3d::dynamics::{RigidBodySet, SoftBodySet, SoftBodyTearEvent};
 use rapier3d::geometry::{self, ColliderHandle, ColliderSet, CollisionEvent, ContactPair};
 use rapier3d::pipeline::EventHandler;
 
+use super::bodies::Motion;
 use super::events::Pair;
+use super::networked::Together;
 use super::{Contact, ContactState, Physics};
 use crate::ecs::World;
 use crate::message::To;
@@ -23,6 +25,8 @@ pub(super) struct Contacts {
     begun: Vec<(Pair, Impact)>,
     /// Their count fell in this step.
     loosened: Vec<Pair>,
+    /// Not touching for rapier only because a body of theirs is frozen at rest.
+    dormant: Vec<Pair>,
     log: Vec<(CollisionEvent, Impact)>,
 }
 
@@ -36,7 +40,7 @@ struct Impact {
 impl Physics {
     pub(super) fn step_noting_contacts(&mut self) {
         let log = Log(Mutex::new(std::mem::take(&mut self.contacts.log)));
-        self.rapier.step_with_events(&(), &log);
+        self.rapier.step_with_events(&Together, &log);
         let mut log = log.0.into_inner().unwrap_or_else(PoisonError::into_inner);
         for (event, impact) in log.drain(..) {
             let mut key = [event.collider1(), event.collider2()].map(ColliderHandle::into_raw_parts);
@@ -50,6 +54,15 @@ impl Physics {
             }
         }
         self.contacts.log = log;
+    }
+
+    pub(super) fn send_contacts(&mut self, world: &mut World) {
+        let is_frozen = |entity| self.bodies.get(entity).is_some_and(|body| body.rest.frozen);
+        let stays = |entity| match self.bodies.get(entity) {
+            Some(body) => body.rest.frozen || body.motion != Motion::Dynamic,
+            None => self.colliders.contains(entity),
+        };
+        self.contacts.send(world, |Pair(a, b)| (is_frozen(a) || is_frozen(b)) && stays(a) && stays(b));
     }
 }
 
@@ -74,15 +87,37 @@ impl Contacts {
         self.counts.keys().copied()
     }
 
+    /// Rapier has forgotten every contact. Those that it finds again in the next step have not ended.
+    pub fn loosen_all(&mut self) {
+        while let Some(&key) = self.touching.keys().next() {
+            self.stop(key);
+        }
+    }
+
+    /// Has the next step judge the dormant pairs again.
+    pub fn rouse(&mut self) {
+        self.loosened.append(&mut self.dormant);
+    }
+
+    /// Takes these as the pairs in contact. Nothing may be touching.
+    pub fn load(&mut self, pairs: &[Pair]) {
+        self.counts = pairs.iter().map(|pair| (*pair, 0)).collect();
+        pairs.clone_into(&mut self.loosened);
+        self.dormant.clear();
+    }
+
     /// Sends every `Begin`, then every `End`, each by entity. One collider taking over from another is neither.
-    pub fn send(&mut self, world: &mut World) {
+    fn send(&mut self, world: &mut World, is_dormant: impl Fn(Pair) -> bool) {
         self.begun.sort_unstable_by_key(|(pair, _)| *pair);
         for (pair, impact) in self.begun.drain(..) {
             send_to_both(world, pair, ContactState::Begin, impact);
         }
         self.loosened.sort_unstable();
-        for pair in self.loosened.drain(..) {
-            if self.counts.get(&pair) == Some(&0) {
+        self.loosened.dedup();
+        for pair in self.loosened.drain(..).filter(|pair| self.counts.get(pair) == Some(&0)).collect::<Vec<_>>() {
+            if is_dormant(pair) {
+                self.dormant.push(pair);
+            } else {
                 self.counts.remove(&pair);
                 send_to_both(world, pair, ContactState::End, Impact::default());
             }

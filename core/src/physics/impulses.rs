@@ -52,6 +52,9 @@ impl Physics {
 
     fn push(&mut self, Impulse { entity, amount, kind }: Impulse) -> Result<()> {
         limits::vector("impulse", amount)?;
+        if amount != Vec3::ZERO {
+            self.wake(entity);
+        }
         let Some(body) = self.body_handle(entity).and_then(|handle| self.rapier.bodies.get_mut(handle)) else {
             // A wall is a fair target for an explosion.
             let is_wall = self.colliders.contains(entity);

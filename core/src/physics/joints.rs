@@ -39,12 +39,24 @@ impl Physics {
         self.backlog.joints |= self.joints.contains(entity) && !self.bodies.contains(entity);
     }
 
+    /// Takes every joint out of rapier, to be settled anew.
+    pub(super) fn withdraw_joints(&mut self) {
+        for (handle, _) in self.joints.iter_mut().filter_map(|(_, state)| state.inserted.take()) {
+            self.rapier.remove_impulse_joint(handle);
+        }
+        self.backlog.joints = true;
+    }
+
     pub(super) fn settle_joints(&mut self, world: &mut World) {
+        self.settle_joints_by(world, &|_| 0);
+    }
+
+    pub(super) fn settle_joints_by(&mut self, world: &mut World, rank: &dyn Fn(Entity) -> u32) {
         if !std::mem::take(&mut self.backlog.joints) {
             return;
         }
         let mut entities: Vec<_> = self.joints.iter().map(|(entity, _)| entity).collect();
-        entities.sort_unstable();
+        entities.sort_unstable_by_key(|&entity| (rank(entity), entity));
         for entity in entities {
             if let Err(error) = self.settle_joint(world, entity) {
                 world.report(fault("joint", entity, error));

@@ -19,6 +19,7 @@ mod joint;
 mod joints;
 mod limits;
 mod module;
+mod networked;
 mod shape;
 mod triggers;
 
@@ -29,6 +30,8 @@ pub use collider::{Collider, Sensor};
 pub use events::{Contact, ContactState, Trigger, TriggerEvents, TriggerState};
 pub use joint::{Joint, JointKind, Motor};
 pub use module::Physics;
+#[cfg(feature = "net")]
+pub(crate) use networked::{Drift, Recollection, Restart, Sight};
 /// The version of rapier that [`Physics::rapier`] belongs to.
 pub use rapier3d;
 pub use shape::Shape;

@@ -15,6 +15,7 @@ use super::colliders::ColliderState;
 use super::contacts::Contacts;
 use super::impulses::Impulse;
 use super::joints::JointState;
+use super::networked::Networked;
 use super::triggers::Triggers;
 use super::{events, hierarchy, limits};
 use crate::app::{App, Module};
@@ -36,6 +37,8 @@ pub struct Physics {
     pub(super) backlog: Backlog,
     /// The bodies that move by themselves below a parent, each with its depth, shallowest first.
     pub(super) nested: Vec<(usize, Entity)>,
+    /// There in the app of a server or a client.
+    pub(super) networked: Option<Networked>,
 }
 
 /// What rapier has yet to be told. Where a collider belongs depends on other entities, so the bindings note
@@ -68,6 +71,7 @@ impl Physics {
             contacts: Contacts::default(),
             backlog: Backlog::default(),
             nested: Vec::new(),
+            networked: None,
         }
     }
 
@@ -82,6 +86,7 @@ impl Physics {
         if self.rapier.gravity != gravity {
             self.rapier.gravity = gravity;
             self.rapier.wake_up_all(true);
+            self.wake_all();
         }
         Ok(())
     }
@@ -118,7 +123,8 @@ impl Physics {
     }
 
     /// Tells rapier everything in the backlog. Entities go in order of id, whatever order they were noted in.
-    fn settle(&mut self, world: &mut World) {
+    pub(super) fn settle(&mut self, world: &mut World) {
+        self.note_moved_trees(world);
         if let Err(error) = limits::vector("gravity", self.rapier.gravity) {
             self.rapier.gravity = Vec3::ZERO;
             world.report(error.context("physics goes on without gravity"));
@@ -130,7 +136,6 @@ impl Physics {
         self.settle_masses();
         self.settle_joints(world);
         self.apply_impulses(world);
-        self.move_characters(world);
     }
 
     fn for_each_outdated(
@@ -182,8 +187,9 @@ impl Module for Physics {
 
     fn begin(world: &mut World) -> Result<()> {
         world.resource_scope::<Self, _>(|world, physics| {
-            physics.note_moved_trees(world);
             physics.settle(world);
+            physics.stir(world);
+            physics.move_characters(world);
         })
     }
 
@@ -200,7 +206,7 @@ impl Module for Physics {
                 world.report(fault(what, entity, limits::invalid(message)));
             }
             physics.read_nested_bodies(world);
-            physics.contacts.send(world);
+            physics.send_contacts(world);
             events::publish_triggers(&mut physics.triggers, world);
         })
     }
@@ -215,7 +221,7 @@ impl Module for Physics {
             for number in vectors.as_flattened().iter().chain(&body.rotation().to_array()) {
                 digest.write_u32(number.to_bits());
             }
-            digest.write_u8(body.is_sleeping().into());
+            digest.write_u8((body.is_sleeping() || body.is_fixed()).into());
         }
         for pair in self.triggers.pairs().chain(self.contacts.pairs()) {
             digest.write_u64(pair.0.to_bits());

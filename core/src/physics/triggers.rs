@@ -54,6 +54,13 @@ struct Overlap {
     passing: bool,
 }
 
+/// What overlapped at one tick.
+#[derive(Default)]
+pub(super) struct Overlaps {
+    overlaps: Vec<Overlap>,
+    pairs: Vec<Pair>,
+}
+
 /// One collider over one tick.
 struct Path<'a> {
     entity: Entity,
@@ -79,6 +86,18 @@ impl Triggers {
 
     pub fn pairs(&self) -> impl Iterator<Item = Pair> {
         self.pairs.iter().copied()
+    }
+
+    pub fn save(&self, into: &mut Overlaps) {
+        into.overlaps.clone_from(&self.overlaps);
+        into.pairs.clone_from(&self.pairs);
+    }
+
+    pub fn load(&mut self, saved: &Overlaps) {
+        self.overlaps.clone_from(&saved.overlaps);
+        self.pairs.clone_from(&saved.pairs);
+        // Their lists of events have rewound too.
+        self.listed.extend(saved.pairs.iter().flat_map(|pair| [pair.0, pair.1]));
     }
 
     /// Takes the new overlaps from `scratch`, and turns the difference into events: all exits, then the rest.
@@ -129,6 +148,27 @@ impl Physics {
                 state.start = *body.position();
             }
         }
+    }
+
+    /// Notes what these bodies overlap, with no event.
+    pub(super) fn adopt_overlaps(&mut self, bodies: impl Iterator<Item = Entity>) {
+        let (mut paths, mut overlaps) = (EntityMap::default(), Vec::new());
+        for (entity, state) in bodies.filter_map(|body| self.body_handle(body)).flat_map(|it| self.colliders_of(it)) {
+            if let Some(collider) = state.handle.and_then(|handle| self.rapier.colliders.get(handle)) {
+                paths.insert(entity, *collider.position());
+            }
+        }
+        if paths.is_empty() {
+            return;
+        }
+        self.collect_overlaps(&paths, &mut overlaps);
+        let triggers = &mut self.triggers;
+        triggers.pairs.extend(overlaps.iter().map(|overlap| overlap.owners));
+        triggers.pairs.sort_unstable();
+        triggers.pairs.dedup();
+        triggers.overlaps.append(&mut overlaps);
+        triggers.overlaps.sort_unstable();
+        triggers.overlaps.dedup_by_key(|overlap| overlap.colliders);
     }
 
     fn collect_paths(&self, paths: &mut EntityMap<Pose>) {

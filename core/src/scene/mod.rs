@@ -43,6 +43,8 @@ use std::fmt;
 use std::hash::Hasher;
 use std::sync::{Arc, OnceLock};
 
+#[cfg(feature = "net")]
+pub(crate) use behaviours::Transcript;
 pub use catalog::Section;
 pub use convert::{Convert, Converter};
 pub use form::Authoring;

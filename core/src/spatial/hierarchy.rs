@@ -1,5 +1,7 @@
 //! Parents and children. Hooks keep the two sides in step, whichever way a link is removed or copied.
 
+#[cfg(feature = "net")]
+use std::collections::HashSet;
 use std::ops::Deref;
 
 use crate::ecs::{Commands, Context, Entity, World};
@@ -136,5 +138,23 @@ impl Commands<'_> {
     /// Queues [`World::clear_parent`].
     pub fn clear_parent(&mut self, child: Entity) {
         self.run(move |world| world.clear_parent(child));
+    }
+}
+
+#[cfg(feature = "net")]
+impl World {
+    /// Brings parents' lists in line with their children's links, after a rollback changed either with no hook.
+    pub(crate) fn mend_hierarchy(&mut self) {
+        let is_stale = |parent, children: &Children| children.iter().any(|&it| self.parent(it) != Some(parent));
+        let lists = self.view::<(Entity, &Children)>().into_iter().filter(|(parent, it)| is_stale(*parent, it));
+        for (parent, mut list) in lists.map(|(parent, list)| (parent, list.clone())).collect::<Vec<_>>() {
+            list.entities.retain(|&child| self.parent(child) == Some(parent));
+            self.get_mut::<Children>(parent).into_iter().for_each(|old| old.clone_from(&list));
+        }
+        let links = self.view::<(Entity, &Parent)>().into_iter().map(|(child, link)| (child, link.entity));
+        let listed: HashSet<_> = self.view::<&Children>().iter().flat_map(|list| list.iter().copied()).collect();
+        for (child, parent) in links.filter(|(child, _)| !listed.contains(child)).collect::<Vec<_>>() {
+            _ = if self.contains(parent) { self.link(child, parent) } else { self.despawn(child) };
+        }
     }
 }

@@ -46,7 +46,8 @@ pub fn expand(item: &ItemImpl, model: &Model) -> TokenStream {
     anonymous(&quote!(use #private::{NoPool as _, NotPooled as _}; #declaration))
 }
 
-fn expand_handler(ty: &Type, Handler { signature, cfgs, trigger, params, is_manual, side }: &Handler) -> TokenStream {
+fn expand_handler(ty: &Type, handler: &Handler) -> TokenStream {
+    let Handler { signature, cfgs, trigger, params, is_manual, is_effect, side } = handler;
     let (private, method, arguments, has_context) =
         (private(), &signature.ident, &params.arguments, params.has_context);
     let (this, message, context) = (Ident::new("this", Span::mixed_site()), message(), context());
@@ -80,6 +81,7 @@ fn expand_handler(ty: &Type, Handler { signature, cfgs, trigger, params, is_manu
             name: #name,
             hears: #private::Hears::#hears,
             is_manual: #is_manual,
+            is_effect: #is_effect,
             side: ::core::option::Option::#side,
             has_context: #has_context,
             run: |call| call.#run,

@@ -19,6 +19,7 @@ pub struct Handler {
     pub trigger: Trigger,
     pub params: Params,
     pub is_manual: bool,
+    pub is_effect: bool,
     pub side: Option<TokenStream>,
 }
 
@@ -76,6 +77,14 @@ impl Handler {
             trigger::parse(&attribute, errors)
         };
         let side = params::side(&options, errors);
+        let effect = (!is_start).then(|| options.flag("effect")).flatten();
+        if let (Some(effect), Some(_)) = (effect, &side) {
+            errors.at(effect, "an effect is for players to see and hear, so it runs on clients; remove `side`");
+        }
+        let side = side.or(effect.map(|_| {
+            let root = crate::support::root();
+            quote!(#root::ecs::Side::Client)
+        }));
         match signature.receiver() {
             Some(syn::Receiver { kind: syn::ReceiverKind::Reference(..), .. }) => {}
             Some(receiver) => {
@@ -111,6 +120,7 @@ impl Handler {
             trigger,
             params,
             is_manual,
+            is_effect: options.flag("effect").is_some(),
             side,
         })
     }

@@ -7,7 +7,7 @@ use syn::{Attribute, Meta, Pat, Path, Token};
 
 use crate::support::{Errors, Options, spelled, text};
 
-const USAGE: &[&str] = &["Enum::Variant(field)", "any", "manual", "side = Server"];
+const USAGE: &[&str] = &["Enum::Variant(field)", "any", "effect", "manual", "side = Server"];
 
 /// A message picked out by a pattern.
 pub struct Pattern {

@@ -121,6 +121,10 @@ impl Column {
         if self.is_watched() { self.stamps.as_ptr() } else { ptr::null() }
     }
 
+    pub fn stamp(&self, row: usize) -> Option<&Stamp> {
+        self.stamps.get(row + 1)
+    }
+
     #[inline]
     pub fn stamp_added(&self, row: usize, now: u64) {
         if self.is_watched() {

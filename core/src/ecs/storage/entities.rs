@@ -111,6 +111,20 @@ impl Entities {
         self.alive -= 1;
     }
 
+    /// Keeps the index that was freed last from being used again. False if it has retired anyway.
+    pub fn withhold(&mut self, index: u32) -> bool {
+        let is_free = self.first_free.get() == index;
+        if is_free {
+            self.first_free.set(self.records[index as usize].row);
+        }
+        is_free
+    }
+
+    /// Frees an index that was withheld and is still vacant.
+    pub fn give_back(&mut self, index: u32) {
+        self.records[index as usize].row = self.first_free.replace(index);
+    }
+
     #[inline(always)]
     pub fn locate(&self, entity: Entity) -> Option<At> {
         let record = self.records.get(entity.index() as usize)?;

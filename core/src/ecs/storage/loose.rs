@@ -3,6 +3,7 @@
 
 use std::alloc::{self, Layout};
 use std::any::Any;
+use std::mem::MaybeUninit;
 
 use super::Instance;
 use crate::registry::ComponentType;
@@ -27,7 +28,20 @@ impl Loose {
     ///
     /// Nobody holds the instance mutably.
     pub unsafe fn clone_of(instance: &Instance<'_>) -> Option<Self> {
-        let (ty, original) = (instance.ty(), instance.column.row(instance.row));
+        // SAFETY: the row holds a value of the instance's type, which nobody is writing.
+        unsafe { Self::clone_at(instance.ty(), instance.column.row(instance.row)) }
+    }
+
+    /// Another of the same, if the type has clones.
+    pub fn duplicate(&self) -> Option<Self> {
+        // SAFETY: whatever its owner can still call this on is filled.
+        unsafe { Self::clone_at(self.ty, self.value) }
+    }
+
+    /// # Safety
+    ///
+    /// `original` is a `ty` that nobody is writing.
+    unsafe fn clone_at(ty: &'static ComponentType, original: *mut u8) -> Option<Self> {
         let (clone, layout) = (ty.values().clone?, ty.values().layout);
         // SAFETY: nothing empty is allocated.
         let value = if layout.size() == 0 { layout.dangling_ptr().as_ptr() } else { unsafe { alloc::alloc(layout) } };
@@ -35,7 +49,7 @@ impl Loose {
             alloc::handle_alloc_error(layout);
         }
         let mut loose = Self { ty, value, filled: false };
-        // SAFETY: the row holds a `ty` that nobody is writing, and there is room for one.
+        // SAFETY: the caller's promise, and there is room for one.
         unsafe { clone(original, value, 1) };
         loose.filled = true;
         Some(loose)
@@ -52,6 +66,16 @@ impl Loose {
         self.filled = false;
         // SAFETY: the caller's promise; the value is not dropped here any more.
         unsafe { place.copy_from_nonoverlapping(self.value, self.layout().size()) };
+    }
+
+    /// # Safety
+    ///
+    /// `place` holds a value of this type that nobody has borrowed.
+    pub unsafe fn swap_with(&mut self, place: *mut u8) {
+        // SAFETY: the caller's promise. Both places hold a whole value before and after.
+        unsafe {
+            std::ptr::swap_nonoverlapping(self.value.cast::<MaybeUninit<u8>>(), place.cast(), self.layout().size())
+        };
     }
 
     fn layout(&self) -> Layout {

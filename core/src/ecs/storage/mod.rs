@@ -27,11 +27,13 @@ pub(crate) use entities::{At, Record};
 pub(crate) use loose::Loose;
 pub(crate) use views::{Cursor, Finder, Instance, Instances, View};
 
+use self::column::Stamp;
 use self::edges::Edges;
 use self::entities::Entities;
 use self::sparse::SparseSet;
 use self::table::Table;
 use self::views::PoolViews;
+use super::Entity;
 use crate::registry::{ComponentType, Panic, PoolType};
 
 /// No table, row, column or entity index.
@@ -126,6 +128,12 @@ impl Storage {
     /// The entity's instance of exactly `ty`.
     pub fn instance(&self, at: At, ty: &ComponentType) -> Option<Instance<'_>> {
         self.finder(ty.index()).instances(at).find(|instance| instance.ty() == ty)
+    }
+
+    /// When the entity's instance of exactly `ty` was added and changed, if it has one and that is watched.
+    pub fn stamp(&self, entity: Entity, ty: &ComponentType) -> Option<&Stamp> {
+        let instance = self.instance(self.entities.locate(entity)?, ty)?;
+        instance.column.stamp(instance.row)
     }
 
     /// The indices of the entities that hold the sparse type `ty`.

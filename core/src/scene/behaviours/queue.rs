@@ -21,13 +21,13 @@ use crate::{Error, ErrorKind, Result};
 /// As a component it lasts only until then.
 #[derive(Component, Authoring, Clone)]
 #[component(sparse, on_add = Self::added)]
-struct Behaviours {
+pub(super) struct Behaviours {
     /// In the order in which they run.
     #[authoring(default)]
-    queue: Vec<Action>,
+    pub queue: Vec<Action>,
     /// Whether they wait to be resumed.
     #[authoring(default)]
-    paused: bool,
+    pub paused: bool,
 }
 
 impl Behaviours {
@@ -36,7 +36,7 @@ impl Behaviours {
         cx.commands().run(move |world| world.take::<Self>(actor).map_or(Ok(()), |orders| orders.give(world, actor)));
     }
 
-    fn give(self, world: &mut World, actor: Entity) -> Result<()> {
+    pub fn give(self, world: &mut World, actor: Entity) -> Result<()> {
         // Paused until all are queued, so that a first one that fails clears the others too.
         world.pause_behaviours(actor)?;
         let queued = self.queue.into_iter().enumerate().map(|(position, action)| match position {

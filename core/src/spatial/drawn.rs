@@ -1,0 +1,74 @@
+//! Where things are drawn, which between two ticks and after a correction is not quite where they are.
+
+use glam::{Quat, Vec3};
+
+use super::Transform;
+use crate::Resource;
+use crate::ecs::{Entity, World, at_or_default};
+
+/// A longer move in one tick, in metres, is a teleport, and shows at once.
+#[cfg(any(feature = "net", feature = "render"))]
+pub(crate) const LONGEST_MOVE: f32 = 3.0;
+
+/// From an entity's own transform to the one that this frame shows.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Offset {
+    pub position: Vec3,
+    pub rotation: Quat,
+    pub scale: Vec3,
+}
+
+#[cfg_attr(not(any(feature = "net", feature = "render")), allow(dead_code))]
+impl Offset {
+    /// What makes `to` look like `from`.
+    pub fn between(from: &Transform, to: &Transform) -> Self {
+        let rotation =
+            if from.rotation == to.rotation { Quat::IDENTITY } else { from.rotation * to.rotation.conjugate() };
+        Self { position: from.position - to.position, rotation, scale: from.scale - to.scale }
+    }
+
+    pub fn scaled(self, share: f32) -> Self {
+        let rotation = Quat::IDENTITY.slerp(self.rotation, share);
+        Self { position: self.position * share, rotation, scale: self.scale * share }
+    }
+
+    pub fn applied_to(self, transform: Transform) -> Transform {
+        Transform {
+            position: transform.position + self.position,
+            rotation: self.rotation * transform.rotation,
+            scale: transform.scale + self.scale,
+        }
+    }
+}
+
+/// By entity index. They are relative, so that what a `Draw` system does to an entity shows in full.
+#[derive(Default, Resource)]
+#[resource(outside)]
+struct Offsets(Vec<Option<(Entity, Offset)>>);
+
+impl World {
+    /// Replaces the offsets of all entities.
+    #[cfg_attr(not(any(feature = "net", feature = "render")), allow(dead_code))]
+    pub(crate) fn set_offsets(&mut self, offsets: impl Iterator<Item = (Entity, Offset)>) {
+        if !self.has_resource::<Offsets>() {
+            self.insert_resource(Offsets::default());
+        }
+        if let Ok(Offsets(all)) = self.resource_mut() {
+            all.clear();
+            offsets.for_each(|(entity, offset)| *at_or_default(all, entity.index() as usize) = Some((entity, offset)));
+        }
+    }
+
+    /// Where in the world this frame shows `entity`: part of the way through its latest tick's move, and on a
+    /// client with a correction fading out. `None` if it has no `Transform`.
+    pub fn drawn_transform(&self, entity: Entity) -> Option<Transform> {
+        let offsets = self.has_resource::<Offsets>().then(|| self.resource::<Offsets>().ok()).flatten();
+        let local = |entity: Entity| {
+            let own = *self.has::<Transform>(entity).then(|| self.get::<Transform>(entity).ok())??;
+            let offset = offsets.and_then(|all| *all.0.get(entity.index() as usize)?).filter(|it| it.0 == entity);
+            Some(offset.map_or(own, |(_, offset)| offset.applied_to(own)))
+        };
+        let ancestors = std::iter::successors(self.parent(entity), |&child| self.parent(child));
+        Some(ancestors.filter_map(local).fold(local(entity)?, |child, parent| parent * child))
+    }
+}
