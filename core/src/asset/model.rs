@@ -43,12 +43,12 @@ pub(crate) enum Picture {
 
 impl Model {
     /// The corners, in metres.
-    pub fn vertices(&self) -> &[Vec3] {
+    pub fn vertices(&self) -> &Arc<Vec<Vec3>> {
         &self.vertices
     }
 
     /// Three indices into [`vertices`](Self::vertices) each, anticlockwise from outside.
-    pub fn triangles(&self) -> &[[u32; 3]] {
+    pub fn triangles(&self) -> &Arc<Vec<[u32; 3]>> {
         &self.triangles
     }
 }

@@ -9,6 +9,8 @@ mod letter;
 mod listener;
 mod mail;
 mod notify;
+#[cfg(feature = "render")]
+mod peek;
 mod post;
 #[cfg(feature = "net")]
 mod rollback;

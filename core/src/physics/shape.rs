@@ -72,7 +72,7 @@ impl Shape {
     pub fn loaded(&self, assets: &Assets) -> Result<Self> {
         let Self::Model { path, convex } = self else { return Ok(self.clone()) };
         let model = assets.model(path)?;
-        let (vertices, triangles) = (model.vertices.clone(), model.triangles.clone());
+        let (vertices, triangles) = (model.vertices().clone(), model.triangles().clone());
         let shape = if *convex { Self::ConvexHull { points: vertices } } else { Self::Mesh { vertices, triangles } };
         shape.check().map_err(|error| error.context(format_args!("the model `{path}`")))?;
         Ok(shape)
@@ -83,7 +83,7 @@ impl Shape {
         self.loaded(assets).map_err(report).unwrap_or(Self::Cuboid { half_extents: Vec3::splat(0.5) })
     }
 
-    pub(super) fn check(&self) -> Result<()> {
+    pub(crate) fn check(&self) -> Result<()> {
         match self {
             Self::Cuboid { half_extents } => limits::each_within("half_extents", *half_extents, SMALLEST, LARGEST),
             Self::Ball { radius } => limits::positive("radius", *radius),

@@ -44,6 +44,11 @@ use crate::{Resource, Result};
 #[resource(outside)]
 pub struct CloseWindow;
 
+/// Insert this resource, and F3 is a key like any other: it opens no tools.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Resource)]
+#[resource(outside)]
+pub struct NoTools;
+
 #[derive(Resource)]
 #[resource(outside)]
 struct Installed;

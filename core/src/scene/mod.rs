@@ -8,6 +8,8 @@ mod behaviours;
 mod build;
 mod catalog;
 mod convert;
+#[cfg(feature = "render")]
+mod describe;
 mod expand;
 mod faults;
 mod files;

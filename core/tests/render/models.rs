@@ -23,14 +23,14 @@ fn nodes_place_their_meshes_and_a_mirror_keeps_the_outside_out() {
     });
     let model = model.unwrap();
     assert_eq!([model.vertices()[0], model.vertices()[4]], [Vec3::new(-1.0, 5.0, 1.0), Vec3::new(3.0, 5.0, 1.0)]);
-    assert_eq!(model.triangles(), [[0, 1, 2], [0, 2, 3], [4, 6, 5], [4, 7, 6]]);
+    assert_eq!(**model.triangles(), [[0, 1, 2], [0, 2, 3], [4, 6, 5], [4, 7, 6]]);
 }
 
 #[test]
 fn strips_and_fans_become_triangles() {
     for (mode, expected) in [(5, [[0, 1, 2], [1, 3, 2]]), (6, [[1, 2, 0], [2, 3, 0]])] {
         let primitive = json!({ "attributes": { "POSITION": 0 }, "mode": mode });
-        assert_eq!(load_changed(|it| it["meshes"][0]["primitives"][0] = primitive).unwrap().triangles(), expected);
+        assert_eq!(**load_changed(|it| it["meshes"][0]["primitives"][0] = primitive).unwrap().triangles(), expected);
     }
 }
 

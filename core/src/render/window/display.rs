@@ -3,8 +3,8 @@
 use std::any::Any;
 use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock};
 use std::{env, thread};
 
 use macroquad::miniquad::conf::{Conf, LinuxBackend, Platform};
@@ -95,8 +95,14 @@ fn settings(title: &str) -> macroquad::conf::Conf {
     }
 }
 
-fn has_graphics_card() -> bool {
-    !cfg!(target_os = "linux") || Path::new("/dev/dri").exists()
+/// A guess, since the window's settings must be chosen before OpenGL can be asked. `GRAFTWORK_QUALITY` overrides it.
+pub(super) fn has_graphics_card() -> bool {
+    static GUESS: LazyLock<bool> = LazyLock::new(|| match env::var("GRAFTWORK_QUALITY").as_deref() {
+        Ok("high") => true,
+        Ok("low") => false,
+        _ => !cfg!(target_os = "linux") || Path::new("/dev/dri").exists(),
+    });
+    *GUESS
 }
 
 fn is_set(variable: &str) -> bool {

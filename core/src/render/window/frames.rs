@@ -13,6 +13,7 @@ use super::canvas::Canvas;
 use super::events::{Event, Events};
 use super::frame_times::FrameTimes;
 use super::painter::{self, Easel, Painter};
+use super::tools::Tools;
 use super::{Renderer, Window, display, overlay, screenshot};
 use crate::Result;
 use crate::app::{App, Time};
@@ -30,6 +31,15 @@ pub(crate) trait Host {
 
     /// Runs the ticks that `elapsed` holds. `false` makes this frame the last.
     fn advance(&mut self, elapsed: Duration) -> Result<bool>;
+
+    /// The app of a server that runs in this process.
+    fn server_app(&mut self) -> Option<&mut App> {
+        None
+    }
+
+    /// Sends the player's datagrams through `link` as well as the real network.
+    #[cfg(feature = "net")]
+    fn add_lag(&mut self, _link: crate::net::Link) {}
 
     /// Whether it has a menu open, which takes the place of the HUD and has every key.
     fn is_modal(&self) -> bool {
@@ -81,6 +91,7 @@ struct Frames {
     events: Events,
     painter: Rc<RefCell<Painter>>,
     canvas: Canvas,
+    tools: Tools,
     #[cfg(feature = "audio")]
     speaker: super::speaker::Speaker,
     times: Option<FrameTimes>,
@@ -94,6 +105,7 @@ impl Frames {
             events: Events::subscribe(),
             painter: Rc::new(RefCell::new(Painter::new()?)),
             canvas: Canvas::default(),
+            tools: Tools::default(),
             #[cfg(feature = "audio")]
             speaker: Default::default(),
             times: is_measured.then(FrameTimes::new),
@@ -111,8 +123,12 @@ impl Frames {
 
         self.draw_app(host.app())?;
         self.play_sounds(host.app().world_mut())?;
+        self.tools.update(host, elapsed);
         if !host.is_modal() {
             self.draw_hud(host.app().world())?;
+            if self.tools.is_open() {
+                self.tools.draw(&mut self.canvas, host)?;
+            }
         }
         self.tell_faults(host.app().world())?;
         host.draw(&mut self.canvas);
@@ -127,7 +143,8 @@ impl Frames {
             host.app().world_mut().resource_mut::<Keyboard>()?.release_all();
         }
         for event in self.events.take(&self.canvas) {
-            let is_taken = (host.is_modal() || !is_typing(host)) && host.intercept(event);
+            let is_taken = (host.is_modal() || !is_typing(host))
+                && (host.intercept(event) || (!host.is_modal() && self.tools.intercept(event, host)));
             if !is_taken || event.is_for_all() {
                 event.deliver(host.app().world_mut())?;
             }
@@ -143,6 +160,7 @@ impl Frames {
             app.world_mut().insert_resource(Easel(Rc::downgrade(&self.painter)));
             app.add_module(Renderer::default());
             self.faults.0 = 0;
+            self.tools.change_game();
         }
         app.world_mut().resource_mut::<Mouse>()?.set_window_size(Vec2::from(screen_size()) / dpi_scale());
         let blend = app.world().resource::<Time>()?.blend();
@@ -162,7 +180,9 @@ impl Frames {
 
     fn draw_hud(&mut self, world: &World) -> Result<()> {
         let (lens, size) = (painter::lens(world)?, self.canvas.area().size);
-        overlay::draw_hud(&mut self.canvas, world.resource()?, |entity| {
+        // The HUD makes way for the tools.
+        let inset = if self.tools.is_open() { Tools::WIDTHS } else { [0.0; 2] };
+        overlay::draw_hud(&mut self.canvas, world.resource()?, inset, |entity| {
             lens.project(painter::top_of(world, entity)?, size)
         });
         overlay::draw_text_entry(&mut self.canvas, world.resource()?);

@@ -4,6 +4,7 @@ use glam::camera::rh::proj::opengl::{orthographic, perspective};
 use glam::camera::rh::view::look_to_mat4;
 use glam::{Mat4, Vec2, Vec3, Vec4};
 
+use super::display::has_graphics_card;
 use crate::render::Camera;
 use crate::render::camera::facing;
 
@@ -11,11 +12,14 @@ pub(super) const NEAR: f32 = 0.2;
 /// The same whatever the fog, so that what a game draws itself with the [`Camera`] has the right depth.
 const FAR: f32 = 20_000.0;
 
-/// The side of the shadow map, in texels.
-pub(super) const SHADOW_TEXELS: u32 = 1024;
 /// The side of the square in which things cast shadows, and its depth towards the sun, in metres.
 pub(super) const SHADOW_WIDTH: f32 = 72.0;
 const SHADOW_DEPTH: f32 = 200.0;
+
+/// The side of the shadow map. A software renderer pays for each texel.
+pub(super) fn shadow_texels() -> u32 {
+    if has_graphics_card() { 2048 } else { 1024 }
+}
 
 pub(super) struct Lens {
     /// From the world to clip space.
@@ -37,7 +41,7 @@ impl Lens {
         let ahead = (camera.target - camera.position).with_y(0.0).normalize_or_zero();
         let view = look(Vec3::ZERO, -towards_sun);
         // Moving by whole texels keeps the shadows' edges from crawling.
-        let texel = SHADOW_WIDTH / SHADOW_TEXELS as f32;
+        let texel = SHADOW_WIDTH / shadow_texels() as f32;
         let centre = (view.transform_point3(camera.target + ahead * SHADOW_WIDTH / 4.0) / texel).round() * texel;
         let half = Vec3::new(SHADOW_WIDTH, SHADOW_WIDTH, SHADOW_DEPTH) / 2.0;
         let (low, high) = (centre - half, centre + half);

@@ -21,6 +21,7 @@ mod shapes;
 #[cfg(feature = "audio")]
 mod speaker;
 mod textures;
+mod tools;
 #[allow(dead_code)]
 mod widgets;
 

@@ -20,11 +20,20 @@ struct Table<'a> {
     size: Vec2,
 }
 
-/// `above` gives the point over an entity, if that is in view.
-pub(super) fn draw_hud(canvas: &mut Canvas, hud: &Hud, above: impl Fn(Entity) -> Option<Vec2>) {
+/// `inset` is kept free at the left and the right. `above` gives the point over an entity, if that is in view.
+pub(super) fn draw_hud(
+    canvas: &mut Canvas,
+    hud: &Hud,
+    [left, right]: [f32; 2],
+    above: impl Fn(Entity) -> Option<Vec2>,
+) {
     let mut lines: Vec<_> = hud.lines().iter().collect();
     lines.sort_by_key(|line| layer(line.anchor()));
-    let inside = canvas.area().grown(-MARGIN, -MARGIN);
+    let mut inside = canvas.area().grown(-MARGIN, -MARGIN);
+    // Lines wrap as they would with no inset.
+    let room = inside.size;
+    inside.take_left(left);
+    inside.size.x -= right;
     for lines in lines.chunk_by(|a, b| a.anchor() == b.anchor()) {
         let anchor = lines[0].anchor();
         let (x, y, most_width) = match anchor {
@@ -47,7 +56,7 @@ pub(super) fn draw_hud(canvas: &mut Canvas, hud: &Hud, above: impl Fn(Entity) ->
             None => inside,
         };
         let padding = padding(anchor);
-        let table = Table::new(canvas, lines, inside.size * Vec2::new(most_width, 1.0) - padding * 2.0);
+        let table = Table::new(canvas, lines, room * Vec2::new(most_width, 1.0) - padding * 2.0);
         table.draw(canvas, area.place(table.size + padding * 2.0, x, y));
     }
 }
@@ -206,7 +215,7 @@ mod tests {
             for pixels in [[1280.0, 720.0], [480.0, 900.0], [2560.0, 700.0], [3840.0, 2160.0]] {
                 let mut canvas = Canvas::default();
                 canvas.begin_frame(pixels.into());
-                draw_hud(&mut canvas, &hud, |_| None);
+                draw_hud(&mut canvas, &hud, [0.0; 2], |_| None);
                 let (inked, area) = (canvas.inked(), canvas.area());
                 assert!(area.contains(inked.corner) && area.contains(inked.at(1.0, 1.0)), "{anchor:?} {inked:?}");
                 assert!(inked.size.y > area.size.y / 2.0, "{anchor:?} {inked:?}");

@@ -15,7 +15,7 @@ use macroquad::window::clear_background;
 
 use super::batch::{Batch, Part};
 use super::frame_times::in_driver;
-use super::lens::{Lens, SHADOW_TEXELS, SHADOW_WIDTH};
+use super::lens::{Lens, SHADOW_WIDTH, shadow_texels};
 use super::textures::Textures;
 use crate::render::{Color, Sky};
 use crate::{Error, ErrorKind, Result};
@@ -46,12 +46,12 @@ pub(super) struct Passes {
 impl Passes {
     pub fn new() -> Result<Self> {
         let shadow_map =
-            render_target_ex(SHADOW_TEXELS, SHADOW_TEXELS, RenderTargetParams { sample_count: 1, depth: true });
+            render_target_ex(shadow_texels(), shadow_texels(), RenderTargetParams { sample_count: 1, depth: true });
         shadow_map.texture.set_filter(FilterMode::Linear);
         let (lit, textured) = (lit_shader("")?, lit_shader("#define TEXTURED")?);
         for shader in [&lit, &textured] {
             shader.set_texture("ShadowMap", shadow_map.texture.clone());
-            shader.set_uniform("ShadowLift", 1.2 * SHADOW_WIDTH / SHADOW_TEXELS as f32);
+            shader.set_uniform("ShadowLift", 1.2 * SHADOW_WIDTH / shadow_texels() as f32);
         }
         let (shadow, sky, textures) = (shadow_shader()?, sky_shader()?, Textures::default());
         Ok(Self { shadow_map, shadow, lit, textured, sky, textures })
