@@ -24,7 +24,7 @@ enum Step {
     Test,
     /// Clippy finds nothing, in tests and examples too
     Lint,
-    /// The runtime is clean with no feature, and with each alone
+    /// The runtime is clean with no feature, and with each alone; so is the game as only a client, and only a server
     Features,
     /// The API docs build without a warning
     Docs,
@@ -47,6 +47,8 @@ impl Step {
                 "clippy --profile quick --package graftwork --features net -- -D warnings",
                 "clippy --profile quick --package graftwork --features physics -- -D warnings",
                 "clippy --profile quick --package graftwork --features render -- -D warnings",
+                "clippy --profile quick --package capsules --no-default-features --features client -- -D warnings",
+                "clippy --profile quick --package capsules --no-default-features --features server -- -D warnings",
             ],
             Self::Docs => &["doc --profile quick --workspace --no-deps"],
             Self::Lto => &["test --profile fat-lto --package fixture-derived"],

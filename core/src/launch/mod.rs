@@ -54,7 +54,7 @@ impl Game {
             Command::Local(args) => play_locally(game, args),
             Command::Host(args) => host(game, &args, None),
             Command::Server(args) => serve(game, &args),
-            Command::Join(args) => join(game, &args),
+            Command::Join(args) => join(game, &args, side),
             Command::Swarm(args) => swarm(game, &args),
             Command::Simulate(args) => with_scene(game, &args.run).and_then(|game| simulate::run(&game, &args)),
             Command::Replay(args) => replay::run(&game, args),
@@ -102,8 +102,9 @@ fn serve(game: Game, args: &ServerArgs) -> Result<()> {
     run_headless(party, &args.run)
 }
 
-fn join(game: Game, args: &JoinArgs) -> Result<()> {
+fn join(game: Game, args: &JoinArgs, build: Side) -> Result<()> {
     let mut party = party(game, &args.run, None)?;
+    party.can_host = build != Side::Client;
     let wants_window = window::is_wanted(&args.seat)?;
     party.join(&args.host, &args.seat.name, args.seat.bot)?;
     party.wait_for_clients().map_err(|error| error.context(format_args!("cannot join {}", args.host)))?;

@@ -47,6 +47,9 @@ struct Joining {
 pub(super) struct Party {
     /// With the scene as it was last reloaded.
     pub game: Game,
+    /// False in a build that is only a client.
+    #[allow(dead_code, reason = "for the menu")]
+    pub can_host: bool,
     /// For each server that it starts.
     pub seed: u64,
     /// Where the next server that it starts is recorded.
@@ -71,7 +74,22 @@ impl Party {
     pub fn new(game: Game) -> Self {
         let (seed, record, watch, hosting, joining, failure, clients) = Default::default();
         let (has_player, lag, played, limit, faults) = Default::default();
-        Self { game, seed, record, watch, hosting, joining, failure, clients, has_player, lag, played, limit, faults }
+        Self {
+            game,
+            can_host: true,
+            seed,
+            record,
+            watch,
+            hosting,
+            joining,
+            failure,
+            clients,
+            has_player,
+            lag,
+            played,
+            limit,
+            faults,
+        }
     }
 
     /// Ends any game, and starts a server with `player`, who may be a bot, and `bots` in it.

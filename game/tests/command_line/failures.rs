@@ -4,7 +4,7 @@ use crate::process::Run;
 
 #[test]
 fn a_wrong_command_line_gets_one_line_that_names_the_mistake() {
-    let cases: [(&[&str], &str); 10] = [
+    let cases: [(&[&str], &str); 14] = [
         (&["--secnods", "1"], "'--seconds'"),
         (&["sever"], "'sever'"),
         (&["--seconds", "-1"], "0 or more"),
@@ -13,6 +13,13 @@ fn a_wrong_command_line_gets_one_line_that_names_the_mistake() {
         (&["--headless", "--screenshot", "shot.png"], "cannot be used with"),
         (&["server", "--listen", "here"], "write an IP address and a port"),
         (&["server", "--bots", "3", "--max-players", "2"], "--bots 3 is more than --max-players 2"),
+        (
+            &["host", "--listen", "127.0.0.1:0", "--bots", "2", "--max-players", "2"],
+            "--bots 2 and you are more than --max-players 2",
+        ),
+        (&["swarm"], "--clients"),
+        (&["simulate", "--loss", "101"], "from 0 to 100"),
+        (&["simulate", "--rtt", "10001"], "0..=10000"),
         (&["join"], "<HOST[:PORT]>"),
         (&["join", "no..host"], "neither an address nor a host's name"),
     ];
@@ -44,6 +51,7 @@ fn a_full_server_says_so() {
     server.wait_for("bot-1 joined");
     let failure = Run::start(&["join", &address, "--headless"]).failure();
     assert_eq!(failure, (1, format!("error: cannot join {address}: refused: the server is full (its limit is 1)")));
+    assert_eq!(Run::start(&["swarm", &address, "--clients", "2"]).failure(), failure);
 }
 
 #[test]

@@ -2,13 +2,7 @@ use std::net::UdpSocket;
 
 use serde_json::Value;
 
-use crate::process::Run;
-
-fn names(list: &Value) -> Vec<&str> {
-    let mut names: Vec<_> = list.as_array().unwrap().iter().map(|entry| entry["name"].as_str().unwrap()).collect();
-    names.sort_unstable();
-    names
-}
+use crate::process::{Run, names};
 
 #[test]
 fn a_server_and_two_clients_agree_on_the_players_despite_malformed_datagrams() {
@@ -57,6 +51,29 @@ fn a_client_that_stops_first_says_goodbye() {
     assert_eq!(names(&client["players"]), ["brief"]);
     // The server would end before it noticed a silence.
     server.wait_for("brief left");
+}
+
+#[test]
+fn a_swarm_joins_a_host_and_ends_with_it() {
+    let line = "host --listen 127.0.0.1:0 --name ann --headless --bots 1 --seconds 4 --json";
+    let mut host = Run::start(&Vec::from_iter(line.split(' ')));
+    let swarm = Run::start(&["swarm", &host.wait_for("listening on "), "--clients", "2", "--json"]).json();
+    let host = host.json();
+    assert_eq!((names(&host["clients"]), names(&swarm["clients"])), (vec!["ann", "bot-1"], vec!["swarm-1", "swarm-2"]));
+    assert_eq!([&host, &swarm].map(|run| names(&run["players"])), [["ann", "bot-1", "swarm-1", "swarm-2"]; 2]);
+    assert!(host["state_hash"].is_string() && swarm.get("state_hash").is_none());
+}
+
+#[test]
+fn a_simulation_is_decided_by_its_seed() {
+    let start = |seed| {
+        let line = "simulate --clients 2 --rtt 150 --jitter 15 --loss 5 --seconds 2.5 --json --seed";
+        Run::start(&Vec::from_iter(line.split(' ').chain([seed])))
+    };
+    let [first, again, other] = ["1", "1", "2"].map(start).map(Run::json);
+    assert_eq!(first, again);
+    assert_ne!(first["state_hash"], other["state_hash"]);
+    assert_eq!((first["ticks"].as_u64(), names(&first["players"])), (Some(150), vec!["bot-1", "bot-2"]));
 }
 
 #[test]

@@ -60,3 +60,10 @@ impl Drop for Run {
         }
     }
 }
+
+/// The names in a list of the report, sorted.
+pub fn names(list: &Value) -> Vec<&str> {
+    let mut names: Vec<_> = list.as_array().unwrap().iter().map(|entry| entry["name"].as_str().unwrap()).collect();
+    names.sort_unstable();
+    names
+}

@@ -1,5 +1,6 @@
 //! The rules of `docs/architecture.md` that the compiler does not hold.
 
+mod builds;
 mod fences;
 mod floors;
 
