@@ -6,6 +6,10 @@ use graftwork::prelude::*;
 use crate::controls::Controls;
 use crate::platforms::Platform;
 
+/// While a runner steers, friction eases off below this sideways speed, in m/s. Otherwise it would hold the runner
+/// against a post that it should slide around.
+const SLOW_DRIFT: f32 = 5.0;
+
 /// How a capsule runs. `Authoring` lets the scene's player prefab give the numbers.
 #[derive(Component, Authoring, Clone, Debug, PartialEq)]
 pub struct Runner {
@@ -37,8 +41,9 @@ fn run(
         let direction = controls.direction();
         let along_ground = (velocity.linear - ground).with_y(0.0);
         let wanted = direction * along_ground.dot(direction).max(0.0);
-        let steered =
-            along_ground.move_towards(wanted, runner.friction * time.dt()) + direction * runner.speed * time.dt();
+        let drift = if direction == Vec3::ZERO { 1.0 } else { (along_ground.distance(wanted) / SLOW_DRIFT).min(1.0) };
+        let braked = along_ground.move_towards(wanted, runner.friction * drift * time.dt());
+        let steered = braked + direction * runner.speed * time.dt();
         velocity.linear = (ground + steered.clamp_length_max(runner.top_speed.max(0.0))).with_y(velocity.linear.y);
     }
 }

@@ -71,6 +71,15 @@ fn no_wall_can_be_jumped_or_climbed() {
 }
 
 #[test]
+fn a_runner_who_hits_a_post_almost_head_on_slides_around_it() {
+    let mut app = bare_arena();
+    let me = player(&mut app, 0.1, 3.0, steering(0, 1));
+    place(&mut app, "post", 0.0, 0.0);
+    run(&mut app, 90);
+    assert!(position(&app, me).z < -1.0, "{}", position(&app, me));
+}
+
+#[test]
 fn a_player_pushes_a_crate_and_stays_upright() {
     let mut app = bare_arena();
     let me = player(&mut app, 0.0, 0.0, steering(1, 0));
