@@ -22,7 +22,7 @@ pub struct Pops {
 #[listener]
 impl Pops {
     /// An effect happens once, however often its tick is replayed.
-    #[on(side = Client)]
+    #[on(effect)]
     fn touched(&mut self, trigger: &Trigger, cx: &mut Context) {
         if is_player_arriving(trigger, cx) {
             self.pop(cx);

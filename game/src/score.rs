@@ -30,7 +30,7 @@ impl Score {
         Ok(())
     }
 
-    #[on(side = Client)]
+    #[on(effect)]
     fn announce(&mut self, award: &Award, mine: Option<&Mine>, cx: &mut Context) {
         if mine.is_some() {
             cx.notify::<dyn News>(|news| news.scored(award.points));

@@ -1,6 +1,6 @@
 //! Teleports come in pairs. A body leaves one as it entered the other, turned by the angle between them.
 
-use graftwork::physics::{TriggerEvents, Velocity};
+use graftwork::physics::{Physics, TriggerEvents, Velocity};
 use graftwork::prelude::*;
 
 use crate::portals::SolidBody;
@@ -64,8 +64,7 @@ fn transfer(world: &mut World, body: Entity, entry: Entity, exit: Entity) -> gra
     place.rotation = (turn * place.rotation).normalize();
     world.set_world_transform(body, place)?;
 
-    if let Ok(velocity) = world.get_mut::<Velocity>(body) {
-        *velocity = Velocity { linear: turn * velocity.linear, angular: turn * velocity.angular };
-    }
-    Ok(())
+    let written = world.get::<Velocity>(body).ok().copied();
+    let Velocity { linear, angular } = written.or(world.resource::<Physics>()?.velocity(body)).unwrap_or_default();
+    world.insert(body, Velocity { linear: turn * linear, angular: turn * angular })
 }

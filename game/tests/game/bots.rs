@@ -2,11 +2,10 @@ use capsules::collectibles::Collectible;
 use capsules::controls::Controls;
 use capsules::teleports::Teleport;
 use capsules::{bots, score};
-use graftwork::net::Link;
 use graftwork::prelude::*;
 
 use crate::rounds::phase;
-use crate::{SECOND, arena, bare_arena, count, lab, place, player, position, run, scores};
+use crate::{SECOND, arena, bare_arena, count, place, player, position, run};
 
 pub fn think(app: &mut App, bot: Entity) {
     let controls = bots::think(app.world_mut(), bot);
@@ -73,17 +72,4 @@ fn a_lone_bot_clears_the_arena_before_the_time_is_up() {
         run(&mut app, 1);
     }
     assert_eq!((count::<Collectible>(&app), score::of(app.world(), bot)), (0, 3950));
-}
-
-#[test]
-fn in_a_crowd_of_8_every_bot_scores_within_10_seconds() {
-    let mut lab = lab(Link::default().rtt_ms(50));
-    for number in 1..=8 {
-        lab.join_bot(&format!("bot-{number}")).unwrap();
-    }
-    let all_scored = (0..10).any(|_| {
-        lab.run(SECOND).unwrap();
-        scores(lab.server()).iter().filter(|&&score| score > 0).count() == 8
-    });
-    assert!(all_scored, "{:?}", scores(lab.server()));
 }

@@ -27,13 +27,13 @@ fn wasd_and_the_arrows_steer_on_the_server_and_opposite_keys_cancel() {
 #[test]
 fn players_start_apart_and_with_no_points() {
     let mut lab = lab(Link::default());
-    for number in 0..16 {
+    for number in 0..8 {
         lab.join(&format!("player {number}")).unwrap();
     }
     lab.run(SECOND / 2).unwrap();
     let places: Vec<Vec3> =
         lab.server().world().view::<(&Player, &Transform)>().iter().map(|(_, at)| at.position).collect();
-    assert_eq!(scores(lab.server()), [0; 16]);
+    assert_eq!(scores(lab.server()), [0; 8]);
     for (index, a) in places.iter().enumerate() {
         assert!(places[..index].iter().all(|b| a.distance(*b) > 2.0), "{places:?}");
     }

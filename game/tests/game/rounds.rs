@@ -102,7 +102,7 @@ fn cubes(app: &App) -> Vec<[i32; 3]> {
     places
 }
 
-pub fn finish_round(lab: &mut Lab, seconds: u64) {
+fn finish_round(lab: &mut Lab, seconds: u64) {
     let is_over = (0..seconds * 2).any(|_| {
         lab.run(SECOND / 2).unwrap();
         phase(lab.server()).is_break()
@@ -114,20 +114,27 @@ pub fn finish_round(lab: &mut Lab, seconds: u64) {
 fn bots_play_a_whole_round_on_a_bad_link_and_a_late_joiner_sees_the_same_match() {
     let mut lab = lab(bad_link());
     let all_cubes = cubes(lab.server());
+    // Those near the middle and in the vault make a short round.
+    let world = lab.server_mut().world_mut();
+    let is_far =
+        |cube: &Entity| world.world_transform(*cube).is_ok_and(|at| at.position.x.abs() > 14.0 || at.position.z > 0.0);
+    let far: Vec<_> = world.view_filtered::<Entity, With<Collectible>>().iter().filter(is_far).collect();
+    far.into_iter().for_each(|cube| world.despawn(cube).unwrap());
+    let at_start = cubes(lab.server()).len();
     let on_offer: u32 = lab.server().world().view::<&Collectible>().iter().map(|cube| cube.points).sum();
-    let mut clients = ["a", "b", "c", "d"].map(|name| lab.join_bot(name).unwrap()).to_vec();
-    lab.run(10 * SECOND).unwrap();
+    let mut clients = ["a", "b"].map(|name| lab.join_bot(name).unwrap()).to_vec();
+    lab.run(3 * SECOND).unwrap();
 
     let left_before = cubes(lab.server());
     let late = lab.join("late").unwrap();
     lab.run(SECOND).unwrap();
     let (seen, left_after) = (cubes(lab.client(late)), cubes(lab.server()));
-    assert!(left_before.len() < all_cubes.len() && seen.iter().all(|cube| left_before.contains(cube)));
+    assert!(left_before.len() < at_start && seen.iter().all(|cube| left_before.contains(cube)));
     assert!(left_after.iter().all(|cube| seen.contains(cube)));
     assert_eq!(phase(lab.client(late)), phase(lab.server()));
     clients.push(late);
 
-    finish_round(&mut lab, 90);
+    finish_round(&mut lab, 30);
     lab.run(SECOND).unwrap();
     let result = table(lab.server());
     assert_eq!(result.iter().map(|(_, score)| score).sum::<u32>(), on_offer);

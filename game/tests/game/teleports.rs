@@ -56,6 +56,17 @@ fn place_orientation_and_both_velocities_turn_by_the_angle_between_the_pair() {
 }
 
 #[test]
+fn a_body_with_no_velocity_component_is_turned_too() {
+    let (mut app, _) = play_in_space(LEVEL);
+    let body = body(&mut app, Vec3::new(7.0, 0.0, 3.0));
+    app.world_mut().insert(body, Velocity::linear(Vec3::X * 3.0)).unwrap();
+    run(&mut app, 1);
+    app.world_mut().remove::<Velocity>(body).unwrap();
+    run(&mut app, 59);
+    assert_near(position(&app, body), Vec3::new(30.0, 0.0, 5.0));
+}
+
+#[test]
 fn an_arrival_is_not_sent_back_until_it_has_left_the_exit() {
     let (mut app, level) = play_in_space(LEVEL);
     let body = body(&mut app, IN_A);
