@@ -52,6 +52,8 @@ mod remove;
 mod resources;
 mod side;
 mod storage;
+#[cfg(feature = "render")]
+mod transcript;
 mod world;
 
 pub use bundle::{AnyComponent, Bundle};

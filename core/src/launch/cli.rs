@@ -167,6 +167,9 @@ pub(super) struct SeatArgs {
     /// Save the last frame as a PNG image
     #[arg(long, value_name = "FILE", conflicts_with = "headless", hide = cfg!(not(feature = "render")))]
     pub screenshot: Option<PathBuf>,
+    /// Measure the CPU time of each frame, and save a summary as JSON
+    #[arg(long, value_name = "FILE", conflicts_with = "headless", hide = cfg!(not(feature = "render")))]
+    pub frame_times: Option<PathBuf>,
 }
 
 impl SeatArgs {

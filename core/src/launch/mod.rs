@@ -4,6 +4,8 @@ mod address;
 mod cli;
 mod faults;
 mod hosting;
+#[cfg(feature = "render")]
+mod menu;
 mod party;
 mod record;
 mod reload;
@@ -20,6 +22,7 @@ use cli::{Command, HostArgs, JoinArgs, LocalArgs, Parsed, RunArgs, SeatArgs, Ser
 use party::Party;
 use reload::Watch;
 use report::Report;
+use window::Opening;
 
 use crate::ecs::Side;
 use crate::net::Game;
@@ -92,7 +95,7 @@ fn host(game: Game, HostArgs { seat, server }: &HostArgs, headless_limit: Option
     if headless_limit.is_none() {
         tracing::info!("listening on {}", party.listening_address()?);
     }
-    play(party, &server.run, seat, wants_window, headless_limit)
+    play(party, &server.run, seat, wants_window.then_some(Opening::Playing), headless_limit)
 }
 
 fn serve(game: Game, args: &ServerArgs) -> Result<()> {
@@ -107,8 +110,11 @@ fn join(game: Game, args: &JoinArgs, build: Side) -> Result<()> {
     party.can_host = build != Side::Client;
     let wants_window = window::is_wanted(&args.seat)?;
     party.join(&args.host, &args.seat.name, args.seat.bot)?;
-    party.wait_for_clients().map_err(|error| error.context(format_args!("cannot join {}", args.host)))?;
-    play(party, &args.run, &args.seat, wants_window, None)
+    // A window shows the connecting, and why it fails.
+    if !wants_window {
+        party.wait_for_clients().map_err(|error| error.context(format_args!("cannot join {}", args.host)))?;
+    }
+    play(party, &args.run, &args.seat, wants_window.then_some(Opening::Joining(&args.host)), None)
 }
 
 fn swarm(game: Game, args: &SwarmArgs) -> Result<()> {
@@ -135,12 +141,14 @@ fn play(
     mut party: Party,
     run: &RunArgs,
     seat: &SeatArgs,
-    wants_window: bool,
+    window: Option<Opening>,
     headless_limit: Option<Duration>,
 ) -> Result<()> {
     party.set_time_limit(run.end.seconds);
-    let title = party.game.name.clone();
-    let (mut party, shown) = if wants_window { window::show(&title, seat, party)? } else { (party, false) };
+    let (mut party, shown) = match window {
+        Some(opening) => window::show(seat, party, opening)?,
+        None => (party, false),
+    };
     if !shown {
         let limit = run.end.seconds.or(headless_limit);
         if !seat.headless {

@@ -161,7 +161,7 @@ impl Party {
     }
 
     /// Adds `link`'s delay and loss to the user's real connection, and to later ones. The default link adds none.
-    #[cfg_attr(not(test), allow(dead_code, reason = "only a window has the switch"))]
+    #[cfg_attr(not(feature = "render"), allow(dead_code, reason = "only a window has the switch"))]
     pub fn set_lag(&mut self, link: Link) -> Result<()> {
         link.check().map(|()| self.lag = Some(link))
     }
@@ -322,7 +322,6 @@ impl Party {
         self.clients.first_mut().filter(|_| self.has_player).map(|(client, _)| &mut client.app)
     }
 
-    #[allow(dead_code, reason = "for the tools")]
     pub fn server_app(&mut self) -> Option<&mut crate::app::App> {
         self.hosting.as_mut().map(|hosting| hosting.server.app_mut())
     }

@@ -31,7 +31,7 @@ pub(super) fn run(game: &Game, args: ReplayArgs) -> Result<()> {
         let mut party = Party::new(recorded_game);
         party.attend(Hosting::replaying(replay, server, &args.file)?, Some((&seat.name, false)), 0)?;
         party.set_time_limit(args.end.seconds);
-        let (mut party, shown) = window::show(&game.name, &seat, party)?;
+        let (mut party, shown) = window::show(&seat, party, window::Opening::Watching)?;
         if shown {
             party.disband()?;
             return Report::of(&game, party.server(), [].into_iter()).print(args.end.json);

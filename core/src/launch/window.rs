@@ -1,5 +1,6 @@
 //! Plays in a window, where the build and the machine have one.
 
+use super::address::Host;
 use super::cli::SeatArgs;
 use super::invalid;
 use super::party::Party;
@@ -15,51 +16,51 @@ pub(super) fn is_wanted(seat: &SeatArgs) -> Result<bool> {
     let available = crate::render::display_available();
     #[cfg(not(feature = "render"))]
     let available = false;
-    if seat.screenshot.is_some() && !available {
-        return Err(invalid(format!("--screenshot needs a window, and {ABSENT}")));
+    if let Some(flag) = flag_that_needs_it(seat).filter(|_| !available) {
+        return Err(invalid(format!("{flag} needs a window, and {ABSENT}")));
     }
     Ok(available && !seat.headless)
 }
 
-/// Plays until the game ends or the window is closed, and says whether a window opened at all.
+/// What the party is doing as the window opens.
+#[derive(Clone, Copy)]
+#[cfg_attr(not(feature = "render"), expect(dead_code))]
+pub(super) enum Opening<'a> {
+    /// Its own game; or none, and then the menu is open.
+    Playing,
+    Joining(&'a Host),
+    /// A replay, with which the window closes.
+    Watching,
+}
+
+/// Plays until the player quits or the time is up, and says whether a window opened at all.
 #[cfg(feature = "render")]
-pub(super) fn show(title: &str, seat: &SeatArgs, party: Party) -> Result<(Party, bool)> {
+pub(super) fn show(seat: &SeatArgs, party: Party, opening: Opening) -> Result<(Party, bool)> {
     use std::cell::RefCell;
     use std::rc::Rc;
-    use std::time::Duration;
 
-    use crate::app::App;
-    use crate::render::{Host, Window};
+    use super::menu::Session;
+    use crate::render::Window;
 
-    struct Shown {
-        party: Party,
-        opened: bool,
-    }
-
-    impl Host for Shown {
-        fn app(&mut self) -> &mut App {
-            self.party.player_app().expect("a window opens once the player has a client")
-        }
-
-        fn advance(&mut self, elapsed: Duration) -> Result<bool> {
-            self.opened = true;
-            self.party.advance(elapsed)
-        }
-    }
-
-    let host = Rc::new(RefCell::new(Shown { party, opened: false }));
-    let result =
-        seat.screenshot.iter().fold(Window::new(title), Window::screenshot).show(Rc::<RefCell<Shown>>::clone(&host));
+    let window = seat.screenshot.iter().fold(Window::new(&party.game.name), Window::screenshot);
+    let window = seat.frame_times.iter().fold(window, Window::frame_times);
+    let empty = Party::new(party.game.clone());
+    let session = Rc::new(RefCell::new(Session::new(party, seat, opening)));
+    let shown = window.show(Rc::<RefCell<Session>>::clone(&session));
     // The window's library may keep its handle for ever, so the party is taken out rather than unwrapped.
-    let Shown { party, opened } =
-        host.replace(Shown { party: Party::new(crate::net::Game::new(title, |_| {})), opened: false });
-    match result {
-        Err(_) if !opened && seat.screenshot.is_none() => Ok((party, false)),
-        result => result.map(|()| (party, true)),
+    let mut session = session.borrow_mut();
+    let party = std::mem::replace(&mut session.party, empty);
+    match shown {
+        Err(_) if !session.has_run && flag_that_needs_it(seat).is_none() => Ok((party, false)),
+        shown => shown.and(session.outcome()).map(|()| (party, true)),
     }
 }
 
 #[cfg(not(feature = "render"))]
-pub(super) fn show(_title: &str, _seat: &SeatArgs, party: Party) -> Result<(Party, bool)> {
+pub(super) fn show(_seat: &SeatArgs, party: Party, _opening: Opening) -> Result<(Party, bool)> {
     Ok((party, false))
+}
+
+fn flag_that_needs_it(seat: &SeatArgs) -> Option<&'static str> {
+    seat.screenshot.as_ref().map(|_| "--screenshot").or(seat.frame_times.as_ref().map(|_| "--frame-times"))
 }

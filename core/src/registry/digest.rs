@@ -7,15 +7,23 @@ use super::name::{FNV_START, fnv};
 
 /// A 64-bit hash of state that is the same in every process. It finds accidents, not forgeries.
 #[derive(Clone, Debug)]
-pub struct Digest(u64);
+pub struct Digest(u64, Option<Vec<String>>);
 
 impl Default for Digest {
     fn default() -> Self {
-        Self(FNV_START)
+        Self(FNV_START, None)
     }
 }
 
 impl Digest {
+    /// The texts that `add` would have hashed by [`debug`](Self::debug).
+    #[cfg(feature = "render")]
+    pub(crate) fn transcribe(add: impl FnOnce(&mut Self)) -> Vec<String> {
+        let mut digest = Self(FNV_START, Some(Vec::new()));
+        add(&mut digest);
+        digest.1.unwrap_or_default()
+    }
+
     /// Adds a value by its `Debug` text, which tells any two different floats apart.
     pub fn debug(&mut self, value: &dyn Debug) {
         struct Text<'a>(&'a mut Digest);
@@ -27,6 +35,11 @@ impl Digest {
             }
         }
 
+        if let Some(transcript) = &mut self.1 {
+            let mut text = String::new();
+            let _ = write!(text, "{value:?}");
+            return transcript.push(text);
+        }
         // A `Debug` that fails has still contributed what it wrote.
         let _ = write!(Text(self), "{value:?};");
     }

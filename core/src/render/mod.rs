@@ -30,7 +30,7 @@ pub use particles::{Burst, Particles};
 pub use sky::Sky;
 pub use sounds::{Sound, Sounds};
 #[cfg(all(feature = "render", feature = "net"))]
-pub(crate) use window::{Host, display_available};
+pub(crate) use window::{Host, display_available, ui};
 #[cfg(feature = "render")]
 pub use window::{Renderer, Window};
 

@@ -25,10 +25,6 @@ pub(crate) struct Rect {
 }
 
 impl Rect {
-    pub const fn new(x: f32, y: f32, width: f32, height: f32) -> Self {
-        Self { corner: Vec2::new(x, y), size: Vec2::new(width, height) }
-    }
-
     /// The point at a share of its width and height.
     pub fn at(self, x: f32, y: f32) -> Vec2 {
         self.corner + self.size * Vec2::new(x, y)
@@ -281,7 +277,7 @@ mod tests {
         for pixels in [Vec2::new(640.0, 360.0), Vec2::new(3840.0, 2160.0)] {
             let mut canvas = Canvas::default();
             canvas.begin_frame(pixels);
-            canvas.text(&"W".repeat(99), Rect::new(10.0, 0.0, 200.0, 30.0), 0.0, PEN);
+            canvas.text(&"W".repeat(99), Rect { corner: Vec2::X * 10.0, size: Vec2::new(200.0, 30.0) }, 0.0, PEN);
             assert_eq!(canvas.area().size, Vec2::new(1280.0, 720.0));
             assert!((180.0..=212.0).contains(&canvas.inked().at(1.0, 0.0).x), "{:?}", canvas.inked());
         }

@@ -124,11 +124,12 @@ impl Frames {
         self.draw_app(host.app())?;
         self.play_sounds(host.app().world_mut())?;
         self.tools.update(host, elapsed);
-        if !host.is_modal() {
-            self.draw_hud(host.app().world())?;
-            if self.tools.is_open() {
-                self.tools.draw(&mut self.canvas, host)?;
-            }
+        if self.tools.is_open() && !host.is_modal() {
+            self.tools.draw_marks(&mut self.canvas, host)?;
+            self.draw_hud(host.app().world(), Tools::WIDTHS)?;
+            self.tools.draw_panels(&mut self.canvas, host);
+        } else if !host.is_modal() {
+            self.draw_hud(host.app().world(), [0.0; 2])?;
         }
         self.tell_faults(host.app().world())?;
         host.draw(&mut self.canvas);
@@ -178,10 +179,8 @@ impl Frames {
         Ok(())
     }
 
-    fn draw_hud(&mut self, world: &World) -> Result<()> {
+    fn draw_hud(&mut self, world: &World, inset: [f32; 2]) -> Result<()> {
         let (lens, size) = (painter::lens(world)?, self.canvas.area().size);
-        // The HUD makes way for the tools.
-        let inset = if self.tools.is_open() { Tools::WIDTHS } else { [0.0; 2] };
         overlay::draw_hud(&mut self.canvas, world.resource()?, inset, |entity| {
             lens.project(painter::top_of(world, entity)?, size)
         });

@@ -1,7 +1,6 @@
 //! The window, and all that names macroquad.
 
 mod batch;
-#[allow(dead_code)]
 mod canvas;
 mod display;
 mod events;
@@ -22,7 +21,6 @@ mod shapes;
 mod speaker;
 mod textures;
 mod tools;
-#[allow(dead_code)]
 mod widgets;
 
 use std::cell::RefCell;
@@ -38,6 +36,15 @@ pub use renderer::Renderer;
 
 use crate::Result;
 use crate::app::App;
+
+/// What the menu is made of.
+#[cfg(feature = "net")]
+pub(crate) mod ui {
+    pub(crate) use super::canvas::{Canvas, Pen, Rect};
+    pub(crate) use super::events::Event;
+    pub(crate) use super::widgets::{ACCENT, ALARM, FAINT, MARGIN, PANEL, RAISED, ROUNDING, TEXT};
+    pub(crate) use crate::render::input::Editor;
+}
 
 /// A window for a game without netcode. `Game::run` opens one itself.
 ///

@@ -48,7 +48,9 @@ pub(super) fn of(world: &World, entity: Entity) -> Vec<Detail> {
         (ty.name().module().starts_with("graftwork::"), ty.name().short() != "Transform", ty.name().short())
     });
     let components = types.into_iter().flat_map(|ty| {
-        let value = world.describe(entity, ty).filter(|value| value != "()").map(|value| printable(&rounded(&value)));
+        let value =
+            world.describe(entity, ty).unwrap_or_else(|| format!("({})", world.transcribe(entity, ty).join(", ")));
+        let value = (value != "()").then(|| printable(&rounded(&value)));
         [Some(Detail::Item(ty.to_string(), ancestry(ty))), value.map(Detail::Value)].into_iter().flatten()
     });
     section(&mut details, "COMPONENTS", components);

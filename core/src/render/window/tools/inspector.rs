@@ -132,7 +132,7 @@ impl Inspector {
                 canvas.fill(
                     row.grown(3.0, 0.0),
                     4.0,
-                    if row.contains(pointer) { RAISED } else { ACCENT.with_alpha(56) },
+                    if Some(entity) == self.selected { ACCENT.with_alpha(56) } else { RAISED },
                 );
             }
             let (id, name) = (entity.to_string(), label(world, entity));

@@ -119,16 +119,21 @@ impl Tools {
         }
     }
 
-    pub fn draw(&mut self, canvas: &mut Canvas, host: &mut dyn Host) -> Result<()> {
+    /// Draws what belongs in the picture, beneath the HUD.
+    pub fn draw_marks(&mut self, canvas: &mut Canvas, host: &mut dyn Host) -> Result<()> {
         let lens = super::painter::lens(host.app().world())?;
-        let switches = self.switch_states(host);
         let world = inspected(host, self.shows_server).world();
         #[cfg(feature = "physics")]
         if !self.hides_outlines {
             outlines::draw(canvas, world, &lens, self.inspector.selected());
         }
         self.inspector.update(canvas, world, &lens);
+        Ok(())
+    }
 
+    pub fn draw_panels(&mut self, canvas: &mut Canvas, host: &mut dyn Host) {
+        let switches = self.switch_states(host);
+        let world = inspected(host, self.shows_server).world();
         let area = canvas.area().grown(-GAP, -GAP);
         let mut left = area.place(area.size.with_x((area.size.x / 2.0 - GAP).min(Self::WIDTHS[0])), 0.0, 0.0);
         let mut right = area.place(area.size.with_x((area.size.x / 2.0 - GAP).min(Self::WIDTHS[1])), 1.0, 0.0);
@@ -160,7 +165,6 @@ impl Tools {
         self.inspector.draw_details(canvas, inside, world);
         let inside = self.panel(canvas, &mut right, messages_height, "Messages", "newest first");
         messages::draw(canvas, inside, world, self.inspector.selected());
-        Ok(())
     }
 
     fn switch_states(&self, host: &mut dyn Host) -> Vec<(Key, Switch, &'static str, &'static str)> {

@@ -20,6 +20,8 @@ const MOVING: Color = Color::rgb(255, 90, 40);
 const PREDICTED: Color = Color::rgb(255, 40, 220);
 const SENSOR: Color = Color::rgb(0, 235, 255).with_alpha(200);
 
+/// In metres.
+const VAST: f32 = 40.0;
 const MAX_LINES: usize = 20_000;
 /// A larger hull is shown by its box: working it out each frame would take too long.
 const MAX_HULL_POINTS: usize = 4096;
@@ -34,6 +36,9 @@ pub(super) fn draw(canvas: &mut Canvas, world: &World, lens: &Lens, selected: Op
         lines.clear();
         edges(&collider.shape.loaded_or_placeholder(Assets::of(world), drop), sides, room, &mut lines);
         let (color, width) = if Some(entity) == selected { (ACCENT, 2.0) } else { (color(world, entity), 1.0) };
+        // Floors and unseen barriers would otherwise cross the whole picture.
+        let is_vast = lines.iter().any(|[from, to]| ((to - from) * transform.scale).length() > VAST);
+        let color = if is_vast && Some(entity) != selected { color.with_alpha(color.a / 3) } else { color };
         for [from, to] in lines.iter().filter_map(|ends| clip(ends.map(|end| matrix * end.extend(1.0)))).take(room) {
             let [from, to] = [from, to].map(|end| Vec2::new(end.w + end.x, end.w - end.y) / end.w * size / 2.0);
             canvas.line(from, to, width, color);

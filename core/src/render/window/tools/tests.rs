@@ -27,6 +27,9 @@ struct Tank {
     motto: String,
 }
 
+#[derive(crate::Component, Clone)]
+struct Fuel(f32, bool);
+
 #[derive(Message, Clone, Debug)]
 struct Rumble;
 
@@ -34,7 +37,7 @@ fn app() -> (App, Entity) {
     let mut app = App::new();
     crate::render::install(&mut app);
     let tank = Tank { vehicle: Vehicle { speed: 1.0 / 3.0 }, motto: "v 1.2345 ".into() };
-    let tank = app.world_mut().spawn((tank, Name::new("Бег\n")));
+    let tank = app.world_mut().spawn((tank, Fuel(2.004, true), Name::new("Бег\n")));
     app.world_mut().spawn(Transform::default());
     (0..2).for_each(|_| app.world_mut().do_later(tank, Wait::seconds(9.0)).unwrap());
     app.add_system(move |world: &mut World| world.send(tank, To::All, Rumble));
@@ -46,7 +49,8 @@ fn frame(tools: &mut Tools, app: &mut App, pixels: Vec2) -> Canvas {
     canvas.begin_frame(pixels);
     app.tick().unwrap();
     tools.update(app, Duration::from_millis(300));
-    tools.draw(&mut canvas, app).unwrap();
+    tools.draw_marks(&mut canvas, app).unwrap();
+    tools.draw_panels(&mut canvas, app);
     canvas
 }
 
@@ -69,6 +73,7 @@ fn the_inspector_shows_bases_behaviours_and_messages() {
         details.windows(2).any(|it| it[0] == item("Tank", "› Vehicle · dyn Armoured") && it[1] == value),
         "{details:?}"
     );
+    assert!(details.contains(&Detail::Value("(2, true)".into())), "{details:?}");
     assert_eq!(details.last(), Some(&item("Rumble ×3", "Бег� → all, tick 3")));
 }
 

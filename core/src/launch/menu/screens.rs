@@ -1,0 +1,64 @@
+//! What each screen says and offers.
+
+use super::form::{Choice, Field, Form, Row};
+use crate::Error;
+
+const NAME: Row = Row::Field(Field::Name, "Name");
+const BACK: Row = Row::Button(Choice::MainMenu, "Back");
+
+fn form(title: &str, note: &str, rows: impl IntoIterator<Item = Option<Row>>, on_escape: Option<Choice>) -> Form {
+    let rows = rows.into_iter().flatten().collect();
+    Form { title: title.into(), note: note.into(), rows, on_escape, ..Form::default() }
+}
+
+/// `playing` says where, if a game goes on behind the menu.
+pub(super) fn main(game: &str, playing: Option<&str>, can_host: bool, can_join: bool) -> Form {
+    let rows = [
+        playing.map(|_| Row::Button(Choice::Resume, "Resume")),
+        can_host.then_some(Row::Button(Choice::Play, if playing.is_some() { "New game" } else { "Play" })),
+        can_host.then_some(Row::Button(Choice::AskHost, "Host a game")),
+        can_join.then_some(Row::Button(Choice::AskJoin, "Join a game")),
+        Some(Row::Button(Choice::Quit, "Quit")),
+    ];
+    form(&capitalised(game), playing.unwrap_or_default(), rows, playing.map(|_| Choice::Resume))
+}
+
+pub(super) fn host(has_bots: bool) -> Form {
+    let rows = [
+        Some(NAME),
+        Some(Row::Field(Field::Listen, "Listen on")),
+        has_bots.then_some(Row::Field(Field::Bots, "Bots")),
+        Some(Row::Button(Choice::Host, "Start")),
+        Some(BACK),
+    ];
+    form("Host a game", "Anyone who can reach this UDP port can join.", rows, Some(Choice::MainMenu))
+}
+
+pub(super) fn join() -> Form {
+    let rows = [NAME, Row::Field(Field::Server, "Server"), Row::Button(Choice::Join, "Join"), BACK].map(Some);
+    let note = "Its name or address. The port is 7979 unless you add one, as in 192.168.1.20:8000.";
+    Form { focus: 1, ..form("Join a game", note, rows, Some(Choice::MainMenu)) }
+}
+
+pub(super) fn connecting(server: Option<&str>) -> Form {
+    let (title, rows) =
+        (if server.is_some() { "Connecting" } else { "Starting" }, [Some(Row::Button(Choice::Cancel, "Cancel"))]);
+    Form { is_waiting: true, ..form(title, server.unwrap_or_default(), rows, Some(Choice::Cancel)) }
+}
+
+/// `server` is the one that was joined, unless this process ran it.
+pub(super) fn ended(title: &str, server: Option<&str>, why: &Error) -> Form {
+    let rows = [
+        server.map(|_| Row::Button(Choice::Join, "Try again")),
+        server.map(|_| Row::Button(Choice::AskJoin, "Change name or server")),
+        Some(Row::Button(Choice::MainMenu, "Menu")),
+    ];
+    let why = why.to_string();
+    let fault = capitalised(why.strip_prefix("refused: ").unwrap_or(&why));
+    Form { fault, ..form(title, server.unwrap_or_default(), rows, Some(Choice::MainMenu)) }
+}
+
+pub(super) fn capitalised(text: &str) -> String {
+    let mut characters = text.chars();
+    characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).collect()
+}
