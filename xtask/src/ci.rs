@@ -1,11 +1,13 @@
 //! `cargo xtask ci`: the checks that a change must pass.
 
+use std::process::Command;
 use std::time::Instant;
 
 use anyhow::Result;
 use clap::ValueEnum;
 
 use crate::cargo::{self, Workspace};
+use crate::window;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -14,6 +16,9 @@ pub struct Args {
     /// Leave out a step
     #[arg(long, value_name = "STEP")]
     skip: Vec<Step>,
+    /// Fail a step that lacks a program, instead of skipping it
+    #[arg(long)]
+    strict: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
@@ -22,10 +27,14 @@ enum Step {
     Format,
     /// The workspace's tests pass
     Test,
+    /// Real keys move the player in a real window, which shows the arena
+    Window,
     /// Clippy finds nothing, in tests and examples too
     Lint,
     /// The runtime is clean with no feature, and with each alone; so is the game as only a client, and only a server
     Features,
+    /// Sound is clean, and passes its tests
+    Audio,
     /// The API docs build without a warning
     Docs,
     /// A hierarchy across two crates has the same ids and order with fat LTO
@@ -35,12 +44,25 @@ enum Step {
 }
 
 impl Step {
+    /// What it needs beyond Rust, and this machine lacks.
+    fn obstacle(self) -> Option<String> {
+        let has_alsa = || Command::new("pkg-config").args(["--exists", "alsa"]).status().is_ok_and(|it| it.success());
+        match self {
+            Self::Window => window::check::obstacle(),
+            Self::Audio if cfg!(target_os = "linux") && !has_alsa() => {
+                Some("ALSA's headers are not installed; on Debian, install libasound2-dev pkg-config".to_owned())
+            }
+            _ => None,
+        }
+    }
+
     /// Cargo's arguments. Lints use the `quick` profile because each set of features rebuilds the macros'
     /// dependencies, and `dev` would optimise them every time.
     fn commands(self) -> &'static [&'static str] {
         match self {
             Self::Format => &["fmt --all --check", "fmt --all --check --manifest-path benches/Cargo.toml"],
             Self::Test => &["test --workspace"],
+            Self::Window => &[],
             Self::Lint => &["clippy --profile quick --workspace --all-targets -- -D warnings"],
             Self::Features => &[
                 "clippy --profile quick --package graftwork -- -D warnings",
@@ -49,6 +71,10 @@ impl Step {
                 "clippy --profile quick --package graftwork --features render -- -D warnings",
                 "clippy --profile quick --package capsules --no-default-features --features client -- -D warnings",
                 "clippy --profile quick --package capsules --no-default-features --features server -- -D warnings",
+            ],
+            Self::Audio => &[
+                "clippy --profile quick --package graftwork --features audio -- -D warnings",
+                "test --profile quick --package graftwork --features audio --lib mixer",
             ],
             Self::Docs => &["doc --profile quick --workspace --no-deps"],
             Self::Lto => &["test --profile fat-lto --package fixture-derived"],
@@ -65,6 +91,12 @@ pub fn run(args: &Args) -> Result<()> {
     let steps = if args.steps.is_empty() { Step::value_variants() } else { &args.steps };
     for step in steps.iter().filter(|step| !args.skip.contains(step)) {
         let start = Instant::now();
+        if let Some(obstacle) = step.obstacle().filter(|_| !args.strict) {
+            eprintln!("{step:?} SKIPPED: {obstacle}");
+            continue;
+        } else if *step == Step::Window {
+            window::check::run()?;
+        }
         for line in step.commands() {
             eprintln!("$ cargo {line}");
             let mut command = cargo::command();

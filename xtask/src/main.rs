@@ -6,6 +6,7 @@ mod ci;
 mod expand;
 mod new;
 mod source;
+mod window;
 
 use std::process::ExitCode;
 
@@ -22,6 +23,10 @@ enum Task {
     Expand(expand::Args),
     /// Race Graftwork against its peers
     Bench(bench::Args),
+    /// Measure the demo's frames under Xvfb
+    Frames(window::frames::Args),
+    /// Make the README's picture under Xvfb
+    Screenshot(window::screenshot::Args),
     /// Run the checks that a change must pass
     Ci(ci::Args),
 }
@@ -31,6 +36,8 @@ fn main() -> ExitCode {
         Task::New(kind) => new::run(&kind),
         Task::Expand(args) => expand::run(&args),
         Task::Bench(args) => bench::run(&args),
+        Task::Frames(args) => window::frames::run(&args),
+        Task::Screenshot(args) => window::screenshot::run(&args),
         Task::Ci(args) => ci::run(&args),
     };
     match outcome {
