@@ -11,10 +11,9 @@ use super::party::Party;
 use super::report::Report;
 use super::window;
 use crate::app::{App, Stage, System};
-use crate::ecs::{Query, ResMut};
+use crate::ecs::{Entity, World};
 use crate::net::{Game, Player, Replay, Server};
 use crate::render::{Camera, FollowCamera};
-use crate::spatial::Transform;
 use crate::{Error, Result};
 
 pub(super) fn run(game: &Game, args: ReplayArgs) -> Result<()> {
@@ -64,9 +63,12 @@ fn add_camera(app: &mut App) {
 }
 
 /// A watcher owns no player, so it follows the one whose name comes last: `player` rather than a bot.
-fn follow_a_player(players: Query<(&Player, &FollowCamera, &Transform)>, mut camera: ResMut<Camera>) {
-    let followed = players.iter().filter(|(_, follow, _)| !follow.fixed).max_by_key(|(player, ..)| player.name());
-    if let Some((_, follow, transform)) = followed {
-        (camera.position, camera.target) = (transform.position + follow.offset, transform.position + follow.aim);
-    }
+fn follow_a_player(world: &mut World) -> Result<()> {
+    let players = world.view::<(Entity, &Player, &FollowCamera)>().into_iter().filter(|(.., follow)| !follow.fixed);
+    let Some((entity, _, follow)) = players.max_by_key(|(_, player, _)| player.name()) else { return Ok(()) };
+    let Some(pose) = world.drawn_transform(entity) else { return Ok(()) };
+    let (position, target) = (pose.position + follow.offset, pose.position + follow.aim);
+    let camera = world.resource_mut::<Camera>()?;
+    (camera.position, camera.target) = (position, target);
+    Ok(())
 }

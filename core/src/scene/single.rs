@@ -16,8 +16,10 @@ use crate::{ErrorKind, Result};
 pub(crate) struct JsonForm(&'static ComponentRole);
 
 impl JsonForm {
+    /// Not those that convert: a few bytes of a `Spawner` would make a million entities.
     pub fn all() -> impl Iterator<Item = Self> {
-        catalog().entries.iter().filter_map(|entry| entry.component.as_ref().map(Self))
+        let plain = catalog().entries.iter().filter(|entry| entry.convert.is_none());
+        plain.filter_map(|entry| entry.component.as_ref().map(Self))
     }
 
     pub fn component(self) -> &'static ComponentType {

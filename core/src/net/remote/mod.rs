@@ -6,6 +6,8 @@ mod inbox;
 mod parcel;
 pub(super) mod rpc;
 pub(super) mod tag;
+#[cfg(test)]
+mod tests;
 
 use std::collections::HashMap;
 

@@ -43,7 +43,7 @@ pub struct ReceivedFrom(pub Entity);
 
 /// How many received entities a world on `side` holds for one connection.
 pub(super) fn most_held(side: Side) -> usize {
-    if side == Side::Server { 256 } else { 65_536 }
+    if side == Side::Server { 256 } else { 4096 }
 }
 
 /// How a component that derives `Replicate` is written and read.

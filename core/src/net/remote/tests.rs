@@ -1,0 +1,126 @@
+//! What only a peer that breaks the protocol can send.
+
+use proptest::collection::vec;
+use proptest::prelude::*;
+
+use super::parcel::MAX_WORDS;
+use super::*;
+use crate::app::App;
+use crate::ecs::Side;
+use crate::message::To;
+use crate::net::replicate::words::Writer;
+use crate::net::replicate::{EXACT, Replicate};
+use crate::net::varint;
+use crate::net::wire::Word;
+use crate::scene::{Name, Scene, Spawner};
+use crate::spatial::Transform;
+
+#[derive(crate::Message, Clone)]
+#[message(net = to_client)]
+struct Decree(String);
+
+fn end(side: Side) -> App {
+    let mut app = App::with_side(side);
+    install(app.world_mut(), &[ComponentType::of::<Name>(), ComponentType::of::<Transform>()]);
+    app
+}
+
+fn bytes_of(words: &[Word]) -> Vec<u8> {
+    // The mark, the scene, and no entities mentioned.
+    let mut bytes = vec![0, 0, 0];
+    varint::write_words(&mut bytes, words);
+    bytes
+}
+
+/// Says whether it was taken. If not, it has left no entity behind.
+fn admit(app: &mut App, words: &[Word]) -> bool {
+    let (parcel, before) = (Parcel::from_bytes(&bytes_of(words)).unwrap(), app.world().len());
+    Admission::new(app.world_mut(), &NetIds::default(), 0).admit(&parcel, Entity::PLACEHOLDER);
+    let is_taken = take_dropped(app.world_mut()) == 0;
+    assert!(is_taken || app.world().len() == before);
+    is_taken
+}
+
+/// An entity with one component in JSON.
+fn entity_with<T: crate::ecs::Component>(json: &str) -> Vec<Word> {
+    let (mut words, ids) = (vec![Content::ENTITY], NetIds::default());
+    [ComponentType::of::<T>().name().path(), json.to_owned()].to_words(&mut Writer::new(&mut words, &ids, true), EXACT);
+    words.push(0);
+    words
+}
+
+fn decree(text: &str) -> Parcel {
+    let mut server = end(Side::Server);
+    server.world_mut().send(None, To::All, Decree(text.to_owned()));
+    server.tick().unwrap();
+    take_outgoing(server.world_mut()).remove(0).seal(&NetIds::default(), 0)
+}
+
+#[test]
+fn a_message_is_taken_only_whole_and_by_the_side_that_it_is_for() {
+    let words = decree("hear ye").words;
+    assert_eq!([Side::Client, Side::Server].map(|side| admit(&mut end(side), &words)), [true, false]);
+    assert!(!admit(&mut end(Side::Client), &[&words[..], &[0]].concat()));
+    assert!((0..words.len()).all(|length| !admit(&mut end(Side::Client), &words[..length])));
+}
+
+#[test]
+fn the_handshake_names_every_message_that_travels() {
+    assert!(rpc::layouts().any(|(name, _)| name == "graftwork::net::remote::tests::Decree"));
+}
+
+#[test]
+fn json_that_is_wrong_or_would_spawn_more_is_dropped() {
+    let mut client = end(Side::Client);
+    assert!(admit(&mut client, &entity_with::<Name>(r#""sound""#)));
+    for json in ["", "7", r#""open"#, &"[".repeat(20_000)] {
+        assert!(!admit(&mut client, &entity_with::<Name>(json)));
+    }
+    Scene::from_ron(r#"(version: 1, prefabs: [(name: "p")])"#).unwrap().spawn(client.world_mut()).unwrap();
+    let spawner = r#"{"prefab": "p", "count": 1000, "half_extents": [1, 1, 1]}"#;
+    assert!(!admit(&mut client, &entity_with::<Spawner>(spawner)));
+}
+
+#[test]
+fn a_client_holds_only_so_much_of_what_a_server_sends() {
+    assert!(Parcel::from_bytes(&bytes_of(&[0; MAX_WORDS + 1])).is_none());
+    let (mut inbox, largest) = (Inbox::default(), bytes_of(&[0; MAX_WORDS]));
+    assert_eq!((0..1000).filter(|_| inbox.push(&largest)).count(), 255);
+}
+
+#[test]
+fn a_scene_that_is_sent_follows_no_import() {
+    let file = tempfile::Builder::new().suffix(".ron").tempfile().unwrap();
+    std::fs::write(&file, r#"(version: 1, prefabs: [(name: "secret")])"#).unwrap();
+    let scene = Scene::from_ron(&format!("(version: 1, imports: [{:?}])", file.path())).unwrap();
+    let mut sources = scene.sources();
+    assert!(Scene::from_sources(sources.clone()).unwrap().has_prefab("secret"));
+    sources.truncate(1);
+    assert!(!Scene::from_sources(sources).unwrap().has_prefab("secret"));
+}
+
+proptest! {
+    #[test]
+    fn parcels_survive_the_round_trip(text: String, words in vec(any::<Word>(), 0..20)) {
+        prop_assert_eq!(Parcel::from_bytes(&decree(&text).to_bytes()), Some(decree(&text)));
+        prop_assert_eq!(Parcel::from_bytes(&bytes_of(&words)).unwrap().words, words);
+    }
+
+    #[test]
+    fn any_bytes_give_at_most_a_word_each(bytes in vec(prop_oneof![0..4_u8, any::<u8>()], 0..40)) {
+        let parcel = Parcel::from_bytes(&[&[0], &bytes[..]].concat());
+        prop_assert!(parcel.is_none_or(|parcel| parcel.words.len() <= bytes.len()));
+    }
+
+    #[test]
+    fn spoilt_words_are_taken_or_leave_nothing(place in 0..16_usize, word in prop_oneof![-2..9 as Word, any::<Word>()]) {
+        for mut words in [decree("hear ye").words, entity_with::<Name>(r#""a name""#)] {
+            let place = place % words.len();
+            words[place] = word;
+            for mut app in [Side::Client, Side::Server].map(end) {
+                admit(&mut app, &words);
+                prop_assert!(app.tick().is_ok());
+            }
+        }
+    }
+}
