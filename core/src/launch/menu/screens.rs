@@ -36,7 +36,7 @@ pub(super) fn host(has_bots: bool) -> Form {
 
 pub(super) fn join() -> Form {
     let rows = [NAME, Row::Field(Field::Server, "Server"), Row::Button(Choice::Join, "Join"), BACK].map(Some);
-    let note = "Its name or address. The port is 7979 unless you add one, as in 192.168.1.20:8000.";
+    let note = "Type the server's name or address. The port is 7979 unless you add one after a colon.";
     Form { focus: 1, ..form("Join a game", note, rows, Some(Choice::MainMenu)) }
 }
 

@@ -15,11 +15,13 @@ use crate::launch::usual_bots;
 use crate::launch::window::Opening;
 use crate::net::{Client, Link, Socket, check_name};
 use crate::render::ui::{Canvas, Editor, Event};
-use crate::render::{self, Camera, Host, Key};
+use crate::render::{Host, Key};
 use crate::{Error, ErrorKind, Result};
 
 /// As for the `host` command.
 const MAX_PLAYERS: usize = 256;
+
+const LONG_SILENCE: Duration = Duration::from_secs(1);
 
 /// A choice that cannot be carried out, and the field that is to blame.
 type Refusal = (Option<Field>, String);
@@ -28,7 +30,7 @@ pub(in crate::launch) struct Session {
     pub party: Party,
     /// Whether a window has shown it at all.
     pub has_run: bool,
-    /// An empty sky, for when there is no game to show.
+    /// For when there is no game to show.
     backdrop: App,
     pub(super) form: Option<Form>,
     answers: Answers,
@@ -43,6 +45,8 @@ pub(in crate::launch) struct Session {
     has_quit: bool,
     pointer: Vec2,
     age: Duration,
+    /// How many bytes the server had sent when it was last heard, and the age then.
+    heard: (u64, Duration),
 }
 
 impl Session {
@@ -54,11 +58,9 @@ impl Session {
             Editor::new(&DEFAULT_LISTEN.to_string(), 60),
             Editor::new(&usual_bots(&party.game).to_string(), 3),
         ]);
-        let mut backdrop = App::new();
-        backdrop.world_mut().insert_resource(Camera { target: glam::Vec3::Y * 13.0, ..Camera::default() });
-        render::install(&mut backdrop);
+        let backdrop = view::backdrop();
         let (is_bot, is_watching) = (seat.bot, matches!(opening, Opening::Watching));
-        let (has_run, form, status, failure, has_quit, pointer, age) = Default::default();
+        let (has_run, form, status, failure, has_quit, pointer, age, heard) = Default::default();
         Self {
             party,
             has_run,
@@ -73,6 +75,7 @@ impl Session {
             has_quit,
             pointer,
             age,
+            heard,
         }
     }
 
@@ -132,6 +135,11 @@ impl Session {
     /// Before its first tick, a client's world is not one that its systems expect.
     fn has_game(&self) -> bool {
         self.party.clients().next().is_some_and(Client::has_started)
+    }
+
+    /// Giving the server up takes much longer, and a game that has frozen should say why.
+    pub(super) fn is_left_waiting(&self) -> bool {
+        self.server.is_some() && self.has_game() && self.age - self.heard.1 > LONG_SILENCE
     }
 
     fn choose(&mut self, choice: Choice) -> Result<(), Refusal> {
@@ -202,6 +210,10 @@ impl Host for Session {
         (self.has_run, self.age) = (true, self.age + elapsed);
         let has_time = self.party.pass_time(elapsed);
         self.follow_status();
+        let received = self.party.clients().next().map_or(0, |client| client.stats().bytes_received);
+        if received != self.heard.0 {
+            self.heard = (received, self.age);
+        }
         if !has_time && self.status == Some(Status::Connecting) {
             self.failure = Some(self.with_server(Error::new(ErrorKind::Io, "the time was up before the game began")));
         }
@@ -239,6 +251,8 @@ impl Host for Session {
     fn draw(&mut self, canvas: &mut Canvas) {
         if let Some(form) = &mut self.form {
             view::draw(canvas, form, &self.answers, self.pointer, self.age.as_secs_f32());
+        } else if self.is_left_waiting() {
+            view::draw_notice(canvas, "Waiting for the server…");
         }
     }
 }

@@ -119,7 +119,10 @@ fn a_lost_connection_says_why_and_can_be_tried_again() {
     let mut desk = Desk::new("game");
     desk.join();
     desk.next_screen();
+    assert!(!desk.session.is_left_waiting());
     desk.session.add_lag(Link::default().loss_percent(100.0));
+    (0..70).for_each(|_| assert!(desk.session.advance(TICK).unwrap()));
+    assert!(desk.session.is_left_waiting());
     assert_eq!(desk.next_screen(), "Connection lost");
     assert_eq!(desk.fault(), "The server has stopped answering");
     desk.click("Try again");

@@ -1,10 +1,12 @@
 //! Draws a [`Form`] in the middle of the window.
 
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 
 use super::form::{Answers, Form, Row};
-use crate::render::Color;
+use crate::app::App;
 use crate::render::ui::{ACCENT, ALARM, Canvas, FAINT, MARGIN, PANEL, Pen, RAISED, ROUNDING, Rect, TEXT};
+use crate::render::{self, Camera, Color, Material, Mesh, Pattern};
+use crate::spatial::Transform;
 
 const WIDTH: f32 = 440.0;
 const PADDING: f32 = 32.0;
@@ -57,6 +59,25 @@ pub(super) fn draw(canvas: &mut Canvas, form: &mut Form, answers: &Answers, poin
     };
     rest.take_top(HINTS / 2.0);
     canvas.text(hints, rest, 0.5, Pen::regular(12.0, FAINT));
+}
+
+pub(super) fn draw_notice(canvas: &mut Canvas, text: &str) {
+    let pen = Pen::bold(18.0, ALARM);
+    let place = canvas.area().place(Vec2::new(canvas.width(text, pen), ROW), 0.5, 0.3);
+    canvas.fill(place.grown(20.0, 0.0), ROUNDING, PANEL);
+    canvas.text(text, place, 0.5, pen);
+}
+
+/// An empty plain, for when there is no game to show.
+pub(super) fn backdrop() -> App {
+    let mut app = App::new();
+    let world = app.world_mut();
+    world.insert_resource(Camera { target: Vec3::Y * 8.0, ..Camera::default() });
+    let floor = Material::new(Color::rgb(120, 160, 215)).with_pattern(Pattern::Checker { size: 5.0, contrast: 0.12 });
+    let plain = Mesh::Cuboid { half_extents: Vec3::new(400.0, 1.0, 400.0) };
+    world.spawn((Transform::default(), plain, floor.without_shadow()));
+    render::install(&mut app);
+    app
 }
 
 fn draw_row(canvas: &mut Canvas, row: Row, mut place: Rect, answers: &Answers, has_focus: bool, is_pointed_at: bool) {

@@ -180,7 +180,7 @@ mod tests {
 
     fn add_balls(batch: &mut Batch, count: usize, image: impl Fn(usize) -> Option<Arc<Image>>) -> usize {
         let (shapes, paint) = (Shapes::new(), Paint::new(&Material::default(), Color::WHITE, 0.0));
-        let ball = shapes.fit(&Mesh::Ball { radius: 1.0 });
+        let ball = shapes.fit(&Mesh::Ball { radius: 1.0 }, 30.0);
         batch.clear();
         (0..count).for_each(|number| batch.add_shape(&ball, image(number).as_ref(), &paint, &Transform::IDENTITY));
         batch.parts().iter().map(|part| part.mesh.indices.len()).sum::<usize>() / ball.shape.indices.len()

@@ -113,12 +113,12 @@ impl Painter {
                 (u8::MAX, false, true) if view.sun_lens.sees(centre, radius) => &mut self.shadow_only,
                 _ => continue,
             };
-            add(batch, &self.shapes, object, false, &paint, &transform);
+            add(batch, &self.shapes, view.eye, object, false, &paint, &transform);
         }
     }
 
     fn gather_sparks(&mut self, particles: &Particles, view: &View) {
-        let cube = self.shapes.fit(&Mesh::Cuboid { half_extents: Vec3::splat(0.5) });
+        let cube = self.shapes.fit(&Mesh::Cuboid { half_extents: Vec3::splat(0.5) }, 1.0);
         let material = Material::default().with_glow(0.75);
         for (transform, color) in particles.sparks().filter(|(it, _)| view.lens.sees(it.position, it.scale.x)) {
             self.not_casting.add_shape(&cube, None, &Paint::new(&material, color.with_alpha(u8::MAX), 0.0), &transform);
@@ -131,16 +131,25 @@ impl Painter {
         self.unsorted.sort_by(|(.., a), (.., b)| range(b).total_cmp(&range(a)));
         for (entity, paint, transform) in self.unsorted.drain(..) {
             if let Some(object) = renderer.objects.get(entity) {
-                add(&mut self.translucent, &self.shapes, object, true, &paint, &transform);
+                add(&mut self.translucent, &self.shapes, eye, object, true, &paint, &transform);
             }
         }
     }
 }
 
 /// Adds the object's translucent pieces, or its solid ones.
-fn add(batch: &mut Batch, shapes: &Shapes, object: &Object, translucent: bool, paint: &Paint, transform: &Transform) {
+fn add(
+    batch: &mut Batch,
+    shapes: &Shapes,
+    eye: Vec3,
+    object: &Object,
+    translucent: bool,
+    paint: &Paint,
+    transform: &Transform,
+) {
     let Some(figure) = &object.figure else {
-        return batch.add_shape(&shapes.fit(&object.mesh), object.image.as_ref(), paint, transform);
+        let distance = eye.distance(transform.position) / transform.scale.x.abs().max(transform.scale.z.abs());
+        return batch.add_shape(&shapes.fit(&object.mesh, distance), object.image.as_ref(), paint, transform);
     };
     let is_plain = object.material.pattern == Pattern::Plain;
     for piece in figure.pieces.iter().filter(|piece| translucent == (piece.is_translucent || paint.color.a < u8::MAX)) {

@@ -6,10 +6,9 @@ use glam::Vec3;
 
 use crate::render::Mesh;
 
-/// Corners around a round shape.
-const SEGMENTS: u16 = 24;
-/// Bands from a round shape's equator to its pole.
-const BANDS: u16 = 6;
+/// Corners around a round shape, for one whose radius is up to this share of its distance. A sphere has half as many
+/// bands.
+const DETAILS: [(u16, f32); 4] = [(12, 0.018), (24, 0.09), (48, 0.3), (72, f32::INFINITY)];
 
 pub(super) struct Corner {
     pub position: Vec3,
@@ -38,21 +37,25 @@ pub(super) struct Fitted<'a> {
 
 pub(super) struct Shapes {
     cube: Shape,
-    sphere: Shape,
-    cylinder: Shape,
+    /// A sphere and a cylinder for each of the [`DETAILS`].
+    round: [(Shape, Shape); DETAILS.len()],
 }
 
 impl Shapes {
     pub fn new() -> Self {
-        Self { cube: cube(), sphere: sphere(), cylinder: cylinder() }
+        Self { cube: cube(), round: DETAILS.map(|(segments, _)| (sphere(segments), cylinder(segments))) }
     }
 
-    pub fn fit(&self, mesh: &Mesh) -> Fitted<'_> {
+    /// `distance` is from the eye, in units of the mesh's own size.
+    pub fn fit(&self, mesh: &Mesh, distance: f32) -> Fitted<'_> {
+        let half_extents = mesh.half_extents();
+        let detail = DETAILS.iter().position(|&(_, most)| half_extents.x <= most * distance);
+        let (sphere, cylinder) = &self.round[detail.unwrap_or(DETAILS.len() - 1)];
         let (shape, size, stretch) = match *mesh {
-            Mesh::Cuboid { .. } | Mesh::Model { .. } => (&self.cube, mesh.half_extents(), 0.0),
-            Mesh::Cylinder { .. } => (&self.cylinder, mesh.half_extents(), 0.0),
-            Mesh::Ball { radius } => (&self.sphere, Vec3::splat(radius), 0.0),
-            Mesh::Capsule { radius, .. } => (&self.sphere, Vec3::splat(radius), mesh.half_extents().y - radius),
+            Mesh::Cuboid { .. } | Mesh::Model { .. } => (&self.cube, half_extents, 0.0),
+            Mesh::Cylinder { .. } => (cylinder, half_extents, 0.0),
+            Mesh::Ball { radius } => (sphere, Vec3::splat(radius), 0.0),
+            Mesh::Capsule { radius, .. } => (sphere, Vec3::splat(radius), half_extents.y - radius),
         };
         Fitted { shape, size, stretch }
     }
@@ -77,26 +80,27 @@ fn cube() -> Shape {
 }
 
 /// Two halves, each with an equator of its own, so that pulling them apart makes a capsule.
-fn sphere() -> Shape {
+fn sphere(segments: u16) -> Shape {
+    let bands = segments / 4;
     let ring = |end: f32, band: u16| {
-        let latitude = end * FRAC_PI_2 * f32::from(band) / f32::from(BANDS);
+        let latitude = end * FRAC_PI_2 * f32::from(band) / f32::from(bands);
         let (height, radius) = latitude.sin_cos();
         Ring { radius, height, outwards: radius, upwards: height, end, along: Vec3::Y * latitude }
     };
-    let lower = (0..=BANDS).rev().map(|band| ring(-1.0, band));
-    let upper = (0..=BANDS).map(|band| ring(1.0, band));
+    let lower = (0..=bands).rev().map(|band| ring(-1.0, band));
+    let upper = (0..=bands).map(|band| ring(1.0, band));
     let mut shape = Shape::default();
-    revolve(&mut shape, lower.chain(upper));
+    revolve(&mut shape, segments, lower.chain(upper));
     shape
 }
 
-fn cylinder() -> Shape {
+fn cylinder(segments: u16) -> Shape {
     let side = |height| Ring { radius: 1.0, height, outwards: 1.0, upwards: 0.0, end: 0.0, along: Vec3::Y * height };
     let cap = |height, radius| Ring { radius, outwards: 0.0, upwards: height, along: Vec3::X * radius, ..side(height) };
     let mut shape = Shape::default();
-    revolve(&mut shape, [cap(-1.0, 0.0), cap(-1.0, 1.0)]);
-    revolve(&mut shape, [side(-1.0), side(1.0)]);
-    revolve(&mut shape, [cap(1.0, 1.0), cap(1.0, 0.0)]);
+    revolve(&mut shape, segments, [cap(-1.0, 0.0), cap(-1.0, 1.0)]);
+    revolve(&mut shape, segments, [side(-1.0), side(1.0)]);
+    revolve(&mut shape, segments, [cap(1.0, 1.0), cap(1.0, 0.0)]);
     shape
 }
 
@@ -112,11 +116,11 @@ struct Ring {
 }
 
 /// Adds the surface that joins `rings`, given from the bottom up.
-fn revolve(shape: &mut Shape, rings: impl IntoIterator<Item = Ring>) {
+fn revolve(shape: &mut Shape, segments: u16, rings: impl IntoIterator<Item = Ring>) {
     for (number, ring) in rings.into_iter().enumerate() {
         let first = shape.corners.len() as u16;
-        shape.corners.extend((0..=SEGMENTS).map(|segment| {
-            let angle = TAU * f32::from(segment) / f32::from(SEGMENTS);
+        shape.corners.extend((0..=segments).map(|segment| {
+            let angle = TAU * f32::from(segment) / f32::from(segments);
             let out = Vec3::new(angle.sin(), 0.0, angle.cos());
             Corner {
                 position: out * ring.radius + Vec3::Y * ring.height,
@@ -127,8 +131,8 @@ fn revolve(shape: &mut Shape, rings: impl IntoIterator<Item = Ring>) {
             }
         }));
         if number > 0 {
-            for above in first..first + SEGMENTS {
-                let below = above - (SEGMENTS + 1);
+            for above in first..first + segments {
+                let below = above - (segments + 1);
                 shape.indices.extend([below, below + 1, above + 1, below, above + 1, above]);
             }
         }
@@ -144,7 +148,7 @@ mod tests {
     /// Positive, and near the true volume, only if the surface is closed and every triangle faces outwards.
     fn volume(mesh: &Mesh) -> f32 {
         let shapes = Shapes::new();
-        let Fitted { shape, size, stretch } = shapes.fit(mesh);
+        let Fitted { shape, size, stretch } = shapes.fit(mesh, 30.0);
         let point = |index: u16| {
             let corner = &shape.corners[usize::from(index)];
             corner.position * size + Vec3::Y * corner.end * stretch
@@ -167,7 +171,7 @@ mod tests {
 
     #[test]
     fn normals_have_unit_length_and_point_outwards() {
-        for corner in [cube(), sphere(), cylinder()].iter().flat_map(|shape| &shape.corners) {
+        for corner in [cube(), sphere(12), cylinder(12)].iter().flat_map(|shape| &shape.corners) {
             assert!(corner.normal.is_normalized() && corner.normal.dot(corner.position) > 0.99);
         }
     }
