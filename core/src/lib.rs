@@ -56,8 +56,8 @@ mod manual {
     }
 
     pages!(
-        behaviours, bindings, components, game, messages, netcode, physics, remote, rendering, rewinding, scenes,
-        systems
+        assets, behaviours, bindings, components, game, messages, netcode, physics, remote, rendering, rewinding,
+        scenes, systems, tools
     );
 
     #[doc = include_str!("../../README.md")]

@@ -41,9 +41,8 @@ fn play(display: &Display, demo: &Demo, key: &str, seconds: u64, picture: &Path)
     eprintln!("$ capsules --bots 0 --json --screenshot {}, holding {key}", picture.display());
     let mut command = display.command(&demo.binary);
     let game = Process::start(command.args(["--bots", "0", "--json", "--screenshot"]).arg(picture))?;
-    display.xdotool("search --sync --onlyvisible --name ^capsules$").context("no window has opened")?;
-    // With no window manager, the keys go to the window under the pointer.
-    display.xdotool(&format!("mousemove 20 20 keydown {key} sleep {seconds} keyup {key} key Escape Up Return"))?;
+    display.focus_demo()?;
+    display.xdotool(&format!("keydown {key} sleep {seconds} keyup {key} key Escape Up Return"))?;
     let report = game.finish(Duration::ZERO).context("the game, told to quit")?;
     let report: serde_json::Value = serde_json::from_str(&report).context("the game's report")?;
     serde_json::from_value(report["players"][0]["position"].clone()).context("the player's position")

@@ -74,6 +74,13 @@ impl Display {
         command
     }
 
+    /// Waits for the demo's window. With no window manager, the keys go to the one under the pointer.
+    pub fn focus_demo(&self) -> Result<()> {
+        self.xdotool("search --sync --onlyvisible --name ^capsules$ mousemove 640 20")
+            .context("no window has opened")?;
+        Ok(())
+    }
+
     pub fn xdotool(&self, words: &str) -> Result<String> {
         let finished = Process::start(self.command("xdotool").args(words.split(' ')))?.finish(Duration::ZERO);
         finished.with_context(|| format!("`xdotool {words}`"))

@@ -1,6 +1,5 @@
 //! `cargo xtask screenshot`: the README's picture.
 
-use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -10,21 +9,27 @@ use super::display::{Display, Process};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Where to write it [default: docs/capsules.png]
-    file: Option<PathBuf>,
-    /// How long the bots play first
-    #[arg(long, value_name = "S", default_value_t = 8)]
-    seconds: u16,
+    /// Make the manual's picture of the tools instead
+    #[arg(long)]
+    tools: bool,
+    /// How long the bots play first [default: 2, or 30 with --tools]
+    #[arg(long, value_name = "S")]
+    seconds: Option<u16>,
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let (display, demo) = (Display::start()?, Demo::unoptimised()?);
-    let file = args.file.clone().unwrap_or_else(|| demo.root.join("docs/capsules.png"));
+    let (display, demo) = (Display::start()?, Demo::optimised()?);
+    let (file, usual_seconds) = if args.tools { ("docs/tools.png", 30) } else { ("docs/capsules.png", 2) };
+    let (file, seconds) = (demo.root.join(file), args.seconds.unwrap_or(usual_seconds));
     let mut command = display.command(&demo.binary);
     // With smooth edges and fine shadows, as a graphics card draws it.
     command.env("GRAFTWORK_QUALITY", "high");
-    command.args(["--seconds", &args.seconds.to_string(), "--screenshot"]).arg(&file);
-    Process::start(&mut command)?.finish(Duration::from_secs(args.seconds.into())).context("the game")?;
+    let game = Process::start(command.args(["--bot", "--seconds", &seconds.to_string(), "--screenshot"]).arg(&file))?;
+    if args.tools {
+        display.focus_demo()?;
+        display.xdotool("key F3 sleep 8 key F4 F4")?;
+    }
+    game.finish(Duration::from_secs(seconds.into())).context("the game")?;
     println!("wrote {}", file.display());
     Ok(())
 }
