@@ -9,8 +9,6 @@
 //! | `render` | a window, on macroquad |
 //! | `audio` | sound for that window, on cpal |
 
-#![allow(dead_code, unused_imports)] // Until the netcode calls what the lower floors have for prediction.
-
 // Lets the macros, which write `::graftwork::…`, be used in this crate.
 extern crate self as graftwork;
 

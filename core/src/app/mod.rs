@@ -181,7 +181,7 @@ impl App {
     }
 
     /// Puts the systems in order, and runs the `Startup` systems that have not run.
-    fn start(&mut self) -> Result<()> {
+    pub(crate) fn start(&mut self) -> Result<()> {
         self.schedule.sort()?;
         self.world.flush();
         let added = self.schedule.len();

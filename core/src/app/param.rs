@@ -201,6 +201,9 @@ macro_rules! resource_param {
 
             #[inline]
             unsafe fn item<'w>(id: &Self::State, world: &'w World, _: u64) -> Self::Item<'w> {
+                if $writes {
+                    world.note_resource_write(std::any::TypeId::of::<R>());
+                }
                 // SAFETY: the caller's promise.
                 world.resource_at(*id).map(|resource| $Res(unsafe { &$($mutable)? *resource.as_ptr() }))
             }

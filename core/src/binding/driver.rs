@@ -116,6 +116,8 @@ impl<M: Module> Driver<M> {
             world.set_keeper::<Made<M>>(Rc::new(Made::<M>::REWIND));
         }
         Self::add_hooks(world, classes);
+        // Objects come and go with their components, whoever adds those.
+        [TypeId::of::<M>(), TypeId::of::<Self>()].into_iter().for_each(|it| world.foresee_resource(it));
         world.after_each_rewind(|world| {
             if world.is_replayed_resource(TypeId::of::<M>()) {
                 drive::<M>(world, |steps, _| {

@@ -119,6 +119,7 @@ impl<'w> Context<'w> {
     /// [`World::resource_mut`].
     pub fn resource_mut<R: 'static>(&mut self) -> Result<&mut R> {
         self.check_resource::<R>(true)?;
+        self.world.note_resource_write(std::any::TypeId::of::<R>());
         // SAFETY: no caller holds it, and the context is borrowed exclusively.
         self.world.find_resource().map(|mut resource| unsafe { resource.as_mut() })
     }
@@ -177,6 +178,9 @@ impl<'w> Context<'w> {
             if self.holder_of_resource(type_id, true).is_some() {
                 skipped += 1;
             } else if self.world.is_replayed_resource(type_id) || is_news((type_id, Entity::PLACEHOLDER)) {
+                if self.world.is_replayed_resource(type_id) {
+                    self.world.note_resource_write(type_id);
+                }
                 // SAFETY: the cast is from this resource's type to `P`.
                 lend(Entity::PLACEHOLDER, Target::Resource(type_id, name), unsafe {
                     (implementation.cast)(address).get()

@@ -2,7 +2,7 @@
 #![allow(unsafe_code)]
 
 use std::any::{Any, TypeId, type_name};
-use std::cell::UnsafeCell;
+use std::cell::{Cell, UnsafeCell};
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
@@ -154,6 +154,8 @@ pub(super) struct Entry {
     pub is_lent: bool,
     /// False for one that rollbacks leave alone although checkpoints hold it.
     pub is_replayed: bool,
+    /// Whether prediction has ever borrowed it mutably. Rollbacks have nothing to undo in any other.
+    pub is_foreseen: Cell<bool>,
     /// Whether only its id leads to it.
     private: bool,
 }
@@ -180,6 +182,7 @@ impl Resources {
             keeper,
             is_lent: false,
             is_replayed: true,
+            is_foreseen: Cell::new(private),
             private,
         });
         ResourceId { world: self.world, number: self.entries.len() - 1, resource: PhantomData }
@@ -208,6 +211,7 @@ pub(crate) fn missing_resource(name: &str) -> Error {
 impl World {
     /// Adds a resource, or overwrites the one of its type.
     pub fn insert_resource<R: 'static>(&mut self, resource: R) {
+        self.resources.id::<R>();
         self.resource_leaves(TypeId::of::<R>());
         self.resources.entry::<R>().value.set(resource);
     }
@@ -217,6 +221,7 @@ impl World {
     }
 
     fn resource_leaves(&mut self, type_id: TypeId) {
+        self.note_resource_write(type_id);
         self.resources.on_leave.into_iter().for_each(|tell| tell(self, type_id));
     }
 
@@ -230,6 +235,7 @@ impl World {
     /// The resource of type `R`, to change.
     #[inline]
     pub fn resource_mut<R: 'static>(&mut self) -> Result<&mut R> {
+        self.note_resource_write(TypeId::of::<R>());
         // SAFETY: the world is borrowed exclusively.
         self.find_resource().map(|mut resource| unsafe { resource.as_mut() })
     }
@@ -249,6 +255,7 @@ impl World {
 
     /// Lends the resource `R` and the rest of the world together. Meanwhile the world has no `R`.
     pub fn resource_scope<R: 'static, T>(&mut self, work: impl FnOnce(&mut World, &mut R) -> T) -> Result<T> {
+        self.note_resource_write(TypeId::of::<R>());
         let mut held = std::mem::take(&mut self.resources.entry::<R>().value);
         let resource = held.get_mut().ok_or_else(|| missing_resource(type_name::<R>()))?;
         let was_lent = std::mem::replace(&mut self.resources.entry::<R>().is_lent, true);
@@ -289,9 +296,22 @@ impl World {
         self.resources.entry::<R>().is_replayed = false;
     }
 
-    /// Whether a rollback rewinds the resource of this type.
+    #[inline]
+    pub(crate) fn note_resource_write(&self, type_id: TypeId) {
+        if self.is_predicting() {
+            self.foresee_resource(type_id);
+        }
+    }
+
+    #[cold]
+    pub(crate) fn foresee_resource(&self, type_id: TypeId) {
+        self.resources.entries.iter().filter(|it| it.type_id == type_id).for_each(|it| it.is_foreseen.set(true));
+    }
+
+    /// Whether a rollback would undo what prediction writes to the resource of this type.
     pub(crate) fn is_replayed_resource(&self, type_id: TypeId) -> bool {
-        self.resources.entries.iter().any(|it| it.type_id == type_id && it.is_replayed && !it.is_outside())
+        let rewinds = |it: &Entry| it.is_replayed && !it.is_outside() && it.can_be_copied();
+        self.resources.entries.iter().any(|it| it.type_id == type_id && rewinds(it))
     }
 
     /// Gives a private resource its first value, if it has none.

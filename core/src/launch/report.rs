@@ -24,15 +24,14 @@ struct Standing {
     position: [f32; 3],
 }
 
-/// A client that predicts nothing never rolls back, so the last three are zero.
-#[derive(Default, Serialize)]
+#[derive(Serialize)]
 struct Traffic {
     name: String,
     down_bytes_per_second: f64,
     up_bytes_per_second: f64,
     rollbacks: u64,
     corrections_over_1cm: u64,
-    max_correction_m: f64,
+    max_correction_m: f32,
 }
 
 impl Report {
@@ -82,7 +81,9 @@ fn traffic(client: &Client) -> Traffic {
         name: client.name.clone(),
         down_bytes_per_second: per_second(client.stats().bytes_received),
         up_bytes_per_second: per_second(client.stats().bytes_sent),
-        ..Traffic::default()
+        rollbacks: client.stats().rollbacks,
+        corrections_over_1cm: client.stats().corrections_over_1cm,
+        max_correction_m: client.stats().max_correction_m,
     }
 }
 

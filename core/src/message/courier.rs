@@ -230,7 +230,11 @@ impl<'a> Courier<'a> {
                 && self.world.part::<Mail>().subscribing.of_resources.hears(type_id, parcel.kind, !handler.is_manual)
                 && !self.satchel.newcomers.has(Subscriber::Resource(type_id), parcel.kind)
             {
-                self.call_one(parcel, handler, None, Entity::PLACEHOLDER, |world| world.is_replayed_resource(type_id));
+                let is_rewound = self.world.is_predicting() && self.world.is_replayed_resource(type_id);
+                if is_rewound && !handler.is_effect {
+                    self.world.note_resource_write(type_id);
+                }
+                self.call_one(parcel, handler, None, Entity::PLACEHOLDER, |_| is_rewound);
             }
         }
     }

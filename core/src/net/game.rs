@@ -15,7 +15,7 @@ use crate::registry::ComponentType;
 use crate::scene::Scene;
 use crate::{Error, ErrorKind, Result};
 
-type Think = dyn Fn(&mut World, Entity) -> Result<()>;
+pub(super) type Think = dyn Fn(&mut World, Entity) -> Result<()>;
 type Score = dyn Fn(&World, Entity) -> i64;
 
 /// A game: its systems, its scene, and what a player is. `run` plays it, and a [`Lab`](super::Lab) tests it.
@@ -31,6 +31,7 @@ pub struct Game {
     player: Option<(String, InputType)>,
     pub(crate) bot: Option<Rc<Think>>,
     pub(crate) score: Option<Rc<Score>>,
+    pub(super) input_delay: u8,
 }
 
 impl Game {
@@ -45,6 +46,7 @@ impl Game {
             player: None,
             bot: None,
             score: None,
+            input_delay: 0,
         }
     }
 
@@ -81,6 +83,12 @@ impl Game {
             set_if_changed(world, me, input)
         };
         Self { bot: Some(Rc::new(think)), ..self }
+    }
+
+    /// Has each input take effect this many ticks after it is given, 8 at most. Players feel the delay, but are
+    /// corrected less where they push one another: by about half with 2.
+    pub fn input_delay(self, ticks: u8) -> Self {
+        Self { input_delay: ticks.min(8), ..self }
     }
 
     /// A player's score, for the scoreboard. It is asked on clients too, so it should read replicated components.
@@ -123,6 +131,9 @@ impl Game {
         app.world_mut().set_seed(seed);
         app.world_mut().insert_resource(Stats::default());
         remote::install(app.world_mut(), &self.acceptable);
+        if side == Side::Client {
+            app.world_mut().insert_resource(super::Traffic::default());
+        }
         (self.setup)(&mut app);
         app
     }

@@ -71,6 +71,8 @@ macro_rules! ranged {
 
 ranged!(numbers: i8, i16, i32, i64, isize, u8, u16, u32, u64, usize, f32, f64; vectors: Vec2, Vec3, Vec4);
 
+type PutBack = Box<dyn FnOnce(&mut World)>;
+
 /// A game's input, with the type erased.
 #[derive(Clone, Copy)]
 pub(super) struct InputType {
@@ -81,6 +83,8 @@ pub(super) struct InputType {
     pub insert: fn(&mut World, Entity) -> Result<()>,
     /// Writes the entity's input; with no entity, the neutral one.
     pub write: fn(&World, Option<Entity>, &mut Writer<'_>),
+    /// Copies the entity's input, to be put back later.
+    pub keep: fn(&World, Entity) -> Option<PutBack>,
     /// Sets the entity's input, to neutral if there are no words or they are not acceptable. Says whether they were.
     pub set: fn(&mut World, Entity, Option<Reader<'_>>) -> Result<bool>,
 }
@@ -95,6 +99,11 @@ impl InputType {
             write: |world, entity, out| match entity.and_then(|entity| world.get::<I>(entity).ok()) {
                 Some(input) => input.write_input(out),
                 None => I::default().write_input(out),
+            },
+            keep: |world, entity| {
+                let input = world.get::<I>(entity).ok()?.clone();
+                // The entity may have gone meanwhile.
+                Some(Box::new(move |world| _ = set_if_changed(world, entity, input)))
             },
             set: |world, entity, words| {
                 let input = words.map_or_else(|| Some(I::default()), read);

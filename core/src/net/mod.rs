@@ -3,29 +3,34 @@
 //! The server is the authority. Clients send an [`Input`](trait@Input) a tick, and are sent every component that
 //! derives [`Replicate`](trait@Replicate). A [`Lab`] runs both sides over a simulated [`Link`], for tests.
 
+mod bodies;
 mod client;
 mod game;
 mod input;
 mod lab;
 mod players;
+mod predict;
 mod remote;
 mod replicate;
 mod scenes;
 mod server;
+mod traffic;
 mod transport;
 mod varint;
 mod wire;
 
+pub use crate::ecs::Predicted;
 pub(crate) use client::Client;
 pub use game::Game;
 pub use graftwork_macros::{Input, Replicate};
 pub use input::Input;
-pub use lab::{ClientId, Lab};
+pub use lab::{Accuracy, ClientId, Lab, WatchId};
 pub use players::{Connection, Joined, Left, Mine, Owner, Player};
 pub use remote::tag::{ReceivedFrom, SendTo};
-pub use replicate::{Replicate, ServerOnly};
+pub use replicate::{Replicate, ServerOnly, Updated};
 pub use scenes::SceneChanged;
 pub(crate) use server::{MAX_PLAYERS, Recorder, Replay, Server, ServerOptions, is_recording};
+pub use traffic::Traffic;
 pub(crate) use transport::Socket;
 pub use transport::{Link, Stats};
 pub(crate) use wire::control::{check_name, printable};

@@ -130,16 +130,7 @@ pub(super) fn find(game: &super::Game, hash: u64, sources: Vec<Source>) -> Resul
 
 /// The entities of a client's world that the server sent, or that stand in for ones that it will send.
 pub(super) fn from_server(world: &World, ids: &NetIds) -> Vec<Entity> {
-    use super::replicate::words::Writer;
-    use super::replicate::{EXACT, Replicate};
-
-    let reference = |entity: Entity| {
-        let mut words = Vec::new();
-        entity.to_words(&mut Writer::new(&mut words, ids, false), EXACT);
-        words
-    };
-    let nobody = reference(Entity::PLACEHOLDER);
-    world.entities().filter(|&it| world.has::<crate::ecs::Predicted>(it) || reference(it) != nobody).collect()
+    world.entities().filter(|&it| world.has::<crate::ecs::Predicted>(it) || ids.slot(it).is_some()).collect()
 }
 
 fn prefab_instances(world: &World) -> Vec<Entity> {

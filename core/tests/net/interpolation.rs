@@ -16,7 +16,8 @@ fn a_moving_player_never_steps_back_and_rarely_stalls_over_a_bad_link() {
         let (mut lab, walker) = lab(&game(), bad_link().seed(seed));
         let watcher = lab.join("watcher").unwrap();
         steer(&mut lab, walker, towards(1));
-        settle(&mut lab);
+        // Until it is too far away to be predicted.
+        lab.run(180).unwrap();
         let seen = player(lab.client(watcher), "first");
         let path: Vec<_> =
             (0..3600).map(|_| lab.run(1).map(|()| position(lab.client(watcher), seen).x).unwrap()).collect();

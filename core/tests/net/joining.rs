@@ -30,7 +30,7 @@ fn each_client_gets_one_player_that_it_owns_and_sees_the_others() {
     }
     for (client, name) in [(first, "first"), (second, "sécond")] {
         assert_eq!(mine(lab.client(client)), player(lab.client(client), name));
-        assert_eq!((all::<Mine>(lab.client(client)).len(), all::<Controls>(lab.client(client)).len()), (1, 1));
+        assert_eq!(all::<Mine>(lab.client(client)).len(), 1);
         let owner = lab.server().world().get::<Owner>(player(lab.server(), name)).unwrap();
         assert_eq!(lab.server().world().get::<Connection>(owner.0).unwrap().name(), name);
     }

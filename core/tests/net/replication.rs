@@ -159,7 +159,7 @@ fn an_entity_that_is_too_large_is_an_error_and_the_rest_goes_on() {
     let errors: Vec<_> = (0..30).filter_map(|_| lab.run(1).err()).collect();
     assert_eq!(
         errors[0].to_string(),
-        format!("server: entity {whale} is too large to replicate: the limit is 900 bytes and 4096 values")
+        format!("server: entity {whale} is too large to replicate: the limit is 800 bytes and 4096 values")
     );
     assert_eq!(all::<Cargo>(lab.client(client)), [cargo(2, 8)]);
 }

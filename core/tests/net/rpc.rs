@@ -144,7 +144,8 @@ fn a_message_waits_for_an_entity_that_the_client_has_not_shown_and_keeps_its_pla
     let world = lab.client(client).world();
     let [(None, to, news::About(about))] = heard(lab.client(client))[..] else { panic!("one message") };
     assert_eq!((to, world.get::<Health>(about).unwrap()), (To::Entity(about), &Health(77)));
-    assert_eq!(world.resource::<Names>().unwrap().0, ["About", "Text"]);
+    let names = world.resource::<Names>().unwrap().0.iter().filter(|name| !name.starts_with("Updated"));
+    assert!(names.eq(["About", "Text"].iter()));
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::ecs::resources::Held;
+use crate::ecs::resources::{Entry, Held};
 use crate::ecs::storage::Loose;
 use crate::ecs::{Entity, Predicted, With, World};
 use crate::registry::ComponentType;
@@ -66,7 +66,9 @@ impl World {
             let earlier = previous.and_then(|previous| Some((previous.clock, previous.find(entity)?)));
             into.entities.push(self.likeness(entity, earlier, &mut faults));
         }
-        self.save_resources(&mut into.resources, |entry| entry.is_replayed, &mut faults);
+        // Prediction may be about to write one for the first time, so all are saved that can be.
+        let is_wanted = |entry: &Entry| entry.is_replayed && (entry.can_be_copied() || entry.is_foreseen.get());
+        self.save_resources(&mut into.resources, is_wanted, &mut faults);
         (into.tick, into.clock, into.restores) = (tick, self.advance_clock(), self.restores);
         faults.dedup();
         Error::all(faults.into_iter().map(|fault| fault.context("a rollback cannot rewind it")))
@@ -121,7 +123,7 @@ impl World {
         });
         *self.forecast.script.get_mut() = unborn.into();
         // One that could not be copied was reported then, and stays as it is.
-        self.restore_resources(&bookmark.resources, |entry| entry.is_replayed && entry.can_be_copied())?;
+        self.restore_resources(&bookmark.resources, |it| it.is_replayed && it.is_foreseen.get() && it.can_be_copied())?;
         (0..self.forecast.after_rewind.len()).for_each(|index| self.forecast.after_rewind[index](self));
         Ok(reshaped)
     }

@@ -83,14 +83,7 @@ impl World {
         self.forecast.is_on
     }
 
-    /// Runs `work` as the prediction of `tick`, with these random numbers.
-    pub(crate) fn predict<T>(&mut self, tick: u64, random: Random, work: impl FnOnce(&mut World) -> T) -> T {
-        self.begin_predicting(tick, random);
-        let outcome = work(self);
-        self.set_predicting(false);
-        outcome
-    }
-
+    /// What runs from now on is the prediction of `tick`, with these random numbers.
     pub(crate) fn begin_predicting(&mut self, tick: u64, random: Random) {
         self.set_predicting(false);
         (self.forecast.tick, self.forecast.other_random) = (tick, random);

@@ -43,13 +43,13 @@ impl Inbox {
     const MAX_WEIGHT: usize = 1 << 20;
     const PATIENCE_TICKS: u64 = 120;
 
-    /// Takes a reliable message, and says whether it was a parcel for which there is room.
-    pub fn push(&mut self, message: &[u8]) -> bool {
-        let parcel = Parcel::from_bytes(message).filter(|parcel| self.weight + parcel.weight() <= Self::MAX_WEIGHT);
-        let Some(parcel) = parcel else { return false };
+    /// Takes a reliable message if it is a parcel for which there is room, and returns its label.
+    pub fn push(&mut self, message: &[u8]) -> Option<&'static str> {
+        let parcel = Parcel::from_bytes(message).filter(|parcel| self.weight + parcel.weight() <= Self::MAX_WEIGHT)?;
+        let label = parcel.label();
         self.weight += parcel.weight();
         self.parcels.push_back((self.tick + Self::PATIENCE_TICKS, parcel));
-        true
+        Some(label)
     }
 
     /// Lets in what is ready. Call it once before each tick.

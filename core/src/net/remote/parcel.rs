@@ -6,7 +6,7 @@ use super::rpc::RpcType;
 use super::tag::Part;
 use crate::ecs::Entity;
 use crate::net::replicate::ids::NetIds;
-use crate::net::replicate::words::{Reader, Writer};
+use crate::net::replicate::words::Writer;
 use crate::net::replicate::{EXACT, Replicate};
 use crate::net::varint;
 use crate::net::wire::Word;
@@ -109,6 +109,14 @@ pub(in crate::net) struct Parcel {
 }
 
 impl Parcel {
+    /// What it counts as in a client's traffic.
+    pub(in crate::net) fn label(&self) -> &'static str {
+        match self.words[..] {
+            [Content::MESSAGE, ty, ..] => super::rpc::name_of(ty).unwrap_or_default(),
+            _ => "send tag",
+        }
+    }
+
     /// Whether a reliable message is meant to be a parcel.
     pub(in crate::net) fn is_marked(message: &[u8]) -> bool {
         message.first() == Some(&MARK)
@@ -136,7 +144,6 @@ impl Parcel {
 
     /// Whether it mentions an entity that `ids` lacks.
     pub(super) fn mentions_stranger(&self, ids: &NetIds) -> bool {
-        let resolve = |reference: &Word| Entity::from_words(&mut Reader::new(&[*reference], ids), EXACT);
-        self.mentioned.iter().any(|reference| resolve(reference) == Some(Entity::PLACEHOLDER))
+        self.mentioned.iter().any(|&reference| ids.is_yet_to_come(reference))
     }
 }

@@ -1,6 +1,7 @@
 //! Messages that are delivered on the other side.
 
 use std::any::{Any, TypeId};
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::LazyLock;
 
 use super::count_dropped;
@@ -66,15 +67,22 @@ fn find(type_id: TypeId) -> Option<(usize, &'static RpcType)> {
     TYPES.iter().copied().enumerate().find(|(_, ty)| ty.type_id == type_id)
 }
 
+pub(super) fn name_of(index: i64) -> Option<&'static str> {
+    Some(TYPES.get(usize::try_from(index).ok()?)?.name.short())
+}
+
 /// The name and layout of each, for the handshake.
 pub(in crate::net) fn layouts() -> impl Iterator<Item = (String, u64)> {
     TYPES.iter().map(|ty| (ty.name.path(), ty.layout))
 }
 
-/// Takes every RPC out of the post.
+/// Takes every RPC out of the post. Those that a replay sends again are dropped.
 pub(super) fn take(world: &mut World) -> Vec<Outgoing> {
     let letters = world.take_waiting(|type_id| find(type_id).is_some());
     let outgoing = letters.into_iter().filter_map(|letter| {
+        let mut key = DefaultHasher::new();
+        ((*letter.message).type_id(), letter.sender, letter.receiver).hash(&mut key);
+        world.is_first_time(key.finish()).then_some(())?;
         let outgoing = address(world, letter);
         if outgoing.is_none() {
             count_dropped(world);

@@ -162,7 +162,8 @@ pub(super) fn take(world: &mut World) -> Vec<Outgoing> {
             world.report(error.context(format_args!("cannot send entity {entity}")));
             count_dropped(world);
         });
-        outgoing.ok()
+        // A replay spawns the same entity again.
+        outgoing.ok().filter(|_| world.is_first_time(entity.to_bits()))
     });
     outgoing.collect()
 }

@@ -5,9 +5,13 @@ use std::cmp::Reverse;
 use std::marker::PhantomData;
 use std::sync::OnceLock;
 
+use glam::Vec3;
+
 use super::words::{Reader, Writer};
-use super::{EXACT, Replicate};
+use super::{EXACT, Replicate, Updated, optional};
 use crate::ecs::{Component, Entity, World};
+use crate::message::To;
+use crate::net::wire::Word;
 use crate::registry::ComponentType;
 use crate::spatial::Transform;
 use crate::{Error, ErrorKind, Result};
@@ -18,18 +22,22 @@ type Visitor<'a> = &'a mut dyn FnMut(Entity, Encoder<'_>);
 
 /// One replicated component type, with the type erased.
 pub struct ReplicatedType {
-    pub(super) component: &'static ComponentType,
+    pub(in crate::net) component: &'static ComponentType,
     layout: u64,
-    pub(super) blends: bool,
+    pub(in crate::net) blends: bool,
     carries_base: fn(TypeId) -> bool,
     /// The derived types whose words include this one's, by their places in the catalog.
-    pub(super) carriers: Vec<usize>,
+    pub(in crate::net) carriers: Vec<usize>,
     /// Visits every instance, also those that are the base of another component.
-    pub(super) each: fn(&World, Visitor<'_>),
-    pub(super) has: fn(&World, Entity) -> bool,
-    pub(super) set: fn(&mut World, Entity, &mut Reader<'_>) -> Result<()>,
-    pub(super) blend: fn(&mut World, Entity, [Reader<'_>; 2], f32) -> Result<()>,
-    pub(super) remove: fn(&mut World, Entity) -> Result<()>,
+    pub(in crate::net) each: fn(&World, Visitor<'_>),
+    /// Writes the entity's instance, and says whether it has one.
+    pub(in crate::net) encode: fn(&World, Entity, &mut Writer<'_>) -> bool,
+    /// Sends the entity an [`Updated`].
+    pub(in crate::net) announce: fn(&mut World, Entity),
+    pub(in crate::net) has: fn(&World, Entity) -> bool,
+    pub(in crate::net) set: fn(&mut World, Entity, &mut Reader<'_>) -> Result<()>,
+    pub(in crate::net) blend: fn(&mut World, Entity, [Reader<'_>; 2], f32) -> Result<()>,
+    pub(in crate::net) remove: fn(&mut World, Entity) -> Result<()>,
 }
 
 impl ReplicatedType {
@@ -45,6 +53,8 @@ impl ReplicatedType {
                     .view::<(Entity, &T)>()
                     .for_each(|(entity, value)| visit(entity, &|out| value.to_words(out, EXACT)));
             },
+            encode: |world, entity, out| optional::<T>(world, entity).map(|it| it.to_words(out, EXACT)).is_some(),
+            announce: |world, entity| world.send(None, To::Entity(entity), Updated::<T>(PhantomData)),
             has: |world, entity| world.has::<T>(entity),
             set: set::<T>,
             blend: |world, entity, [mut from, mut to], progress| {
@@ -57,6 +67,57 @@ impl ReplicatedType {
             remove: |world, entity| world.remove::<T>(entity),
         }
     }
+
+    /// Its words are the scale alone, and exact, since it shapes colliders.
+    fn of_transform() -> Self {
+        Self {
+            each: |world, visit| {
+                world
+                    .view::<(Entity, &Transform)>()
+                    .for_each(|(entity, it)| visit(entity, &|out| write_scale(it, out)));
+            },
+            encode: |world, entity, out| optional(world, entity).map(|it| write_scale(it, out)).is_some(),
+            announce: |_, _| (),
+            set: |world, entity, from| {
+                let scale = read_scale(from)?;
+                match optional::<Transform>(world, entity) {
+                    Some(now) if now.scale == scale => Ok(()),
+                    Some(_) => world.get_mut::<Transform>(entity).map(|now| now.scale = scale),
+                    None => world.replace(entity, Transform::IDENTITY.with_scale(scale)),
+                }
+            },
+            blend: |world, entity, [mut from, mut to], progress| {
+                let (from, to) = (read_scale(&mut from)?, read_scale(&mut to)?);
+                world.get_mut::<Transform>(entity).map(|now| now.scale.blend_between(&from, &to, progress))
+            },
+            ..Self::of::<Transform>()
+        }
+    }
+
+    /// Whether the entity's instance travels inside the words of a derived type.
+    pub(in crate::net) fn is_carried(&self, world: &World, entity: Entity) -> bool {
+        self.carriers.iter().any(|&derived| (catalog()[derived].has)(world, entity))
+    }
+}
+
+/// Zero words cost nothing, and most scales are 1.
+const ONE_BITS: Word = 1.0_f32.to_bits() as Word;
+
+fn write_scale(transform: &Transform, out: &mut Writer<'_>) {
+    transform.scale.to_array().into_iter().for_each(|part| out.word(Word::from(part.to_bits()) - ONE_BITS));
+}
+
+fn read_scale(from: &mut Reader<'_>) -> Result<Vec3> {
+    let mut part = || Some(f32::from_bits(from.word()?.wrapping_add(ONE_BITS) as u32));
+    let mut scale = || Some(Vec3::new(part()?, part()?, part()?));
+    scale().ok_or_else(|| Error::new(ErrorKind::Invalid, "the server sent a `Transform` that makes no sense"))
+}
+
+/// The place of `Transform` in the catalog, and its entry.
+pub(in crate::net) fn transform_part() -> (usize, &'static ReplicatedType) {
+    static PLACE: OnceLock<Option<usize>> = OnceLock::new();
+    let place = PLACE.get_or_init(|| catalog().iter().position(|ty| ty.component == ComponentType::of::<Transform>()));
+    place.map(|place| (place, &catalog()[place])).expect("the catalog always has it")
 }
 
 fn set<T: Replicate + Component>(world: &mut World, entity: Entity, from: &mut Reader<'_>) -> Result<()> {
@@ -76,11 +137,11 @@ fn decode<T: Replicate + Component>(from: &mut Reader<'_>) -> Result<T> {
 }
 
 /// Derived types come before their bases, so that a client makes the one before it writes to the other.
-pub(super) fn catalog() -> &'static [ReplicatedType] {
+pub(in crate::net) fn catalog() -> &'static [ReplicatedType] {
     static CATALOG: OnceLock<Vec<ReplicatedType>> = OnceLock::new();
     CATALOG.get_or_init(|| {
         let derived = inventory::iter::<Registration>().filter_map(|registration| (registration.0)());
-        let mut types: Vec<_> = derived.chain([ReplicatedType::of::<Transform>()]).collect();
+        let mut types: Vec<_> = derived.chain([ReplicatedType::of_transform()]).collect();
         types.sort_by_key(|ty| {
             let depth = std::iter::successors(ty.component.base(), |base| base.base()).count();
             (Reverse(depth), ty.component.name(), ty.layout)

@@ -1,20 +1,24 @@
 //! From a server's world to words, and from words to a client's world.
 
+pub(super) mod activity;
 pub(super) mod capture;
 pub(super) mod catalog;
 pub(super) mod ids;
 pub(super) mod mirror;
-mod state;
+pub(super) mod pose;
+pub(super) mod state;
 #[cfg(test)]
 mod tests;
 mod values;
 pub(super) mod words;
 
 use std::any::TypeId;
+use std::marker::PhantomData;
 
 use words::{Reader, Writer};
 
-use crate::Component;
+use crate::ecs::{Entity, World};
+use crate::{Component, Message};
 
 /// A value that a server sends to its clients. Derive it: a component that does is replicated with no more said.
 ///
@@ -71,6 +75,28 @@ pub trait Replicate: Sized + 'static {
 /// Keeps an entity of the server's from its clients.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct ServerOnly;
+
+/// On a client, sent to an entity when the server has given it a `T`, or another value of it. Hear it with
+/// `#[on(effect)]`.
+#[derive(Message)]
+pub struct Updated<T: 'static>(PhantomData<fn() -> T>);
+
+impl<T> Clone for Updated<T> {
+    fn clone(&self) -> Self {
+        Self(PhantomData)
+    }
+}
+
+impl<T> std::fmt::Debug for Updated<T> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Updated<{}>", std::any::type_name::<T>())
+    }
+}
+
+/// Asks first, because the error of a failed `get` allocates.
+pub(super) fn optional<T: crate::ecs::Component>(world: &World, entity: Entity) -> Option<&T> {
+    world.has::<T>(entity).then(|| world.get::<T>(entity).ok())?
+}
 
 /// The step of a value that is not rounded.
 pub const EXACT: f64 = 0.0;

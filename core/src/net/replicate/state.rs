@@ -7,6 +7,9 @@
 //! | 1, name, count, indices | the root of a prefab, and which of its members are gone |
 //! | 2, root, index | another member of a prefab |
 //! | type, count, words | a component, by its place in the catalog; repeated, in that order |
+//!
+//! A `Transform`'s part holds only its scale, since the pose travels beside the words. A client that predicts the
+//! entity also gets *extras*: its counted activity, and then its player's inputs.
 
 use super::catalog::catalog;
 use super::ids::{NOBODY, NetIds};
@@ -17,7 +20,7 @@ use crate::scene::FromPrefab;
 
 /// What an entity is to the client that is being told of it.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Role {
+pub(in crate::net) enum Role {
     Foreign,
     Owned,
     /// Owned, and has the input component.
@@ -26,20 +29,20 @@ pub(super) enum Role {
 
 /// How a client comes by the entity, as the server knows it.
 #[derive(Clone, Copy)]
-pub(super) enum Source<'a> {
+pub(in crate::net) enum Source<'a> {
     Plain,
     Root(&'a FromPrefab),
     Member { root: Entity, index: usize },
 }
 
 /// The same, as a client reads it.
-pub(super) enum Origin<'a> {
+pub(in crate::net) enum Origin<'a> {
     Plain,
     Root { name: (usize, &'a [Word]), gone: &'a [Word] },
     Member { root: Word, index: usize },
 }
 
-pub(super) struct Header<'a> {
+pub(in crate::net) struct Header<'a> {
     pub generation: u32,
     pub role: Role,
     pub parent: Word,
@@ -47,7 +50,7 @@ pub(super) struct Header<'a> {
     parts: &'a [Word],
 }
 
-pub(super) fn write_header(
+pub(in crate::net) fn write_header(
     words: &mut Vec<Word>,
     ids: &NetIds,
     slot: usize,
@@ -69,24 +72,43 @@ pub(super) fn write_header(
     }
 }
 
-pub(super) fn write_part(words: &mut Vec<Word>, ty: usize, write: impl FnOnce(&mut Vec<Word>)) {
+pub(in crate::net) fn write_part(words: &mut Vec<Word>, ty: usize, write: impl FnOnce(&mut Vec<Word>)) {
     words.push(ty as Word);
     counted(words, write);
 }
 
-fn counted(words: &mut Vec<Word>, write: impl FnOnce(&mut Vec<Word>)) {
+pub(in crate::net) fn counted(words: &mut Vec<Word>, write: impl FnOnce(&mut Vec<Word>)) {
     let count_at = words.len();
     words.push(0);
     write(words);
     words[count_at] = (words.len() - count_at - 1) as Word;
 }
 
+/// The activity, and the inputs.
+pub(in crate::net) fn split_extras(extras: &[Word]) -> (&[Word], &[Word]) {
+    let mut from = Reader::new(extras, NetIds::NONE);
+    from.counted().map(|activity| (activity, from.rest())).unwrap_or_default()
+}
+
 impl<'a> Header<'a> {
+    pub fn role(words: &[Word]) -> Option<Role> {
+        [Role::Foreign, Role::Owned, Role::Steered].get(usize::try_from(*words.get(1)?).ok()?).copied()
+    }
+
+    /// The generation and the parent, without which two poses cannot be blended.
+    pub fn frame(words: &[Word]) -> [Option<&Word>; 2] {
+        [words.first(), words.get(2)]
+    }
+
+    pub fn all_parts(&self) -> &'a [Word] {
+        self.parts
+    }
+
     /// `None` unless the header is sound, and the parts are whole and of known types.
     pub fn read(words: &'a [Word]) -> Option<Self> {
         let mut from = Reader::new(words, NetIds::NONE);
         let generation = from.word()?.try_into().ok()?;
-        let role = *[Role::Foreign, Role::Owned, Role::Steered].get(from.index()?)?;
+        let role = from.word().and(Self::role(words))?;
         let parent = from.word()?;
         let origin = match from.word()? {
             0 => Origin::Plain,

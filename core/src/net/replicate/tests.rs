@@ -7,14 +7,14 @@ use super::catalog::catalog;
 use super::mirror::Mirror;
 use super::state::write_part;
 use crate::Component;
-use crate::ecs::World;
+use crate::app::App;
 use crate::net::Input;
 use crate::net::input::InputType;
-use crate::net::wire::bits::{BitReader, BitWriter};
-use crate::net::wire::history::{History, State};
-use crate::net::wire::receiver::SnapshotReceiver;
-use crate::net::wire::sender::SnapshotSender;
-use crate::net::wire::{SNAPSHOT_INTERVAL, Word};
+use crate::net::predict::Predictor;
+use crate::net::wire::Word;
+use crate::net::wire::history::{History, Standing, State};
+use crate::net::wire::motion::{Momentum, Pose};
+use crate::net::wire::tests::pair::Pair;
 use crate::scene::Scene;
 
 const SLOTS: usize = 5;
@@ -23,7 +23,7 @@ const SLOTS: usize = 5;
 struct Nod;
 
 /// Near enough to a sound state to get past the first checks: cycles of parents, members claimed twice, and so on.
-fn state() -> impl Strategy<Value = Vec<Word>> {
+fn words() -> impl Strategy<Value = Vec<Word>> {
     let reference = || 0..=SLOTS as Word;
     let origin = prop_oneof![
         Just(vec![0]),
@@ -39,29 +39,62 @@ fn state() -> impl Strategy<Value = Vec<Word>> {
     })
 }
 
+/// Half of them ask to be predicted, with any pose, speed, activity and inputs.
+fn state() -> impl Strategy<Value = State> {
+    let word = || prop_oneof![4 => -1..8_i64, 1 => any::<Word>()];
+    let triple = || [word(), word(), word()];
+    let motion = (triple(), 0..4_u8, triple(), triple(), triple(), any::<u8>());
+    (words(), motion, vec(word(), 0..30), vec(word(), 0..6), any::<bool>()).prop_map(
+        |(words, motion, activity, inputs, is_predicted)| {
+            let (position, omitted, rotation, linear, angular, calm) = motion;
+            State {
+                words,
+                pose: Pose { position, omitted, rotation },
+                momentum: Momentum { linear, angular, calm },
+                extras: [vec![activity.len() as Word], activity, inputs].concat(),
+                standing: if is_predicted { Standing::Everybody } else { Standing::Nobody },
+                ..State::default()
+            }
+        },
+    )
+}
+
+const LEVEL: &str = if cfg!(feature = "physics") {
+    r#"(version: 1, prefabs: [(
+        name: "p",
+        components: { "Transform": (), "RigidBody": (), "Collider": (shape: Ball(radius: 1)) },
+        children: [(name: "a"), (name: "b")],
+    )])"#
+} else {
+    r#"(version: 1, prefabs: [(name: "p", children: [(name: "a"), (name: "b")])])"#
+};
+
 proptest! {
     #[test]
     fn whatever_states_arrive_the_client_ends_clean_once_they_are_withdrawn(
         rounds in vec(vec((0..SLOTS, state()), 0..6), 1..12),
     ) {
-        let mut world = World::new();
-        let level = r#"(version: 1, prefabs: [(name: "p", children: [(name: "a"), (name: "b")])])"#;
-        Scene::from_ron(level).unwrap().spawn(&mut world).unwrap();
-        let mut mirror = Mirror::new(&[], InputType::of::<Nod>());
-        let (mut history, mut receiver) = (History::default(), SnapshotReceiver::default());
-        let mut sender = SnapshotSender::new(0, &history);
-        let withdrawal = (0..SLOTS).map(|slot| (slot, Vec::new())).collect();
-        for (round, states) in (1..).zip(rounds.into_iter().chain([withdrawal])) {
-            for (slot, words) in states {
-                history.publish(slot, &mut State { words, ..State::default() }).unwrap();
+        let (mut app, input) = (App::new(), InputType::of::<Nod>());
+        #[cfg(feature = "physics")]
+        app.add_module(crate::physics::Physics::default());
+        Scene::from_ron(LEVEL).unwrap().spawn(app.world_mut()).unwrap();
+        app.start().unwrap();
+        let mut mirror = Mirror::new(app.world(), &[], input);
+        let mut predictor = Predictor::new(app.world_mut(), &mirror, input, 0);
+        let mut pair = Pair::new(History::default());
+        let withdrawal = (0..SLOTS).map(|slot| (slot, State::default())).collect();
+        for states in rounds.into_iter().chain([withdrawal]).chain(vec![Vec::new(); 8]) {
+            states.into_iter().for_each(|(slot, state)| pair.set_state(slot, state));
+            pair.exchange();
+            predictor.reconcile(&mut app, &mut mirror, &mut pair.receiver);
+            mirror.play(app.world_mut(), &mut pair.receiver, pair.tick as f64 - 1.0);
+            for tick in predictor.present() + 1..=pair.tick + 4 {
+                prop_assert!(predictor.reach(&mut app, &mirror, tick));
+                _ = app.begin_tick();
+                predictor.advance(&mut app, &mut mirror);
+                _ = app.end_tick();
             }
-            let mut packet = BitWriter::default();
-            sender.write(round * SNAPSHOT_INTERVAL, &history, &mut packet);
-            let tick = receiver.read(&mut BitReader::new(packet.bytes())).unwrap() as f64;
-            sender.acknowledge(receiver.ack());
-            mirror.play(&mut world, &mut receiver, tick - 1.0);
-            mirror.play(&mut world, &mut receiver, tick);
         }
-        prop_assert_eq!(world.len(), 0);
+        prop_assert_eq!(app.world().len(), 0);
     }
 }

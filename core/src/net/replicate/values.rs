@@ -46,7 +46,7 @@ macro_rules! floats {
 
             #[inline]
             fn to_words(&self, out: &mut Writer<'_>, step: f64) {
-                out.word(if step == EXACT { self.to_bits() as Word } else { (f64::from(*self) / step).round() as Word });
+                if step == EXACT { out.word(self.to_bits() as Word) } else { out.rounded((f64::from(*self) / step).round() as Word) }
             }
 
             #[inline]

@@ -9,11 +9,23 @@ pub struct Writer<'a> {
     words: &'a mut Vec<Word>,
     ids: &'a NetIds,
     for_owner: bool,
+    rounded: Option<&'a mut Vec<u32>>,
 }
 
 impl<'a> Writer<'a> {
     pub(in crate::net) fn new(words: &'a mut Vec<Word>, ids: &'a NetIds, for_owner: bool) -> Self {
-        Self { words, ids, for_owner }
+        Self { words, ids, for_owner, rounded: None }
+    }
+
+    /// Has it list the positions of the words that are rounded.
+    pub(in crate::net) fn noting(self, rounded: &'a mut Vec<u32>) -> Self {
+        Self { rounded: Some(rounded), ..self }
+    }
+
+    #[inline]
+    pub(super) fn rounded(&mut self, word: Word) {
+        self.rounded.iter_mut().for_each(|rounded| rounded.push(self.words.len() as u32));
+        self.word(word);
     }
 
     /// Appends one word.
@@ -29,11 +41,11 @@ impl<'a> Writer<'a> {
         self.for_owner
     }
 
-    pub(super) fn entity(&mut self, entity: Entity) {
+    pub(in crate::net) fn entity(&mut self, entity: Entity) {
         self.word(self.ids.reference(entity));
     }
 
-    pub(super) fn text(&mut self, text: &str) {
+    pub(in crate::net) fn text(&mut self, text: &str) {
         self.word(text.len() as Word);
         for chunk in text.as_bytes().chunks(size_of::<Word>()) {
             let mut bytes = [0; size_of::<Word>()];
@@ -70,12 +82,12 @@ impl<'a> Reader<'a> {
         self.word().filter(|word| matches!(word, 0 | 1)).map(|word| word == 1)
     }
 
-    pub(super) fn index(&mut self) -> Option<usize> {
+    pub(in crate::net) fn index(&mut self) -> Option<usize> {
         self.word()?.try_into().ok()
     }
 
     /// A count, then that many words.
-    pub(super) fn counted(&mut self) -> Option<&'a [Word]> {
+    pub(in crate::net) fn counted(&mut self) -> Option<&'a [Word]> {
         let count = self.index()?;
         self.words.split_off(..count)
     }
@@ -85,7 +97,7 @@ impl<'a> Reader<'a> {
     }
 
     /// An entity that this side does not have reads as one that is not alive.
-    pub(super) fn entity(&mut self) -> Option<Entity> {
+    pub(in crate::net) fn entity(&mut self) -> Option<Entity> {
         let reference = self.word()?;
         let entity = self.ids.resolve(reference);
         self.met_stranger |= entity.is_none() && reference != NOBODY;
@@ -93,12 +105,22 @@ impl<'a> Reader<'a> {
     }
 
     /// The words of a text, for [`unpack_text`].
-    pub(super) fn packed_text(&mut self) -> Option<(usize, &'a [Word])> {
+    pub(in crate::net) fn packed_text(&mut self) -> Option<(usize, &'a [Word])> {
         let len = self.index()?;
         Some((len, self.words.split_off(..len.div_ceil(size_of::<Word>()))?))
     }
 }
 
-pub(super) fn unpack_text((len, words): (usize, &[Word])) -> Option<String> {
+pub(in crate::net) fn unpack_text((len, words): (usize, &[Word])) -> Option<String> {
     String::from_utf8(words.iter().flat_map(|word| word.to_le_bytes()).take(len).collect()).ok()
+}
+
+/// Whether a client's `own` words are those that were `sent`. It starts from values that were rounded, so those at
+/// the `rounded` positions, which come in order, may be one step off.
+pub(in crate::net) fn agree(own: &[Word], rounded: impl IntoIterator<Item = u32>, sent: &[Word]) -> bool {
+    let mut rounded = rounded.into_iter();
+    let is_close = |(position, (own, sent)): (u32, (&Word, &Word))| {
+        own == sent || own.abs_diff(*sent) == 1 && rounded.find(|&it| it >= position) == Some(position)
+    };
+    own.len() == sent.len() && (0..).zip(own.iter().zip(sent)).all(is_close)
 }

@@ -3,19 +3,22 @@
 
 use super::journal::{Event, Inputs};
 use super::offer;
+use super::sight::View;
 use crate::app::App;
 use crate::ecs::{Entity, Side, World, at_or_default};
 use crate::message::To;
-use crate::net::ReceivedFrom;
 use crate::net::game::Game;
 use crate::net::input::InputType;
 use crate::net::players::{Connection, Joined, Left, Owner, Player};
 use crate::net::remote::{self, Admission, Audience, Outgoing, Parcel};
-use crate::net::replicate::capture::{Capture, optional};
+use crate::net::replicate::capture::Capture;
+use crate::net::replicate::optional;
 use crate::net::replicate::words::Reader;
 use crate::net::scenes::{Level, NextScene};
 use crate::net::transport::Peer;
-use crate::net::wire::SNAPSHOT_INTERVAL;
+use crate::net::wire::interest::Interest;
+use crate::net::wire::{SNAPSHOT_INTERVAL, Word};
+use crate::net::{ReceivedFrom, bodies, predict};
 use crate::scene::Scene;
 use crate::{Error, Result};
 
@@ -23,6 +26,7 @@ use crate::{Error, Result};
 struct Seat {
     connection: Entity,
     name: String,
+    view: View,
 }
 
 pub(in crate::net) struct Authority {
@@ -39,6 +43,8 @@ pub(in crate::net) struct Authority {
     pub parcels: Vec<(Audience, Parcel)>,
     /// The events since it was last emptied, if anybody records them.
     pub journal: Option<Vec<Event>>,
+    /// By peer, the changes of input that are still to come. Only snapshots hold them, never the world.
+    pub upcoming: Vec<Vec<Word>>,
     /// By peer.
     seats: Vec<Option<Seat>>,
     player_prefab: String,
@@ -46,6 +52,7 @@ pub(in crate::net) struct Authority {
     /// These wait for the next snapshot, which gives new entities their ids.
     unsent: Vec<Outgoing>,
     steered: Vec<(Entity, Owner)>,
+    lags: Vec<(Entity, Peer, Word)>,
 }
 
 impl Authority {
@@ -63,11 +70,13 @@ impl Authority {
             refused_inputs: Vec::new(),
             parcels: Vec::new(),
             journal: None,
+            upcoming: Vec::new(),
             seats: Vec::new(),
             player_prefab: player_prefab.to_owned(),
             arrived: Vec::new(),
             unsent: Vec::new(),
             steered: Vec::new(),
+            lags: Vec::new(),
         })
     }
 
@@ -91,11 +100,16 @@ impl Authority {
         Some(self.seats.get(peer)?.as_ref()?.connection)
     }
 
+    pub fn interest(&self, peer: Peer) -> Option<&Interest> {
+        Some(&self.seats.get(peer)?.as_ref()?.view.interest)
+    }
+
     fn run_tick(&mut self, inputs: &Inputs) -> Result<()> {
         self.tick += 1;
+        bodies::prepare(self.app.world_mut());
         let steered = self.apply_inputs(inputs);
         self.admit_parcels();
-        let ticked = self.app.tick();
+        let ticked = self.tick_app();
         self.collect_outgoing();
         let changed = match NextScene::take(self.app.world_mut()) {
             Some(NextScene::Named(name)) => self.game.scene_named(&name).cloned().and_then(|it| self.change_scene(&it)),
@@ -107,6 +121,16 @@ impl Authority {
         Error::all([steered, ticked, changed, captured, reported].into_iter().filter_map(Result::err))
     }
 
+    /// The stages that clients predict draw the random numbers that they do.
+    fn tick_app(&mut self) -> Result<()> {
+        self.app.begin_tick()?;
+        let own = self.app.world().random().clone();
+        self.app.world_mut().set_random(predict::random_of(self.level.seed, self.tick));
+        self.app.simulate();
+        self.app.world_mut().set_random(own);
+        self.app.end_tick()
+    }
+
     /// An input names no entity: it goes to whatever its connection owns, so nobody can steer another's.
     fn apply_inputs(&mut self, inputs: &Inputs) -> Result<()> {
         let world = self.app.world_mut();
@@ -116,11 +140,17 @@ impl Authority {
         self.steered.retain(|&(entity, _)| (self.input.has)(world, entity));
         for &(entity, owner) in &self.steered {
             let peer = optional::<Connection>(world, owner.0).map(|connection| connection.peer);
-            let words = peer.and_then(|peer| inputs.get(peer));
+            let (lag, words) = peer.and_then(|peer| inputs.get(peer)?.split_last()).unzip();
             if !(self.input.set)(world, entity, words.map(|words| Reader::new(words, &self.capture.ids)))? {
                 self.refused_inputs.extend(peer);
             }
+            self.lags.extend(peer.map(|peer| (entity, peer, lag.copied().unwrap_or(0))));
         }
+        let dt = world.dt();
+        let sight = |(entity, peer, lag): (_, Peer, _)| {
+            Some((entity, self.seats.get(peer)?.as_ref()?.view.sight(self.tick, lag, dt)))
+        };
+        bodies::set_sights(world, self.lags.drain(..).filter_map(sight));
         Ok(())
     }
 
@@ -143,9 +173,19 @@ impl Authority {
 
     /// Brings the capture up to date for a snapshot. It does so even for nobody, as a replay may have a watcher.
     fn capture_world(&mut self) -> Result<()> {
-        let captured = self.capture.update(self.app.world());
+        let world = self.app.world_mut();
+        let enlisted = self.capture.enlist(world);
+        bodies::restart(world, &self.capture.ids, self.tick);
+        // The views can then reuse their lists.
+        bodies::set_sights(world, std::iter::empty());
+        let upcoming = |connection| {
+            let peer = optional::<Connection>(world, connection).map(|connection| connection.peer);
+            peer.and_then(|peer| self.upcoming.get(peer)).map_or(&[][..], |words| words)
+        };
+        let captured = self.capture.update(world, &upcoming);
+        self.seats.iter_mut().flatten().for_each(|seat| seat.view.update(&self.capture));
         self.seal_parcels();
-        captured
+        Error::all([enlisted, captured].into_iter().filter_map(Result::err))
     }
 
     fn seal_parcels(&mut self) {
@@ -161,6 +201,7 @@ impl Authority {
         let entered = enter(world, scene, next, Some(&self.level), self.input).map_err(failed)?;
         self.seal_parcels();
         (self.level, self.capture) = entered;
+        self.seats.iter_mut().flatten().for_each(|seat| seat.view = View::new(seat.connection, &self.capture));
         self.level.announce(self.app.world_mut(), &self.game);
         let connections: Vec<_> = self.seats.iter().flatten().map(|seat| seat.connection).collect();
         for connection in connections {
@@ -177,7 +218,8 @@ impl Authority {
         let connection = self.app.world_mut().spawn(connection);
         let player = self.spawn_player(connection)?;
         self.app.world_mut().send(None, To::All, Joined { connection, player });
-        *at_or_default(&mut self.seats, peer) = Some(Seat { connection, name: name.to_owned() });
+        *at_or_default(&mut self.seats, peer) =
+            Some(Seat { connection, name: name.to_owned(), view: View::new(connection, &self.capture) });
         tracing::info!("{name} joined");
         Ok(())
     }
@@ -198,7 +240,7 @@ impl Authority {
     }
 
     fn unseat(&mut self, peer: Peer) {
-        if let Some(Seat { connection, name }) = self.seats.get_mut(peer).and_then(Option::take) {
+        if let Some(Seat { connection, name, .. }) = self.seats.get_mut(peer).and_then(Option::take) {
             tracing::info!("{name} left");
             // The next to get this peer's place must not be taken for their sender.
             self.arrived.retain(|(from, _)| *from != peer);

@@ -10,6 +10,7 @@ use crate::net::remote::{Parcel, Throttle};
 use crate::net::transport::{Peer, SILENCE};
 use crate::net::wire::control::{self, Manifest, ToClient, ToServer, check_name};
 use crate::net::wire::inputs::InputReceiver;
+use crate::net::wire::interest::Interest;
 use crate::net::wire::sender::SnapshotSender;
 
 /// How many of the scenes that it has changed to a server still lets a client start with.
@@ -54,6 +55,8 @@ pub(super) struct Playing {
 pub(super) struct Streams {
     pub inputs: InputReceiver,
     pub snapshots: SnapshotSender,
+    /// Of one who watches a replay. A player's is part of the game.
+    pub watcher: Option<Interest>,
 }
 
 impl Session {
@@ -118,6 +121,8 @@ impl Server {
 
     /// Asks a client to make the present scene. It has answered any welcome before this one.
     fn welcome(&mut self, peer: Peer) -> Result<(), String> {
+        // Sealed later, they would count as being of the new scene.
+        self.seal_snapshots();
         let guest = match &mut self.sessions[peer] {
             Session::Waiting { step: Step::Welcomed(guest), .. } => guest,
             Session::Playing(playing) => &mut playing.guest,
@@ -151,8 +156,10 @@ impl Server {
         let Some(playing) = self.sessions[peer].playing().filter(|playing| playing.guest.offered == number) else {
             return self.welcome(peer);
         };
-        let snapshots = SnapshotSender::new(playing.connection.to_bits(), &self.authority.capture.history);
-        playing.streams = Some(Streams { inputs: InputReceiver::default(), snapshots });
+        let history = &self.authority.capture.history;
+        let watcher = self.is_replay.then(|| Interest::new(playing.connection.to_bits(), history));
+        playing.streams =
+            Some(Streams { inputs: InputReceiver::default(), snapshots: SnapshotSender::new(history), watcher });
         Ok(())
     }
 

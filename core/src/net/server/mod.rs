@@ -5,6 +5,7 @@ mod journal;
 mod lobby;
 mod offer;
 mod recording;
+mod sight;
 #[cfg(test)]
 mod tests;
 
@@ -21,11 +22,12 @@ pub(crate) use recording::{Recorder, Replay, is_recording};
 use super::game::{Game, tick_length};
 use super::remote::{self, Audience};
 use super::transport::{Arrival, Outbox, Peer, ServerEndpoint, Stats};
-use super::wire::SNAPSHOT_INTERVAL;
 use super::wire::bits::BitWriter;
 use super::wire::control::Manifest;
 use super::wire::inputs::Rejected;
+use super::wire::{SNAPSHOT_INTERVAL, Word};
 use crate::app::App;
+use crate::ecs::{Entity, at_or_default};
 use crate::scene::Scene;
 use crate::{Error, Result};
 
@@ -55,8 +57,30 @@ pub(crate) struct Server {
     unspent: Duration,
     packet: BitWriter,
     inputs: Inputs,
+    /// Packets wait here on either side of the ticks, so that those can be timed apart from encryption.
+    opened: Packets,
+    unsealed: Packets,
     /// Whether a recording drives the game, so that clients only watch.
     is_replay: bool,
+}
+
+#[derive(Default)]
+struct Packets {
+    bytes: Vec<u8>,
+    ends: Vec<(Peer, usize)>,
+}
+
+impl Packets {
+    fn push(&mut self, peer: Peer, packet: &[u8]) {
+        self.bytes.extend_from_slice(packet);
+        self.ends.push((peer, self.bytes.len()));
+    }
+
+    fn drain(&mut self, mut take: impl FnMut(Peer, &[u8])) {
+        let mut start = 0;
+        self.ends.drain(..).for_each(|(peer, end)| take(peer, &self.bytes[std::mem::replace(&mut start, end)..end]));
+        self.bytes.clear();
+    }
 }
 
 impl Server {
@@ -72,6 +96,8 @@ impl Server {
             unspent: Duration::ZERO,
             packet: BitWriter::default(),
             inputs: Inputs::default(),
+            opened: Packets::default(),
+            unsealed: Packets::default(),
             is_replay: false,
             authority,
         })
@@ -94,7 +120,22 @@ impl Server {
     }
 
     pub fn outbox(&mut self) -> &mut Outbox {
+        self.seal_snapshots();
         &mut self.endpoint.outbox
+    }
+
+    pub(super) fn slot_of(&self, entity: Entity) -> Option<usize> {
+        self.authority.capture.ids.slot(entity)
+    }
+
+    pub(super) fn reference_to(&self, entity: Entity) -> Word {
+        self.authority.capture.ids.reference(entity)
+    }
+
+    /// How many snapshots to the client at `address` have had the entity.
+    pub(super) fn sends(&self, address: SocketAddr, entity: Entity) -> Option<u64> {
+        let Session::Playing(playing) = &self.sessions[self.endpoint.peer_at(address)?] else { return None };
+        Some(playing.streams.as_ref()?.snapshots.sends(self.slot_of(entity)?))
     }
 
     pub fn receive(&mut self, from: SocketAddr, datagram: &mut [u8]) {
@@ -103,14 +144,25 @@ impl Server {
             Arrival::Connected(peer) => self.greet(peer),
             Arrival::Goodbye(peer) => self.end_session(peer),
             Arrival::Messages(peer) => self.answer_messages(peer),
-            Arrival::Packet(peer, packet) => self.take_inputs(peer, packet),
+            Arrival::Packet(peer, packet) => self.opened.push(peer, packet),
         }
     }
 
     /// Runs the ticks that are due. An error is the game's own, and the server can go on after it.
     pub fn update(&mut self, elapsed: Duration) -> Result<()> {
+        self.tend_connections(elapsed);
+        self.play(elapsed)
+    }
+
+    /// The first half of an update.
+    pub(super) fn tend_connections(&mut self, elapsed: Duration) {
         self.endpoint.update(elapsed).into_iter().for_each(|peer| self.end_session(peer));
         self.dismiss_loiterers(elapsed);
+    }
+
+    /// The second half.
+    pub(super) fn play(&mut self, elapsed: Duration) -> Result<()> {
+        self.take_inputs();
         let mut errors = Vec::new();
         self.unspent += elapsed;
         while let Some(rest) = self.unspent.checked_sub(self.tick_length) {
@@ -134,22 +186,26 @@ impl Server {
     pub fn close(&mut self) -> Result<()> {
         let captured = if self.is_replay { Ok(()) } else { self.authority.apply(&Event::Closed) };
         self.send_snapshots((self.ticks() + 1).next_multiple_of(SNAPSHOT_INTERVAL));
+        self.seal_snapshots();
         (0..self.sessions.len()).for_each(|peer| self.endpoint.disconnect(peer));
         self.sessions.clear();
         captured
     }
 
-    fn take_inputs(&mut self, peer: Peer, packet: &[u8]) {
+    fn take_inputs(&mut self) {
         let stats = &mut self.endpoint.stats;
-        let Some(streams) = self.sessions[peer].streams() else { return stats.dropped_datagrams += 1 };
-        match streams.inputs.read(packet, self.authority.tick + 1) {
-            Ok(ack) => streams.snapshots.acknowledge(ack),
-            Err(Rejected::TooEarly(ack)) => {
-                stats.dropped_inputs += 1;
-                streams.snapshots.acknowledge(ack);
+        self.opened.drain(|peer, packet| {
+            let streams = self.sessions.get_mut(peer).and_then(Session::streams);
+            let Some(streams) = streams else { return stats.dropped_datagrams += 1 };
+            match streams.inputs.read(packet, self.authority.tick + 1) {
+                Ok(ack) => streams.snapshots.acknowledge(ack),
+                Err(Rejected::TooEarly(ack)) => {
+                    stats.dropped_inputs += 1;
+                    streams.snapshots.acknowledge(ack);
+                }
+                Err(Rejected::Malformed) => stats.dropped_datagrams += 1,
             }
-            Err(Rejected::Malformed) => stats.dropped_datagrams += 1,
-        }
+        });
     }
 
     fn tick(&mut self) -> Result<()> {
@@ -179,6 +235,11 @@ impl Server {
             let on_time = input.is_some_and(|(meant_for, _)| meant_for == tick);
             self.endpoint.stats.missed_inputs += u64::from(has_begun && !on_time);
             gathered.set(peer, input.map(|(_, words)| words));
+            if tick.is_multiple_of(SNAPSHOT_INTERVAL) {
+                let upcoming = at_or_default(&mut self.authority.upcoming, peer);
+                upcoming.clear();
+                session.streams().into_iter().for_each(|streams| streams.inputs.upcoming(tick, upcoming));
+            }
         }
         gathered
     }
@@ -207,13 +268,20 @@ impl Server {
     }
 
     fn send_snapshots(&mut self, tick: u64) {
+        let history = &self.authority.capture.history;
         for (peer, session) in self.sessions.iter_mut().enumerate() {
-            if let Some(Streams { inputs, snapshots }) = session.streams() {
+            let Some(Streams { inputs, snapshots, watcher }) = session.streams() else { continue };
+            watcher.iter_mut().for_each(|interest| interest.update(history));
+            if let Some(interest) = watcher.as_ref().or(self.authority.interest(peer)) {
                 self.packet.rewind(0);
                 inputs.receipt().write(&mut self.packet);
-                snapshots.write(tick, &self.authority.capture.history, &mut self.packet);
-                self.endpoint.send_packet(peer, self.packet.bytes());
+                snapshots.write(tick, history, interest, &mut self.packet);
+                self.unsealed.push(peer, self.packet.bytes());
             }
         }
+    }
+
+    fn seal_snapshots(&mut self) {
+        self.unsealed.drain(|peer, packet| self.endpoint.send_packet(peer, packet));
     }
 }

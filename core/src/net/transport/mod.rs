@@ -58,7 +58,7 @@ impl Outbox {
 }
 
 /// What a server or a client has sent, received and refused since it started. A resource in both worlds.
-#[derive(Resource, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Resource, Clone, Copy, Debug, Default, PartialEq)]
 #[resource(outside)]
 #[non_exhaustive]
 pub struct Stats {
@@ -72,6 +72,18 @@ pub struct Stats {
     pub dropped_inputs: u64,
     /// On a server: ticks for which a player's input had not arrived, once it had begun to give any.
     pub missed_inputs: u64,
+    /// On a client, like all that follow: of the last half second or so, with the wait for a frame or tick at each end.
+    pub round_trip: Duration,
+    /// Of the snapshots of about the last five seconds.
+    pub loss_percent: f32,
+    /// How often a snapshot has differed from what was predicted.
+    pub rollbacks: u64,
+    /// By those rollbacks.
+    pub ticks_replayed: u64,
+    /// How many of them moved the client's own player by more than a centimetre.
+    pub corrections_over_1cm: u64,
+    /// The furthest that one did, in metres.
+    pub max_correction_m: f32,
     /// RPCs and tagged entities that went the wrong way, had no receiver, were too large or not acceptable, or were
     /// part of a flood.
     pub dropped_messages: u64,

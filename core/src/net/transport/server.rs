@@ -71,7 +71,7 @@ impl ServerEndpoint {
             return None;
         }
         let housekeeping = guard::is_housekeeping(datagram);
-        let peer = self.remotes.iter().position(|remote| remote.as_ref().is_some_and(|it| it.address == from));
+        let peer = self.peer_at(from);
         let netcode = &mut self.netcode;
         match guard::contain(move || netcode.process_packet(from, datagram))? {
             ServerResult::None => (housekeeping && peer.is_some()).then_some(Arrival::Nothing),
@@ -89,6 +89,10 @@ impl ServerEndpoint {
             }
             ServerResult::Payload { payload, .. } => self.take_payload(peer?, payload),
         }
+    }
+
+    pub fn peer_at(&self, address: SocketAddr) -> Option<Peer> {
+        self.remotes.iter().position(|remote| remote.as_ref().is_some_and(|it| it.address == address))
     }
 
     fn add(&mut self, id: u64, address: SocketAddr) -> Peer {

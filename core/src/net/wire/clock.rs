@@ -60,10 +60,16 @@ impl InputClock {
         (now * Self::STAMPS_A_TICK) as u64 as Stamp
     }
 
-    /// A packet with this `stamp` arrived just in time for `tick`.
-    pub fn observe(&mut self, now: f64, (stamp, tick): (Stamp, u64)) {
-        let sent = now - f64::from(Self::stamp(now).wrapping_sub(stamp)) / Self::STAMPS_A_TICK;
-        self.offset.observe(tick as f64 - sent);
+    /// A packet with this `stamp` arrived just in time for `tick`. Returns how long ago it was sent.
+    pub fn observe(&mut self, now: f64, (stamp, tick): (Stamp, u64)) -> f64 {
+        let age = f64::from(Self::stamp(now).wrapping_sub(stamp)) / Self::STAMPS_A_TICK;
+        self.offset.observe(tick as f64 - (now - age));
+        age
+    }
+
+    /// How far it is from the last tick that was due to the next.
+    pub fn fraction(&self) -> f32 {
+        self.position.map_or(0.0, |position| (position - self.tick as f64).clamp(0.0, 1.0) as f32)
     }
 
     /// The ticks that have become due. There are none until the server has been heard.

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::scene::Source;
 
 /// Raised whenever the meaning of any packet changes.
-const PROTOCOL_VERSION: u32 = 2;
+const PROTOCOL_VERSION: u32 = 1;
 
 /// The most characters in a player's name.
 const MAX_NAME_CHARS: usize = 32;

@@ -5,7 +5,7 @@ use super::bits::{BitReader, BitWriter};
 
 /// Writes the new length, then each word that differs: how far on it is, and by how much. Words past the end of
 /// `base` count as zero. An unchanged list takes two bits.
-pub(super) fn write(out: &mut BitWriter, base: &[Word], words: &[Word]) {
+pub(in crate::net) fn write(out: &mut BitWriter, base: &[Word], words: &[Word]) {
     out.near(base.len() as u64, words.len() as u64);
     let mut next = 0;
     for (index, word) in words.iter().enumerate() {
@@ -20,16 +20,22 @@ pub(super) fn write(out: &mut BitWriter, base: &[Word], words: &[Word]) {
     out.flag(false);
 }
 
-/// Appends at most `max_words` words to `words`.
-pub(super) fn read(from: &mut BitReader<'_>, base: &[Word], max_words: usize, words: &mut Vec<Word>) -> Option<()> {
-    let len = from.near(base.len() as u64, max_words as u64)? as usize;
-    let mut next = words.len();
-    words.extend_from_slice(&base[..len.min(base.len())]);
-    words.resize(next + len, 0);
+/// Turns the base in `words` into the new list, of at most `max_words`. `cost` is told the bits that each changed
+/// word took.
+#[inline]
+pub(in crate::net) fn apply(
+    from: &mut BitReader<'_>,
+    words: &mut Vec<Word>,
+    max_words: usize,
+    mut cost: impl FnMut(usize, usize),
+) -> Option<()> {
+    words.resize(from.near(words.len() as u64, max_words as u64)? as usize, 0);
+    let (mut next, mut start) = (0, from.position());
     while from.flag()? {
-        next += from.at_most(len as u64)? as usize;
+        next += from.at_most(words.len() as u64)? as usize;
         let word = words.get_mut(next)?;
         *word = word.wrapping_add(from.signed()?);
+        cost(next, from.position() - std::mem::replace(&mut start, from.position()));
         next += 1;
     }
     Some(())

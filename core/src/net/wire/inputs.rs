@@ -2,12 +2,18 @@
 
 use std::collections::VecDeque;
 
+use super::ack::Ack;
 use super::bits::{BitReader, BitWriter};
-use super::sender::Ack;
 use super::{MAX_TICK, SNAPSHOT_BYTES, Word, delta};
 
 /// The most words in one input.
 pub(in crate::net) const MAX_INPUT_WORDS: usize = 64;
+
+/// After them comes one more: how far behind that tick the client showed the others, in this many steps a tick.
+pub(in crate::net) const LAG_STEPS: f64 = 4.0;
+
+/// The most changes of one player's input that a snapshot tells in advance.
+const MAX_UPCOMING: usize = 4;
 
 /// The most inputs in one packet. Older ones would come too late to be used.
 const MAX_REPEATED: usize = 32;
@@ -88,20 +94,21 @@ impl InputSender {
     }
 
     /// Replaces the contents of `out` with a packet. The oldest inputs are given up if they do not all fit.
-    pub fn write(&mut self, stamp: Stamp, ack: Ack, out: &mut BitWriter) {
+    /// Returns the bits that the inputs took.
+    pub fn write(&mut self, stamp: Stamp, ack: Ack, out: &mut BitWriter) -> usize {
         loop {
             out.rewind(0);
             out.fixed(stamp.into(), Stamp::BITS);
             ack.write(out);
             out.unsigned(self.0.inputs.len() as u64);
             out.unsigned(self.0.inputs.front().map_or(0, |first| first.0));
-            let mut base = &[][..];
+            let (start, mut base) = (out.position(), &[][..]);
             for (_, words) in &self.0.inputs {
                 delta::write(out, base, words);
                 base = words;
             }
             if out.bytes().len() <= SNAPSHOT_BYTES {
-                return;
+                return out.position() - start;
             }
             self.0.drop_oldest(1);
         }
@@ -128,31 +135,43 @@ pub(in crate::net) struct InputReceiver {
 impl InputReceiver {
     /// Takes all of a packet's new inputs, or none. `next_tick` is the one that the server runs next.
     pub fn read(&mut self, packet: &[u8], next_tick: u64) -> Result<Ack, Rejected> {
-        let (stamp, ack) = self.stage(&mut BitReader::new(packet)).ok_or(Rejected::Malformed)?;
+        let (stamp, ack, end) = self.stage(&mut BitReader::new(packet), next_tick).ok_or(Rejected::Malformed)?;
         self.receipt.echo = Some((stamp, next_tick));
-        if self.staged.inputs.back().is_some_and(|last| last.0 > next_tick + MAX_LEAD) {
+        if end > next_tick + MAX_LEAD + 1 {
             return Err(Rejected::TooEarly(ack));
         }
         for (tick, words) in &self.staged.inputs {
-            if *tick > self.receipt.newest && tick + EXPIRY >= next_tick {
-                self.queue.push(*tick, words);
-                self.receipt.newest = *tick;
-            }
+            self.queue.push(*tick, words);
+            self.receipt.newest = *tick;
         }
         Ok(ack)
     }
 
-    fn stage(&mut self, from: &mut BitReader<'_>) -> Option<(Stamp, Ack)> {
+    /// Keeps the inputs that are new and not too old. Also returns the tick after the packet's last.
+    fn stage(&mut self, from: &mut BitReader<'_>, next_tick: u64) -> Option<(Stamp, Ack, u64)> {
         self.staged.drop_oldest(self.staged.inputs.len());
         let (stamp, ack) = (from.fixed(Stamp::BITS)? as Stamp, Ack::read(from)?);
         let (count, first) = (from.at_most(MAX_REPEATED as u64)?, from.at_most(MAX_TICK)?);
+        self.words.clear();
         for tick in first..first + count {
-            self.words.clear();
-            let base = self.staged.inputs.back().map_or(&[][..], |last| &last.1);
-            delta::read(from, base, MAX_INPUT_WORDS, &mut self.words)?;
-            self.staged.push(tick, &self.words);
+            delta::apply(from, &mut self.words, MAX_INPUT_WORDS + 1, |_, _| ())?;
+            if tick > self.receipt.newest && tick + EXPIRY >= next_tick {
+                self.staged.push(tick, &self.words);
+            }
         }
-        Some((stamp, ack))
+        Some((stamp, ack, if count == 0 { 0 } else { first + count }))
+    }
+
+    /// Appends the changes of input that have arrived for after `tick`: each as its offset and its counted words.
+    pub fn upcoming(&self, tick: u64, out: &mut Vec<Word>) {
+        let input = |words| <[Word]>::split_last(words).map(|(_lag, input)| input);
+        let pairs = self.queue.inputs.iter().zip(self.queue.inputs.iter().skip(1));
+        let changes = pairs.filter(|(before, after)| after.0 > tick && input(&before.1) != input(&after.1));
+        for (_, (meant_for, words)) in changes.take(MAX_UPCOMING) {
+            let words = input(words).unwrap_or_default();
+            out.extend([(meant_for - tick) as Word, words.len() as Word]);
+            out.extend_from_slice(words);
+        }
     }
 
     /// The receipt for the next snapshot. Each stamp is echoed once.

@@ -2,16 +2,20 @@
 //!
 //! Whatever travels is first turned into *words*: quantised integers. This module moves lists of words.
 
+mod ack;
 pub(super) mod bits;
 pub(super) mod clock;
 pub(super) mod control;
 mod delta;
 pub(super) mod history;
 pub(super) mod inputs;
+pub(super) mod interest;
+pub(super) mod motion;
 pub(super) mod receiver;
 pub(super) mod sender;
 #[cfg(test)]
-mod tests;
+pub(super) mod tests;
+pub(super) mod track;
 
 /// One quantised value.
 pub(super) type Word = i64;
@@ -22,8 +26,8 @@ pub(super) const SNAPSHOT_INTERVAL: u64 = 3;
 /// The most that a snapshot takes. With the transport's overhead, 20 a second stay under 20 kB.
 const SNAPSHOT_BYTES: usize = 960;
 
-/// The most that one entity takes, so that it always fits in a snapshot of its own.
-pub(super) const MAX_STATE_BYTES: usize = 900;
+/// The most that one entity's words take, so that it always fits in a snapshot of its own.
+pub(super) const MAX_STATE_BYTES: usize = 800;
 
 /// The most words in one entity's state. Runs of zeros cost almost no bytes, so bytes alone do not bound memory.
 pub(super) const MAX_STATE_WORDS: usize = 4096;

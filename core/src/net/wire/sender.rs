@@ -1,58 +1,34 @@
-//! Fills one client's snapshots: what it lacks, as deltas against what it acknowledged, longest waiting first.
+//! Fills one client's snapshots: what it lacks and is due, as deltas against what it acknowledged.
+//!
+//! | bits | meaning |
+//! |---|---|
+//! | number, pace | of the snapshot, and of what is slow in it |
+//! | gap, detail, age | for each record: how far on its slot is, its form, and how many snapshots old its base is |
+//! | words, momentum, pose, extras | each against the base; the second and the last only if it is exact |
+//! | 0, complete | the end, and whether all that the client predicts is now as of this tick |
 
-use std::cmp::Reverse;
+use std::collections::VecDeque;
 
-use super::bits::{BitReader, BitWriter};
-use super::history::{History, Viewer};
-use super::{KEPT_STATES, MAX_TICK, SNAPSHOT_BYTES, SNAPSHOT_INTERVAL, Word, delta};
+use super::ack::Ack;
+use super::bits::BitWriter;
+use super::history::{History, Standing, Summary};
+use super::interest::{Interest, PLAYERS_PACE};
+use super::motion::{Detail, Level, Momentum, Pose};
+use super::{KEPT_STATES, SNAPSHOT_BYTES, SNAPSHOT_INTERVAL, delta};
 
-/// How many snapshots before the newest an [`Ack`] speaks of.
-const ACK_SPAN: u64 = u32::BITS as u64;
+/// Outlasts any round trip on which a game can be played.
+const MAX_IN_FLIGHT: usize = 64;
 
-/// How much faster than the rest an entity gains priority if the client owns it, and if another player does.
-const OWN_WEIGHT: u32 = 16;
-const PLAYER_WEIGHT: u32 = 4;
+/// Of a backlog, no more than these are weighed for one snapshot.
+const MAX_CANDIDATES: usize = 320;
 
-/// What players own goes first, up to this many bytes, so that no backlog of other things holds them up.
-const PLAYERS_SHARE: usize = SNAPSHOT_BYTES * 2 / 3;
+/// Snapshots before something unchanged is sent again, if it is not brisk. Its acknowledgement usually comes first.
+const RESEND_AFTER: u64 = 5;
 
-/// A snapshot counts as full once this many entities have not fitted.
-const MAX_MISFITS: usize = 4;
+/// Something too large to share a snapshot with what is urgent goes first once it has waited this many.
+const PATIENCE: u64 = 6;
 
-/// Which snapshots have arrived, by their numbers.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(in crate::net) struct Ack {
-    /// 0 before the first.
-    pub(super) newest: u64,
-    /// Bit `n` is set if snapshot `newest - 1 - n` is missing, so that a good link takes one bit.
-    missing: u32,
-}
-
-impl Ack {
-    pub(super) fn add(&mut self, number: u64) {
-        let gap = number - self.newest;
-        let known = self.newest > 0 && gap <= ACK_SPAN;
-        self.missing = if known { (u64::from(self.missing) << gap | ((1 << (gap - 1)) - 1)) as u32 } else { u32::MAX };
-        self.newest = number;
-    }
-
-    fn contains(self, number: u64) -> bool {
-        match self.newest.checked_sub(number) {
-            Some(0) => true,
-            Some(age @ ..=ACK_SPAN) => self.missing >> (age - 1) & 1 == 0,
-            _ => false,
-        }
-    }
-
-    pub(super) fn write(self, out: &mut BitWriter) {
-        out.unsigned(self.newest);
-        out.unsigned(self.missing.into());
-    }
-
-    pub(super) fn read(from: &mut BitReader<'_>) -> Option<Self> {
-        Some(Self { newest: from.at_most(MAX_TICK)?, missing: from.unsigned()?.try_into().ok()? })
-    }
-}
+const CLOSING_BITS: usize = 2;
 
 /// What one client is known to have of one slot.
 #[derive(Clone, Copy, Default)]
@@ -60,161 +36,272 @@ struct Known {
     version: u64,
     /// The snapshot that brought `version`; 0 if none did, and then it is no base for deltas.
     snapshot: u64,
-    /// How often the slot has been sent, in all and up to that snapshot.
-    sends: u64,
-    sends_at_snapshot: u64,
-    /// Above 0 while it waits to be sent.
-    priority: u32,
+    /// The latest snapshot that it was in.
+    last_sent: u64,
+    /// Since which snapshot it has been due, or 0.
+    due_since: u64,
+    /// How often it has been sent, in all and up to `snapshot`.
+    sends: u32,
+    sends_at_snapshot: u32,
+    detail: Detail,
+    /// Whether its latest record was exact.
+    sent_exact: bool,
 }
 
 /// One slot in a snapshot that awaits its acknowledgement.
 struct Record {
-    slot: usize,
     version: u64,
-    sends: u64,
+    slot: u32,
+    sends: u32,
+    detail: Detail,
+}
+
+#[derive(Clone, Copy)]
+struct Candidate {
+    /// The least goes first.
+    urgency: (Class, u64),
+    slot: usize,
+    detail: Detail,
+    bits: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Class {
+    Own,
+    /// The client predicts it, or has to stop.
+    Predicted,
+    Brisk,
+    Player,
+    Other,
 }
 
 #[derive(Default)]
-struct InFlight {
-    number: u64,
-    records: Vec<Record>,
-}
-
 pub(in crate::net) struct SnapshotSender {
-    viewer: Viewer,
     known: Vec<Known>,
-    /// A ring, by snapshot number, that outlasts any round trip on which a game can be played.
-    in_flight: [InFlight; 64],
-    lacking: Vec<usize>,
-    /// What had waited longest, if the players left no room for it in the last snapshot.
-    blocked: Option<usize>,
+    in_flight: VecDeque<(u64, Vec<Record>)>,
+    spare: Vec<Vec<Record>>,
+    acknowledged: Ack,
+    candidates: Vec<Candidate>,
 }
 
 impl SnapshotSender {
     /// A sender to a client that has only the scene.
-    pub fn new(viewer: Viewer, history: &History) -> Self {
-        let known = history.slots.iter().enumerate().map(|(index, slot)| {
-            let came_and_went = index >= history.scene_slots && slot.current().words.is_empty();
-            Known { version: if came_and_went { slot.version } else { 0 }, ..Known::default() }
+    pub fn new(history: &History) -> Self {
+        let known = history.summaries.iter().enumerate().map(|(slot, summary)| {
+            let came_and_went = slot >= history.scene.len() && history.current(slot).words.is_empty();
+            let is_predicted = history.scene.get(slot) == Some(&Standing::Everybody);
+            let detail = if is_predicted { Detail::EXACT } else { Detail::default() };
+            Known { version: if came_and_went { summary.version } else { 0 }, detail, ..Known::default() }
         });
-        let in_flight = std::array::from_fn(|_| InFlight::default());
-        Self { viewer, known: known.collect(), in_flight, lacking: Vec::new(), blocked: None }
+        Self { known: known.collect(), ..Self::default() }
+    }
+
+    /// In how many snapshots the slot has been.
+    pub fn sends(&self, slot: usize) -> u64 {
+        self.known.get(slot).map_or(0, |known| known.sends.into())
     }
 
     pub fn acknowledge(&mut self, ack: Ack) {
-        for snapshot in self.in_flight.iter_mut().filter(|sent| !sent.records.is_empty() && ack.contains(sent.number)) {
-            for record in snapshot.records.drain(..) {
-                let known = &mut self.known[record.slot];
-                if snapshot.number > known.snapshot {
-                    known.snapshot = snapshot.number;
-                    known.version = record.version;
-                    known.sends_at_snapshot = record.sends;
-                }
+        if std::mem::replace(&mut self.acknowledged, ack) == ack {
+            return;
+        }
+        // A client drops a snapshot that was overtaken, so none up to the newest will be acknowledged later.
+        while let Some((number, mut records)) = self.in_flight.pop_front_if(|(number, _)| *number <= ack.newest) {
+            for record in records.drain(..).filter(|_| ack.contains(number)) {
+                let known = &mut self.known[record.slot as usize];
+                (known.snapshot, known.version, known.detail) = (number, record.version, record.detail);
+                known.sends_at_snapshot = record.sends;
             }
+            self.spare.push(records);
         }
     }
 
     /// Appends the snapshot of `tick`, up to the byte budget, which includes what `out` already holds.
-    pub fn write(&mut self, tick: u64, history: &History, out: &mut BitWriter) {
+    pub fn write(&mut self, tick: u64, history: &History, interest: &Interest, out: &mut BitWriter) {
         let number = tick / SNAPSHOT_INTERVAL;
         out.unsigned(number);
-        self.rank(history);
-        let sent = &mut self.in_flight[(number % self.in_flight.len() as u64) as usize];
-        sent.number = number;
-        sent.records.clear();
-        let mut draft = Draft { viewer: self.viewer, history, known: &mut self.known, sent, out, previous: (0, 0) };
-
-        // Something too large to share a snapshot with the players gets every other one.
-        let blocked = self.blocked.take().filter(|&slot| draft.add(slot));
-        for &slot in self.lacking.iter().filter(|&&slot| history.slots[slot].current().owner.is_some()) {
-            if draft.out.bytes().len() >= PLAYERS_SHARE {
-                break;
-            }
-            draft.add(slot);
+        out.unsigned(interest.pace - PLAYERS_PACE);
+        let predicted = |it: &&Candidate| it.urgency.0 <= Class::Predicted;
+        let mut candidates = self.find_due(number, history, interest);
+        let (wanted, start) = (candidates.iter().filter(predicted).count(), out.position());
+        if candidates.len() > MAX_CANDIDATES {
+            shortlist(&mut candidates);
         }
-        let before_the_rest = draft.sent.records.len();
-        let mut misfits = 0;
-        for &slot in &self.lacking {
-            if draft.known[slot].priority == 0 || draft.add(slot) {
-                continue;
-            }
-            if misfits == 0 && blocked.is_none() && draft.sent.records.len() == before_the_rest {
-                self.blocked = Some(slot);
-            }
-            misfits += 1;
-            if misfits == MAX_MISFITS {
-                break;
-            }
+        let room = (SNAPSHOT_BYTES * 8).saturating_sub(start + CLOSING_BITS);
+        let mut draft =
+            Draft { number, history, viewer: interest.viewer, known: &self.known, out, next: 0, ages: [0; 3] };
+        candidates.iter_mut().for_each(|candidate| candidate.bits = draft.add(candidate));
+        if draft.out.position() - start > room {
+            choose(&mut candidates, room, number);
+            draft.out.rewind(start);
+            (draft.next, draft.ages) = (0, [0; 3]);
+            candidates.retain(|candidate| draft.add_within(candidate, start + room));
         }
-        out.flag(false);
-        let complete = misfits == 0;
-        out.flag(complete);
+        out.unsigned(0);
+        out.flag(candidates.iter().filter(predicted).count() == wanted);
+        self.note_sent(number, history, &candidates);
+        self.candidates = candidates;
     }
 
-    /// Lists what the client lacks. Priority grows until a slot is sent, so each comes first in the end.
-    fn rank(&mut self, history: &History) {
-        self.known.resize(history.slots.len(), Known::default());
-        self.lacking.clear();
-        for (index, (slot, known)) in history.slots.iter().zip(&mut self.known).enumerate() {
-            if known.version != slot.version {
-                let weight = match slot.current().owner {
-                    Some(owner) if owner == self.viewer => OWN_WEIGHT,
-                    Some(_) => PLAYER_WEIGHT,
-                    None => 1,
-                };
-                known.priority = known.priority.saturating_add(weight);
-                self.lacking.push(index);
-            } else {
-                known.priority = 0;
+    /// In the order of their slots.
+    fn find_due(&mut self, number: u64, history: &History, interest: &Interest) -> Vec<Candidate> {
+        let mut due = std::mem::take(&mut self.candidates);
+        due.clear();
+        self.known.resize(history.summaries.len(), Known::default());
+        let slots = history.summaries.iter().zip(&mut self.known).zip(&interest.levels).enumerate();
+        for (slot, ((summary, known), &level)) in slots {
+            if let Some(class) = known.class_if_due(number, summary, level, interest) {
+                known.due_since = if known.due_since == 0 { number } else { known.due_since };
+                let detail = Detail { level, is_whole: level == Level::Exact || !summary.has_moved };
+                due.push(Candidate { urgency: (class, known.due_since), slot, detail, bits: 0 });
             }
         }
-        self.lacking.sort_unstable_by_key(|&index| (Reverse(self.known[index].priority), index));
+        due
     }
+
+    fn note_sent(&mut self, number: u64, history: &History, sent: &[Candidate]) {
+        if self.in_flight.len() == MAX_IN_FLIGHT {
+            self.in_flight.pop_front();
+        }
+        let mut records = self.spare.pop().unwrap_or_default();
+        records.extend(sent.iter().map(|&Candidate { slot, detail, .. }| {
+            let known = &mut self.known[slot];
+            (known.last_sent, known.due_since, known.sends) = (number, 0, known.sends.wrapping_add(1));
+            known.sent_exact = detail.level == Level::Exact;
+            Record { version: history.summaries[slot].version, slot: slot as u32, sends: known.sends, detail }
+        }));
+        self.in_flight.push_back((number, records));
+    }
+}
+
+impl Known {
+    #[inline]
+    fn class_if_due(&self, number: u64, summary: &Summary, level: Level, interest: &Interest) -> Option<Class> {
+        let (is_unsure, has_exact) = (self.last_sent > self.snapshot, self.detail.level == Level::Exact);
+        if level == Level::Exact {
+            let class = if summary.place.owner == Some(interest.viewer) { Class::Own } else { Class::Predicted };
+            return (is_unsure || !has_exact || self.version != summary.version).then_some(class);
+        } else if self.sent_exact || has_exact {
+            // Until a client acknowledges that it no longer predicts something, it may believe that to be at rest.
+            return Some(Class::Predicted);
+        } else if !(is_unsure || !self.detail.is_whole || self.version < summary.plain_version) {
+            return None;
+        }
+        let (class, pace) = match level {
+            Level::Brisk if summary.has_changed => (Class::Brisk, 1),
+            Level::Brisk => (Class::Other, 2),
+            _ if summary.place.is_steered => (Class::Player, PLAYERS_PACE),
+            _ if summary.has_changed => (Class::Other, interest.pace),
+            _ => (Class::Other, RESEND_AFTER),
+        };
+        (self.last_sent == 0 || number >= self.last_sent + pace).then_some(class)
+    }
+}
+
+/// Keeps the most urgent, and always some of the least urgent class, so that nothing starves.
+fn shortlist(candidates: &mut Vec<Candidate>) {
+    let order = |it: &Candidate| (it.urgency, it.slot);
+    let (urgent, by_age) = (MAX_CANDIDATES / 2, |it: &Candidate| (it.urgency.1, it.slot));
+    candidates.select_nth_unstable_by_key(urgent, order);
+    candidates[urgent..].select_nth_unstable_by_key(MAX_CANDIDATES - urgent - 1, by_age);
+    candidates.truncate(MAX_CANDIDATES);
+    candidates.sort_unstable_by_key(|it| it.slot);
+}
+
+/// Keeps what fits in `room`: the urgent in five sixths of it, and in the rest whatever has waited longest.
+fn choose(candidates: &mut Vec<Candidate>, room: usize, number: u64) {
+    // Wider gaps between the slots that remain take a few bits more.
+    const MARGIN: usize = 3;
+    let (mut chosen, mut used) = (Vec::new(), 0);
+    let mut take_up_to = |limit: usize, candidates: &mut Vec<Candidate>, wanted: &mut dyn FnMut(&Candidate) -> bool| {
+        let fits = |it: &mut Candidate| {
+            let fits = wanted(it) && (used + it.bits + MARGIN <= limit || used == 0);
+            used += if fits { it.bits + MARGIN } else { 0 };
+            fits
+        };
+        chosen.extend(candidates.extract_if(.., fits));
+    };
+    let by_age = |it: &Candidate| (it.urgency.1, it.slot);
+    let is_stuck =
+        |it: &&Candidate| it.bits > room / 6 && it.urgency.1 + PATIENCE <= number && number.is_multiple_of(2);
+    let stuck = candidates.iter().filter(is_stuck).min_by_key(|it| by_age(it)).map(|it| it.slot);
+    take_up_to(room, candidates, &mut |it| Some(it.slot) == stuck);
+    candidates.sort_unstable_by_key(|it| (it.urgency, it.slot));
+    take_up_to(room * 5 / 6, candidates, &mut |it| it.urgency.0 < Class::Other && it.bits <= room * 5 / 6);
+    candidates.sort_unstable_by_key(by_age);
+    take_up_to(room, candidates, &mut |_| true);
+    chosen.sort_unstable_by_key(|it| it.slot);
+    candidates.clone_from(&chosen);
 }
 
 /// A snapshot that is being filled.
 struct Draft<'a> {
-    viewer: Viewer,
+    number: u64,
     history: &'a History,
-    known: &'a mut [Known],
-    sent: &'a mut InFlight,
+    viewer: u64,
+    known: &'a [Known],
     out: &'a mut BitWriter,
-    /// The last record's slot, and the age of its base.
-    previous: (u64, u64),
+    /// The slot after the last record's, and by level the age of the last base.
+    next: usize,
+    ages: [u64; 3],
 }
 
 impl Draft<'_> {
-    /// Adds the slot if it still waits and fits, and says whether it did.
-    fn add(&mut self, index: usize) -> bool {
-        let (slot, known) = (&self.history.slots[index], self.known[index]);
-        let words = slot.current().seen_by(self.viewer);
-        let client_keeps_base = known.snapshot > 0 && known.sends - known.sends_at_snapshot < KEPT_STATES as u64;
-        let base = slot.at(known.version).filter(|_| client_keeps_base);
-        let delta = base.map(|base| (self.sent.number - known.snapshot, base.seen_by(self.viewer)));
-        // A delta can be longer than the whole state, which always fits in an empty snapshot.
-        let mut forms = delta.into_iter().chain([(0, &[][..])]);
-        if known.priority == 0 || !forms.any(|(age, base)| self.try_record(index as u64, age, base, words)) {
-            return false;
-        }
-        self.known[index] = Known { priority: 0, sends: known.sends + 1, ..known };
-        self.sent.records.push(Record { slot: index, version: slot.version, sends: known.sends + 1 });
-        true
-    }
-
-    /// `age` is how many snapshots ago `base` was sent, or 0 for none.
-    fn try_record(&mut self, slot: u64, age: u64, base: &[Word], words: &[Word]) -> bool {
-        const CLOSING_BITS: usize = 2;
-        let start = self.out.position();
-        self.out.flag(true);
-        self.out.near(self.previous.0, slot);
-        self.out.near(self.previous.1, age);
-        delta::write(self.out, base, words);
-        let fits = self.out.position() + CLOSING_BITS <= SNAPSHOT_BYTES * 8;
-        if fits {
-            self.previous = (slot, age);
-        } else {
-            self.out.rewind(start);
+    fn add_within(&mut self, candidate: &Candidate, end: usize) -> bool {
+        let before = (self.out.position(), self.next, self.ages);
+        self.add(candidate);
+        let fits = self.out.position() <= end;
+        if !fits {
+            self.out.rewind(before.0);
+            (self.next, self.ages) = (before.1, before.2);
         }
         fits
+    }
+
+    /// Returns how many bits it took.
+    #[inline]
+    fn add(&mut self, candidate: &Candidate) -> usize {
+        let (start, ages, known) = (self.out.position(), self.ages, &self.known[candidate.slot]);
+        let client_keeps_base =
+            known.snapshot > 0 && known.sends.wrapping_sub(known.sends_at_snapshot) < KEPT_STATES as u32;
+        self.record(candidate, client_keeps_base);
+        // A delta can be longer than the whole state, which always fits in an empty snapshot.
+        if self.out.position() - start > super::MAX_STATE_BYTES * 8 {
+            self.out.rewind(start);
+            self.ages = ages;
+            self.record(candidate, false);
+        }
+        self.next = candidate.slot + 1;
+        self.out.position() - start
+    }
+
+    #[inline]
+    fn record(&mut self, &Candidate { slot, detail, .. }: &Candidate, with_base: bool) {
+        let (history, known, out) = (self.history, &self.known[slot], &mut *self.out);
+        let Some(now) = history.at(slot, history.summaries[slot].version) else { return };
+        let base = history.at(slot, known.version).filter(|_| with_base);
+        let age = base.map_or(0, |_| self.number - known.snapshot);
+        out.unsigned((slot + 1 - self.next) as u64);
+        detail.write(out);
+        out.near(std::mem::replace(&mut self.ages[detail.level as usize], age), age);
+
+        let same_words = base.is_some_and(|base| base.words_since == now.words_since);
+        out.flag(!same_words);
+        if !same_words {
+            delta::write(out, base.map_or(&[], |base| base.state.seen_by(self.viewer)), now.state.seen_by(self.viewer));
+        }
+        let base_pose = base.map_or_else(Pose::default, |base| base.state.pose.as_sent(known.detail));
+        if detail.level != Level::Exact {
+            return now.state.pose.write(out, &base_pose, detail);
+        }
+        let base = base.filter(|_| known.detail.level == Level::Exact);
+        let momentum = base.map_or_else(Momentum::default, |base| base.state.momentum);
+        now.state.momentum.write(out, &momentum);
+        now.state.pose.write(out, &base_pose.carried([&momentum, &now.state.momentum], age), detail);
+        let same_extras = base.map_or(now.state.extras.is_empty(), |base| base.extras_since == now.extras_since);
+        out.flag(!same_extras);
+        if !same_extras {
+            delta::write(out, base.map_or(&[], |base| &base.state.extras), &now.state.extras);
+        }
     }
 }

@@ -20,9 +20,9 @@ const LONGEST_STRIDE: f32 = 3.0;
 #[derive(Clone)]
 pub(crate) struct Sight {
     /// The bodies that it predicts, which it shows at the present.
-    pub predicted: Arc<[Entity]>,
+    pub predicted: Arc<Vec<Entity>>,
     /// Those that it hears of in every snapshot, and their tick.
-    pub near: Arc<[Entity]>,
+    pub near: Arc<Vec<Entity>>,
     pub near_tick: f64,
     /// The tick of all others.
     pub far_tick: f64,

@@ -128,6 +128,7 @@ impl Server {
     /// For a replay, in place of `update`: keeps the watchers' connections going, and runs no tick.
     pub fn attend_to_watchers(&mut self, elapsed: Duration) {
         self.endpoint.update(elapsed).into_iter().for_each(|peer| self.end_session(peer));
+        self.take_inputs();
     }
 }
 

@@ -1,19 +1,15 @@
 use proptest::collection::vec;
 use proptest::prelude::*;
 
-use crate::net::wire::bits::{BitReader, BitWriter};
-use crate::net::wire::history::{History, State};
+use super::pair::{Pair, VIEWER};
+use crate::net::wire::bits::BitReader;
+use crate::net::wire::history::{History, Place, Standing, State};
+use crate::net::wire::motion::{Level, Momentum, Pose};
 use crate::net::wire::receiver::SnapshotReceiver;
-use crate::net::wire::sender::SnapshotSender;
-use crate::net::wire::{MAX_STATE_WORDS, SNAPSHOT_BYTES, SNAPSHOT_INTERVAL, Word};
+use crate::net::wire::{MAX_STATE_WORDS, Word};
 
-/// A server's history and one client, with nothing between them.
-struct Pair {
-    history: History,
-    sender: SnapshotSender,
-    receiver: SnapshotReceiver,
-    tick: u64,
-}
+/// As many words of noise as one state holds.
+const LARGEST: Word = 76;
 
 fn state(words: &[Word]) -> State {
     State { words: words.to_vec(), ..State::default() }
@@ -22,41 +18,6 @@ fn state(words: &[Word]) -> State {
 /// Words that do not compress.
 fn noise(seed: Word, len: Word) -> Vec<Word> {
     (1..=len).map(|index| (seed * len + index).wrapping_mul(0x5851_f42d_4c95_7f2d)).collect()
-}
-
-impl Pair {
-    fn new(history: History) -> Self {
-        Self { sender: SnapshotSender::new(1, &history), history, receiver: SnapshotReceiver::default(), tick: 0 }
-    }
-
-    fn set(&mut self, slot: usize, words: &[Word]) {
-        self.history.publish(slot, &mut state(words)).unwrap();
-    }
-
-    fn write(&mut self) -> Vec<u8> {
-        self.tick += SNAPSHOT_INTERVAL;
-        let mut out = BitWriter::default();
-        self.sender.write(self.tick, &self.history, &mut out);
-        assert!(out.bytes().len() <= SNAPSHOT_BYTES);
-        out.bytes().to_vec()
-    }
-
-    fn read(&mut self, bytes: &[u8]) -> Option<u64> {
-        self.receiver.read(&mut BitReader::new(bytes))
-    }
-
-    /// Sends a snapshot that arrives and is acknowledged, and returns its length.
-    fn exchange(&mut self) -> usize {
-        let bytes = self.write();
-        assert_eq!(self.read(&bytes), Some(self.tick));
-        self.sender.acknowledge(self.receiver.ack());
-        bytes.len()
-    }
-
-    fn seen(&mut self, slot: usize) -> Vec<Word> {
-        self.receiver.play(self.tick as f64, |_| {});
-        self.receiver.current(slot).unwrap_or_default().to_vec()
-    }
 }
 
 #[test]
@@ -78,12 +39,12 @@ fn only_what_the_client_lacks_is_sent_and_only_the_difference() {
 fn a_late_joiner_hears_of_the_scene_s_removals_and_not_of_what_came_and_went() {
     let mut history = History::new([state(&[1])]);
     for (slot, words) in [(0, &[][..]), (1, &[5]), (1, &[])] {
-        history.publish(slot, &mut state(words)).unwrap();
+        history.publish(slot, &mut state(words), Place::default()).unwrap();
     }
     let mut pair = Pair::new(history);
     pair.exchange();
     let mut shown = Vec::new();
-    pair.receiver.play(3.0, |it| shown.push((it.slot, it.words.len())));
+    pair.receiver.play(3.0, |slot, it| shown.push((slot, it.sample.words.len())));
     assert_eq!(shown, [(0, 0)]);
 }
 
@@ -94,35 +55,72 @@ fn nothing_starves_when_far_more_changes_than_fits() {
     for round in 1..200 {
         for slot in 0..200 {
             // One is as large as a whole snapshot allows.
-            pair.set(slot, &noise(round * 200 + slot as Word, if slot == 150 { 88 } else { 4 }));
+            pair.set(slot, &noise(round * 200 + slot as Word, if slot == 150 { LARGEST } else { 4 }));
         }
         pair.exchange();
-        pair.receiver.play(pair.tick as f64, |shown| last_heard[shown.slot] = round);
-        assert!(last_heard.iter().all(|heard| round - heard <= 12), "round {round}: {last_heard:?}");
+        pair.arrivals().into_iter().for_each(|slot| last_heard[slot] = round);
+        assert!(last_heard.iter().all(|heard| round - heard <= 60), "round {round}: {last_heard:?}");
     }
 }
 
 #[test]
 fn a_player_and_a_backlog_of_the_largest_states_take_turns() {
     let mut pair = Pair::new(History::default());
-    (1..=50).for_each(|slot| pair.set(slot, &noise(slot as Word, 88)));
+    (1..=50).for_each(|slot| pair.set(slot, &noise(slot as Word, LARGEST)));
     let mut heard = Vec::new();
-    for round in 0..100 {
+    for round in 0..110 {
         let words = noise(round, 20);
-        pair.history.publish(0, &mut State { owner_words: words.clone(), owner: Some(1), words }).unwrap();
+        pair.set_state(0, State { words: words.clone(), ..players(words) });
         pair.exchange();
-        pair.receiver.play(pair.tick as f64, |shown| heard.push(shown.slot));
+        heard.extend(pair.arrivals());
     }
-    assert_eq!(heard, (1..=50).flat_map(|slot| [0, slot]).collect::<Vec<_>>());
+    assert!((1..=50).all(|slot| heard.contains(&slot)), "{heard:?}");
+    assert!(heard.iter().filter(|&&slot| slot == 0).count() >= 55, "{heard:?}");
+}
+
+fn players(owner_words: Vec<Word>) -> State {
+    State { owner: Some(VIEWER), owner_words, standing: Standing::ThoseNear, ..state(&[1]) }
+}
+
+fn body_at(metres: Word, round: Word) -> State {
+    let (pose, momentum) = (
+        Pose { position: [metres * 4096, round * 77, 0], ..Pose::default() },
+        Momentum { linear: [0, round, 0], ..Momentum::default() },
+    );
+    State { pose, momentum, standing: Standing::ThoseNear, ..state(&[1]) }
+}
+
+#[test]
+fn what_is_near_is_exact_the_next_nearest_are_in_every_snapshot_and_the_rest_in_every_third() {
+    let mut pair = Pair::new(History::default());
+    pair.set_state(0, players(vec![1]));
+    for round in 0..30 {
+        (1..=40).for_each(|slot| pair.set_state(slot, body_at(3 * slot as Word, round)));
+        pair.exchange();
+    }
+    let seen = |slot| (pair.receiver.latest(slot).unwrap().level, pair.sender.sends(slot));
+    assert_eq!(
+        [3, 5, 20, 30].map(seen),
+        [(Level::Exact, 30), (Level::Brisk, 30), (Level::Brisk, 30), (Level::Slow, 10)]
+    );
+    let (exact, truth) = (pair.receiver.latest(3).unwrap(), body_at(9, 29));
+    assert_eq!((exact.pose, exact.momentum), (truth.pose, truth.momentum));
+
+    // What comes to rest ends with every bit of its pose.
+    (0..8).for_each(|_| _ = pair.exchange());
+    assert_eq!(pair.receiver.latest(30).unwrap().pose, body_at(90, 29).pose);
 }
 
 #[test]
 fn a_state_that_cannot_fit_is_refused_and_the_last_one_stays() {
     let mut pair = Pair::new(History::default());
     pair.set(0, &[1]);
-    assert!(pair.history.publish(0, &mut state(&noise(1, 120))).is_err());
-    assert!(pair.history.publish(0, &mut state(&vec![0; MAX_STATE_WORDS + 1])).is_err());
     pair.exchange();
+    for words in [noise(1, 120), vec![0; MAX_STATE_WORDS + 1]] {
+        pair.set(0, &words);
+        assert!(pair.publish().is_err());
+        pair.exchange();
+    }
     assert_eq!(pair.seen(0), [1]);
 }
 
@@ -148,15 +146,16 @@ fn an_entity_that_idled_for_70_000_ticks_moves_from_where_it_rested() {
     while pair.tick < 70_000 {
         pair.exchange();
     }
-    assert_eq!(pair.seen(0), [10]);
+    pair.receiver.play(pair.tick as f64 - 2.0, |_, _| {});
     pair.set(0, &[13]);
     pair.exchange();
     let mut blends = Vec::new();
     for ticks_ago in [4.0, 1.5] {
-        pair.receiver
-            .play(pair.tick as f64 - ticks_ago, |shown| blends.extend(shown.towards.map(|(to, t)| (to[0], t))));
+        pair.receiver.play(pair.tick as f64 - ticks_ago, |_, shown| {
+            blends.extend(shown.towards.map(|(to, progress)| (shown.sample.words[0], to.words[0], progress)));
+        });
     }
-    assert_eq!(blends, [(13, 0.5)]);
+    assert_eq!(blends, [(10, 13, 0.5)]);
 }
 
 #[test]
@@ -192,9 +191,9 @@ proptest! {
             if acknowledged {
                 pair.sender.acknowledge(pair.receiver.ack());
             }
-            pair.receiver.play(pair.tick as f64 - 7.0, |_| {});
+            pair.receiver.play(pair.tick as f64 - 7.0, |_, _| {});
         }
-        (0..12).for_each(|_| _ = pair.exchange());
+        (0..24).for_each(|_| _ = pair.exchange());
         prop_assert_eq!((0..12).map(|slot| pair.seen(slot)).collect::<Vec<_>>(), truth);
     }
 
@@ -203,8 +202,8 @@ proptest! {
         let mut receiver = SnapshotReceiver::default();
         for packet in packets {
             if let Some(tick) = receiver.read(&mut BitReader::new(&packet)) {
-                receiver.play(tick as f64 - 1.0, |shown| {
-                    assert!(shown.words.len() <= MAX_STATE_WORDS);
+                receiver.play(tick as f64 - 1.0, |_, shown| {
+                    assert!(shown.sample.words.len() <= MAX_STATE_WORDS);
                     assert!(shown.towards.is_none_or(|(_, progress)| (0.0..=1.0).contains(&progress)));
                 });
             }

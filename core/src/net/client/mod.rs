@@ -1,23 +1,22 @@
 //! A client: datagrams and time go in, and datagrams come out.
 
+mod session;
+
 use std::hash::Hasher;
 use std::net::SocketAddr;
 use std::time::Duration;
 
+use self::session::{Frame, Session};
 use super::game::{Game, tick_length};
 use super::input::InputType;
-use super::players::Mine;
+use super::predict::Record;
 use super::remote::{self, Inbox, Parcel};
 use super::replicate::mirror::Mirror;
-use super::replicate::words::Writer;
 use super::scenes::{self, Level};
+use super::traffic::Traffic;
 use super::transport::{ClientEndpoint, Closed, Outbox, SILENCE, Stats};
 use super::wire::Word;
-use super::wire::bits::{BitReader, BitWriter};
-use super::wire::clock::{InputClock, PlaybackClock};
 use super::wire::control::{self, ToClient, ToServer, Welcome, check_name, printable};
-use super::wire::inputs::{InputSender, MAX_INPUT_WORDS, Receipt};
-use super::wire::receiver::SnapshotReceiver;
 use crate::app::App;
 use crate::ecs::{Entity, Side};
 use crate::registry::Digest;
@@ -40,21 +39,6 @@ pub(crate) struct Client {
     age: Duration,
     tick_length: Duration,
     ticks: u64,
-}
-
-/// All that belongs to one scene.
-struct Session {
-    level: Level,
-    has_ticked: bool,
-    mirror: Mirror,
-    snapshots: SnapshotReceiver,
-    playback: PlaybackClock,
-    inputs: InputSender,
-    clock: InputClock,
-    first_snapshot: Option<u64>,
-    last_sent: f64,
-    words: Vec<Word>,
-    packet: BitWriter,
 }
 
 impl Client {
@@ -122,11 +106,21 @@ impl Client {
     /// Takes a datagram from the server's address.
     pub fn receive(&mut self, datagram: &mut [u8]) {
         let now = self.now();
-        if let Some(packet) = self.endpoint.receive(datagram)
-            && self.session.as_mut().and_then(|session| session.take_snapshot(packet, now)).is_none()
-        {
-            self.endpoint.stats.dropped_datagrams += 1;
+        let Some(packet) = self.endpoint.receive(datagram) else { return };
+        let (stats, length) = (&mut self.endpoint.stats, self.tick_length);
+        match self.session.as_mut().and_then(|it| it.take_snapshot(packet, now, length, stats).map(|()| it)) {
+            Some(session) => _ = self.app.world_mut().resource_mut().map(|traffic| session.count_snapshot(traffic)),
+            None => stats.dropped_datagrams += 1,
         }
+    }
+
+    pub(super) fn record(&mut self) -> Option<&mut Record> {
+        Some(&mut self.session.as_mut()?.predictor.record)
+    }
+
+    /// Its own entity for one of the server's references.
+    pub(super) fn resolve(&self, reference: Word) -> Option<Entity> {
+        self.session.as_ref()?.mirror.ids.resolve(reference).filter(|&entity| self.app.world().contains(entity))
     }
 
     /// Shows the server's world and runs the ticks that are due. After an error the client can go on.
@@ -158,7 +152,10 @@ impl Client {
     fn read_messages(&mut self) -> Result<()> {
         while let Some(message) = self.endpoint.next_message() {
             if Parcel::is_marked(&message) {
-                self.endpoint.stats.dropped_messages += u64::from(!self.inbox.push(&message));
+                match self.inbox.push(&message).zip(self.app.world_mut().resource_mut::<Traffic>().ok()) {
+                    Some((label, traffic)) => traffic.add_received(label, 8 * message.len()),
+                    None => self.endpoint.stats.dropped_messages += 1,
+                }
                 continue;
             }
             match control::decode(&message) {
@@ -180,7 +177,8 @@ impl Client {
         let (scene, world) = (scenes::find(&self.game, hash, sources)?, self.app.world_mut());
         let mirrored = self.session.as_ref().map(|old| (&old.level, scenes::from_server(world, &old.mirror.ids)));
         let old = mirrored.as_ref().map(|(level, entities)| (*level, &entities[..]));
-        let (level, mirror) = Level::enter(world, &scene, (number, seed), old, |_, it| Mirror::new(it, self.input))?;
+        let (level, mirror) =
+            Level::enter(world, &scene, (number, seed), old, |world, it| Mirror::new(world, it, self.input))?;
         // Bots that drew the same random numbers would move as one.
         let mut own_seed = Digest::default();
         own_seed.write(self.name.as_bytes());
@@ -191,7 +189,7 @@ impl Client {
         } else {
             ToServer::Play { name: self.name.clone() }
         };
-        self.session = Some(Session::new(level, mirror));
+        self.session = Some(Session::new(world, &self.game, self.input, level, mirror));
         self.endpoint.next_scene();
         self.endpoint.send_message(&control::encode(&answer));
         Ok(())
@@ -200,58 +198,18 @@ impl Client {
     fn play(&mut self, elapsed: f64) -> Result<()> {
         let now = self.now();
         let Some(session) = self.session.as_mut().filter(|_| self.ending.is_none()) else { return Ok(()) };
-        let Some(shown) = session.playback.advance(now, elapsed) else { return Ok(()) };
-        session.mirror.play(self.app.world_mut(), &mut session.snapshots, shown);
-        // Ticks wait until the world has the player in it.
-        let showing = session.first_snapshot.is_some_and(|first| first as f64 <= shown);
-        let due = if showing { session.clock.advance(now, elapsed) } else { 0..0 };
-        // Acknowledgements and the clock's stamps must flow even while no tick does.
-        let send = !due.is_empty() || (!session.has_ticked && now - session.last_sent >= 0.99);
-        let result = Error::all(due.filter_map(|tick| self.tick(tick).err()));
-        if let Some(session) = self.session.as_mut().filter(|_| send) {
-            session.last_sent = now;
-            session.inputs.write(InputClock::stamp(now), session.snapshots.ack(), &mut session.packet);
-            self.endpoint.send_packet(session.packet.bytes());
+        let bot = self.game.bot.as_deref().filter(|_| self.is_bot);
+        let frame = Frame { app: &mut self.app, inbox: &mut self.inbox, bot, now, elapsed, ticks: &mut self.ticks };
+        let (packet, result) = session.play(frame);
+        packet.into_iter().for_each(|packet| self.endpoint.send_packet(packet));
+        session.count_rollbacks(&mut self.endpoint.stats);
+        for outgoing in remote::take_outgoing(self.app.world_mut()) {
+            let parcel = outgoing.seal(&session.mirror.ids, session.level.number);
+            let bytes = parcel.to_bytes();
+            _ = self.app.world_mut().resource_mut::<Traffic>().map(|it| it.add_sent(parcel.label(), 8 * bytes.len()));
+            self.endpoint.send_message(&bytes);
         }
         result
-    }
-
-    /// Runs one tick, and keeps the input that it leaves as that of the server's tick `number`.
-    fn tick(&mut self, number: u64) -> Result<()> {
-        self.ticks += 1;
-        if let Some(session) = &mut self.session {
-            session.has_ticked = true;
-            self.inbox.admit(self.app.world_mut(), &session.mirror.ids, session.level.number);
-        }
-        let ticked = self.app.tick();
-        self.send_parcels();
-        let world = self.app.world_mut();
-        let me = world.view::<(Entity, &Mine)>().iter().map(|(me, _)| me).find(|&me| (self.input.has)(world, me));
-        let thought = match (me, &self.game.bot) {
-            (Some(me), Some(think)) if self.is_bot => think(world, me),
-            _ => Ok(()),
-        };
-        let recorded = self.session.as_mut().map_or(Ok(()), |session| {
-            session.words.clear();
-            (self.input.write)(world, me, &mut Writer::new(&mut session.words, &session.mirror.ids, true));
-            if session.words.len() > MAX_INPUT_WORDS {
-                let name = self.input.component.name();
-                return Err(Error::new(
-                    ErrorKind::Limit,
-                    format!("`{name}` holds over {MAX_INPUT_WORDS} values, the limit for an input"),
-                ));
-            }
-            session.inputs.push(number, &session.words);
-            Ok(())
-        });
-        Error::all([ticked, thought, recorded].into_iter().filter_map(Result::err))
-    }
-
-    fn send_parcels(&mut self) {
-        let Some(session) = &self.session else { return };
-        for outgoing in remote::take_outgoing(self.app.world_mut()) {
-            self.endpoint.send_message(&outgoing.seal(&session.mirror.ids, session.level.number).to_bytes());
-        }
     }
 
     fn find_ending(&self) -> Option<Result<()>> {
@@ -274,38 +232,7 @@ impl Client {
         self.ending.get_or_insert(ending);
         self.endpoint.disconnect();
         if let Some(session) = &mut self.session {
-            session.mirror.play(self.app.world_mut(), &mut session.snapshots, f64::INFINITY);
+            session.stop(&mut self.app);
         }
-    }
-}
-
-impl Session {
-    fn new(level: Level, mirror: Mirror) -> Self {
-        Self {
-            level,
-            has_ticked: false,
-            mirror,
-            snapshots: SnapshotReceiver::default(),
-            playback: PlaybackClock::default(),
-            inputs: InputSender::default(),
-            clock: InputClock::default(),
-            first_snapshot: None,
-            last_sent: 0.0,
-            words: Vec::new(),
-            packet: BitWriter::default(),
-        }
-    }
-
-    fn take_snapshot(&mut self, packet: &[u8], now: f64) -> Option<()> {
-        let mut from = BitReader::new(packet);
-        let receipt = Receipt::read(&mut from)?;
-        let tick = self.snapshots.read(&mut from)?;
-        self.first_snapshot.get_or_insert(tick);
-        self.playback.observe(now, tick);
-        self.inputs.acknowledge(receipt.newest);
-        if let Some(echo) = receipt.echo {
-            self.clock.observe(now, echo);
-        }
-        Some(())
     }
 }

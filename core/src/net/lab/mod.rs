@@ -1,18 +1,27 @@
 //! A server and its clients in one thread, on a simulated clock and network.
 
+mod accuracy;
+
 use std::net::{Ipv4Addr, SocketAddr, SocketAddrV4};
 use std::time::Duration;
 
+use self::accuracy::Watch;
+pub use self::accuracy::{Accuracy, WatchId};
 use super::client::Client;
 use super::game::Game;
 use super::server::{MAX_PLAYERS, Server, ServerOptions};
 use super::transport::{Link, Pipe};
 use crate::app::App;
+use crate::ecs::Entity;
 use crate::{Error, Result};
 
 /// Addresses are only labels here. A client's holds its number.
 const SERVER_ADDRESS: SocketAddr = SocketAddr::V4(SocketAddrV4::new(Ipv4Addr::LOCALHOST, 0));
 const CLIENT_PORT: u16 = 1;
+
+fn address_of(client: usize) -> SocketAddr {
+    (Ipv4Addr::from_bits(client as u32), CLIENT_PORT).into()
+}
 
 /// One of a [`Lab`]'s clients. Giving it to another lab is a bug, which may panic.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -32,6 +41,9 @@ pub struct Lab {
     pub(crate) server: Server,
     seats: Vec<Seat>,
     now: Duration,
+    /// What the clients have run of the step that the server has yet to.
+    owed: Duration,
+    watches: Vec<Watch>,
 }
 
 impl Lab {
@@ -45,6 +57,8 @@ impl Lab {
             server: Server::new(game, options)?,
             seats: Vec::new(),
             now: Duration::ZERO,
+            owed: Duration::ZERO,
+            watches: Vec::new(),
         })
     }
 
@@ -56,6 +70,13 @@ impl Lab {
     /// Like [`join`](Self::join), for a client that [`Game::bot`] steers.
     pub fn join_bot(&mut self, name: &str) -> Result<ClientId> {
         self.connect(&self.game.clone(), name, true)
+    }
+
+    /// Adds `bot-1`, `bot-2` and so on all at once, which for many is far quicker than one by one.
+    pub fn join_bots(&mut self, count: usize) -> Result<Vec<ClientId>> {
+        let game = self.game.clone();
+        let added: Result<Vec<_>> = (1..=count).map(|it| self.add_client(&game, &format!("bot-{it}"), true)).collect();
+        added?.into_iter().map(|number| self.wait_for(number)).collect()
     }
 
     /// Like [`join`](Self::join), for a client that runs another build of the game.
@@ -78,6 +99,10 @@ impl Lab {
 
     fn connect(&mut self, game: &Game, name: &str, is_bot: bool) -> Result<ClientId> {
         let number = self.add_client(game, name, is_bot)?;
+        self.wait_for(number)
+    }
+
+    fn wait_for(&mut self, number: usize) -> Result<ClientId> {
         while !self.seats[number].client.has_started() {
             self.run(1)?;
             if let Some(Err(error)) = self.seats[number].client.ending() {
@@ -106,32 +131,55 @@ impl Lab {
             .try_for_each(|_| Error::all([self.step_clients(), self.step_server()].into_iter().filter_map(Result::err)))
     }
 
-    /// The first half of a tick: the clock moves on, and the clients run. The halves are apart for benchmarks.
-    pub fn step_clients(&mut self) -> Result<()> {
-        let elapsed = self.server.tick_length();
-        self.now += elapsed;
-        let now = self.now;
-        Error::all(self.seats.iter_mut().filter_map(|Seat { client, up, down }| {
-            down.receive(now, |datagram| client.receive(datagram));
-            let updated = client.update(elapsed);
-            client.outbox().drain(|_, datagram| up.send(now, datagram));
-            updated.err().map(|error| error.context(format_args!("client `{}`", client.name)))
-        }))
+    /// Lets `elapsed` pass as one frame of every client, which may hold no tick or several.
+    pub fn run_frame(&mut self, elapsed: Duration) -> Result<()> {
+        Error::all([self.move_clients(elapsed), self.step_server()].into_iter().filter_map(Result::err))
     }
 
-    /// The second half: the server receives, ticks and sends.
-    pub fn step_server(&mut self) -> Result<()> {
-        for (number, seat) in self.seats.iter_mut().enumerate() {
-            let from = (Ipv4Addr::from_bits(number as u32), CLIENT_PORT).into();
-            seat.up.receive(self.now, |datagram| self.server.receive(from, datagram));
-        }
-        let updated = self.server.update(self.server.tick_length());
+    /// The first half of a tick: the clients run, and datagrams are encrypted, carried and decrypted. The halves are
+    /// apart for benchmarks.
+    pub fn step_clients(&mut self) -> Result<()> {
+        self.move_clients(self.server.tick_length())
+    }
+
+    fn move_clients(&mut self, elapsed: Duration) -> Result<()> {
         self.server.outbox().drain(|to, datagram| {
             if let SocketAddr::V4(to) = to {
                 self.seats[to.ip().to_bits() as usize].down.send(self.now, datagram);
             }
         });
-        updated.map_err(|error| error.context("server"))
+        self.now += elapsed;
+        self.owed += elapsed;
+        let now = self.now;
+        let played = Error::all(self.seats.iter_mut().filter_map(|Seat { client, up, down }| {
+            down.receive(now, |datagram| client.receive(datagram));
+            let updated = client.update(elapsed);
+            client.outbox().drain(|_, datagram| up.send(now, datagram));
+            updated.err().map(|error| error.context(format_args!("client `{}`", client.name)))
+        }));
+        for (number, seat) in self.seats.iter_mut().enumerate() {
+            seat.up.receive(now, |datagram| self.server.receive(address_of(number), datagram));
+        }
+        self.server.tend_connections(elapsed);
+        self.note_predictions();
+        played
+    }
+
+    /// The second half: the server reads its inputs, ticks, and writes its snapshots.
+    pub fn step_server(&mut self) -> Result<()> {
+        let played = self.server.play(std::mem::take(&mut self.owed));
+        self.judge_predictions();
+        played.map_err(|error| error.context("server"))
+    }
+
+    /// The client's entity for the server's `entity`, while it has one.
+    pub fn on_client(&self, client: ClientId, entity: Entity) -> Option<Entity> {
+        self.seats[client.0].client.resolve(self.server.reference_to(entity))
+    }
+
+    /// How many of the snapshots to `client` have had the server's `entity`, or an earlier one with the same id.
+    pub fn times_sent(&self, client: ClientId, entity: Entity) -> u64 {
+        self.server.sends(address_of(client.0), entity).unwrap_or(0)
     }
 
     /// The server's app.
