@@ -54,6 +54,7 @@ impl Game {
         _ = tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false).without_time().try_init();
         let game = self.before_setup(render::install);
         finish(match command {
+            Command::Local(args) if side == Side::Client => open_menu(game, &args),
             Command::Local(args) => play_locally(game, args),
             Command::Host(args) => host(game, &args, None),
             Command::Server(args) => serve(game, &args),
@@ -77,6 +78,17 @@ fn play_locally(game: Game, args: LocalArgs) -> Result<()> {
     let LocalArgs { world, seat, run, .. } = args;
     let server = ServerArgs { listen: address::ANY_LOOPBACK_PORT, bots: Some(bots), max_players: bots + 1, world, run };
     host(game, &HostArgs { seat, server }, Some(SHORT_MATCH))
+}
+
+/// What a build that is only a client does with no command.
+fn open_menu(game: Game, LocalArgs { seat, run, .. }: &LocalArgs) -> Result<()> {
+    let mut party = party(game, run, None)?;
+    party.can_host = false;
+    party.set_time_limit(run.end.seconds);
+    match window::is_wanted(seat)?.then(|| window::show(seat, party, Opening::Playing)).transpose()? {
+        Some((party, true)) => conclude(party, run),
+        _ => Err(invalid("this build is only a client; without a window, run it with `join HOST`")),
+    }
 }
 
 fn usual_bots(game: &Game) -> usize {

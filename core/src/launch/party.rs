@@ -48,7 +48,7 @@ pub(super) struct Party {
     /// With the scene as it was last reloaded.
     pub game: Game,
     /// False in a build that is only a client.
-    #[allow(dead_code, reason = "for the menu")]
+    #[cfg_attr(not(feature = "render"), allow(dead_code, reason = "only the menu asks"))]
     pub can_host: bool,
     /// For each server that it starts.
     pub seed: u64,

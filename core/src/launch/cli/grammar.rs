@@ -1,29 +1,27 @@
-//! The command line. The doc comments here are its help text.
+//! The commands and their flags. The doc comments here are the help text.
 
-use std::ffi::OsString;
 use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::builder::RangedU64ValueParser;
-use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{Args, Parser, Subcommand};
 
-use super::address::{DEFAULT_LISTEN, Host, parse_address};
-use crate::ecs::Side;
-use crate::net::{Game, MAX_PLAYERS, check_name};
+use crate::launch::address::{DEFAULT_LISTEN, Host, parse_address};
+use crate::net::{MAX_PLAYERS, check_name};
 
 #[derive(Parser)]
 #[command(args_conflicts_with_subcommands = true, disable_help_subcommand = true)]
 /// With no command, plays at once: a server on loopback, a window and bots
-struct Cli {
+pub(super) struct Cli {
     #[command(subcommand)]
-    command: Option<Command>,
+    pub command: Option<Command>,
     #[command(flatten)]
-    local: LocalArgs,
+    pub local: LocalArgs,
 }
 
 #[derive(Subcommand)]
-pub(super) enum Command {
+pub(in crate::launch) enum Command {
     #[command(skip)]
     Local(LocalArgs),
     /// Play at once, on a server that others can join
@@ -46,7 +44,7 @@ pub(super) enum Command {
 }
 
 #[derive(Args)]
-pub(super) struct LocalArgs {
+pub(in crate::launch) struct LocalArgs {
     /// How many bots to play against [default: 3]
     #[arg(long, value_name = "N", value_parser = count(0, MAX_PLAYERS - 1))]
     pub bots: Option<usize>,
@@ -59,7 +57,7 @@ pub(super) struct LocalArgs {
 }
 
 #[derive(Args)]
-pub(super) struct ServerArgs {
+pub(in crate::launch) struct ServerArgs {
     /// Where to listen; port 0 takes any that is free
     #[arg(long, value_name = "ADDR:PORT", default_value_t = DEFAULT_LISTEN, value_parser = parse_address)]
     pub listen: SocketAddr,
@@ -76,7 +74,7 @@ pub(super) struct ServerArgs {
 }
 
 #[derive(Args)]
-pub(super) struct HostArgs {
+pub(in crate::launch) struct HostArgs {
     #[command(flatten)]
     pub seat: SeatArgs,
     #[command(flatten)]
@@ -84,7 +82,7 @@ pub(super) struct HostArgs {
 }
 
 #[derive(Args)]
-pub(super) struct SwarmArgs {
+pub(in crate::launch) struct SwarmArgs {
     /// The server; the port is 7979 unless given
     #[arg(value_name = "HOST[:PORT]")]
     pub host: Host,
@@ -96,7 +94,7 @@ pub(super) struct SwarmArgs {
 }
 
 #[derive(Args)]
-pub(super) struct SimulateArgs {
+pub(in crate::launch) struct SimulateArgs {
     /// How many bots
     #[arg(long, value_name = "N", default_value_t = 4, value_parser = count(0, MAX_PLAYERS))]
     pub clients: usize,
@@ -117,7 +115,7 @@ pub(super) struct SimulateArgs {
 }
 
 #[derive(Args)]
-pub(super) struct ReplayArgs {
+pub(in crate::launch) struct ReplayArgs {
     /// What --record wrote
     pub file: PathBuf,
     /// Open no window, and play as fast as possible
@@ -132,7 +130,7 @@ pub(super) struct ReplayArgs {
 
 // For each command that starts a server.
 #[derive(Args)]
-pub(super) struct WorldArgs {
+pub(in crate::launch) struct WorldArgs {
     /// Seeds the game's random numbers
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub seed: u64,
@@ -142,7 +140,7 @@ pub(super) struct WorldArgs {
 }
 
 #[derive(Args)]
-pub(super) struct JoinArgs {
+pub(in crate::launch) struct JoinArgs {
     /// The server; the port is 7979 unless given
     #[arg(value_name = "HOST[:PORT]")]
     pub host: Host,
@@ -154,7 +152,7 @@ pub(super) struct JoinArgs {
 
 // The player of this process. (A doc comment would replace the help of each command that has these.)
 #[derive(Args, Default)]
-pub(super) struct SeatArgs {
+pub(in crate::launch) struct SeatArgs {
     /// Your name on the scoreboard
     #[arg(long, default_value = "player", value_parser = parse_name)]
     pub name: String,
@@ -180,7 +178,7 @@ impl SeatArgs {
 }
 
 #[derive(Args)]
-pub(super) struct RunArgs {
+pub(in crate::launch) struct RunArgs {
     /// Play this scene instead of the built-in one. A server reloads it when it is saved; a client needs the same
     #[arg(long, value_name = "FILE")]
     pub scene: Option<PathBuf>,
@@ -189,7 +187,7 @@ pub(super) struct RunArgs {
 }
 
 #[derive(Args)]
-pub(super) struct EndArgs {
+pub(in crate::launch) struct EndArgs {
     /// Stop after this long
     #[arg(long, value_name = "S", value_parser = parse_seconds, allow_negative_numbers = true)]
     pub seconds: Option<Duration>,
@@ -218,94 +216,4 @@ fn parse_name(name: &str) -> Result<String, String> {
 fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
     let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     seconds.ok_or("write a number of seconds, 0 or more")
-}
-
-pub(super) enum Parsed {
-    Run(Command),
-    Help(String),
-    /// One line.
-    Wrong(String),
-}
-
-/// `build` is the side that this program can be.
-pub(super) fn parse(game: &Game, build: Side, words: impl IntoIterator<Item = OsString>) -> Parsed {
-    let mut grammar = Cli::command().mut_subcommands(|command| {
-        let is_absent = !has_command(build, command.get_name());
-        command.hide(is_absent)
-    });
-    if game.bot.is_none() {
-        grammar = hide_bots(grammar).mut_subcommands(hide_bots);
-    }
-    let parsed = grammar.try_get_matches_from(words).and_then(|it| Ok((Cli::from_arg_matches(&it)?, it)));
-    match parsed {
-        Ok((_, matches)) if !has_command(build, matches.subcommand_name().unwrap_or_default()) => {
-            let (side, command) = if build == Side::Server { ("server", "server") } else { ("client", "join HOST") };
-            Parsed::Wrong(format!("this build is only a {side}; run it with `{command}` (see --help)"))
-        }
-        Ok((cli, _)) => {
-            let command = cli.command.unwrap_or(Command::Local(cli.local));
-            overcrowding(&command).map_or(Parsed::Run(command), Parsed::Wrong)
-        }
-        Err(error) if error.use_stderr() => Parsed::Wrong(one_line(&error.to_string())),
-        Err(help) => Parsed::Help(help.to_string()),
-    }
-}
-
-/// Playing at once has no name.
-fn has_command(build: Side, name: &str) -> bool {
-    match name {
-        "swarm" | "check" => true,
-        "join" => build != Side::Server,
-        "server" | "simulate" | "replay" => build != Side::Client,
-        _ => build == Side::Both,
-    }
-}
-
-fn overcrowding(command: &Command) -> Option<String> {
-    match *command {
-        Command::Server(ServerArgs { bots: Some(bots), max_players, .. }) if bots > max_players => {
-            Some(format!("--bots {bots} is more than --max-players {max_players}"))
-        }
-        Command::Host(HostArgs { server: ServerArgs { bots: Some(bots), max_players, .. }, .. })
-            if bots >= max_players =>
-        {
-            Some(format!("--bots {bots} and you are more than --max-players {max_players}"))
-        }
-        _ => None,
-    }
-}
-
-fn hide_bots(command: clap::Command) -> clap::Command {
-    command.mut_args(|arg| if matches!(arg.get_id().as_str(), "bot" | "bots") { arg.hide(true) } else { arg })
-}
-
-/// Clap's cause and its tip, without the usage.
-fn one_line(message: &str) -> String {
-    let paragraphs = message.trim_start_matches("error: ").split("\n\n");
-    let kept = paragraphs.take_while(|text| !text.starts_with("Usage:") && !text.starts_with("For more"));
-    let lines: Vec<_> = kept.map(|text| text.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
-    format!("{} (see --help)", lines.join("; "))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_build_of_one_side_has_only_that_side_s_commands() {
-        let lines = ["", "host", "server", "join home", "swarm home --clients 1", "simulate", "replay a", "check a"];
-        let parsed = |build, line: &str| {
-            parse(
-                &Game::new("game", |_| {}),
-                build,
-                ["game"].into_iter().chain(line.split_whitespace()).map(Into::into),
-            )
-        };
-        let runs = |build| lines.map(|line| matches!(parsed(build, line), Parsed::Run(_)));
-        assert_eq!(runs(Side::Both), [true; 8]);
-        assert_eq!(runs(Side::Server), [false, false, true, false, true, true, true, true]);
-        assert_eq!(runs(Side::Client), [false, false, false, true, true, false, false, true]);
-        assert!(matches!(parsed(Side::Client, "--help"), Parsed::Help(text) if !text.contains("simulate")));
-        assert!(matches!(parsed(Side::Server, ""), Parsed::Wrong(line) if line.contains("only a server")));
-    }
 }

@@ -1,0 +1,107 @@
+//! Reads the command line, and says in one line what is wrong with it.
+
+mod grammar;
+
+use std::ffi::OsString;
+
+use clap::{CommandFactory, FromArgMatches};
+pub(super) use grammar::*;
+
+use crate::ecs::Side;
+use crate::net::Game;
+
+pub(super) enum Parsed {
+    Run(Command),
+    Help(String),
+    /// One line.
+    Wrong(String),
+}
+
+/// `build` is the side that this program can be.
+pub(super) fn parse(game: &Game, build: Side, words: impl IntoIterator<Item = OsString>) -> Parsed {
+    let mut grammar = Cli::command().mut_subcommands(|command| {
+        let is_absent = !has_command(build, command.get_name());
+        command.hide(is_absent)
+    });
+    if game.bot.is_none() {
+        grammar = hide_bots(grammar).mut_subcommands(hide_bots);
+    }
+    let parsed = grammar.try_get_matches_from(words).and_then(|it| Ok((Cli::from_arg_matches(&it)?, it)));
+    match parsed {
+        Ok((_, matches)) if !has_command(build, matches.subcommand_name().unwrap_or_default()) => {
+            let (side, command) = if build == Side::Server { ("server", "server") } else { ("client", "join HOST") };
+            Parsed::Wrong(format!("this build is only a {side}; run it with `{command}` (see --help)"))
+        }
+        Ok((Cli { command: None, local }, _))
+            if build == Side::Client && (local.bots.is_some() || local.world.record.is_some()) =>
+        {
+            Parsed::Wrong("--bots and --record need a server, and this build is only a client".to_owned())
+        }
+        Ok((cli, _)) => {
+            let command = cli.command.unwrap_or(Command::Local(cli.local));
+            overcrowding(&command).map_or(Parsed::Run(command), Parsed::Wrong)
+        }
+        Err(error) if error.use_stderr() => Parsed::Wrong(one_line(&error.to_string())),
+        Err(help) => Parsed::Help(help.to_string()),
+    }
+}
+
+/// With no command a client opens its menu.
+fn has_command(build: Side, name: &str) -> bool {
+    match name {
+        "swarm" | "check" => true,
+        "" | "join" => build != Side::Server,
+        "server" | "simulate" | "replay" => build != Side::Client,
+        _ => build == Side::Both,
+    }
+}
+
+fn overcrowding(command: &Command) -> Option<String> {
+    match *command {
+        Command::Server(ServerArgs { bots: Some(bots), max_players, .. }) if bots > max_players => {
+            Some(format!("--bots {bots} is more than --max-players {max_players}"))
+        }
+        Command::Host(HostArgs { server: ServerArgs { bots: Some(bots), max_players, .. }, .. })
+            if bots >= max_players =>
+        {
+            Some(format!("--bots {bots} and you are more than --max-players {max_players}"))
+        }
+        _ => None,
+    }
+}
+
+fn hide_bots(command: clap::Command) -> clap::Command {
+    command.mut_args(|arg| if matches!(arg.get_id().as_str(), "bot" | "bots") { arg.hide(true) } else { arg })
+}
+
+/// Clap's cause and its tip, without the usage.
+fn one_line(message: &str) -> String {
+    let paragraphs = message.trim_start_matches("error: ").split("\n\n");
+    let kept = paragraphs.take_while(|text| !text.starts_with("Usage:") && !text.starts_with("For more"));
+    let lines: Vec<_> = kept.map(|text| text.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
+    format!("{} (see --help)", lines.join("; "))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_build_of_one_side_has_only_that_side_s_commands() {
+        let lines = ["", "host", "server", "join home", "swarm home --clients 1", "simulate", "replay a", "check a"];
+        let parsed = |build, line: &str| {
+            parse(
+                &Game::new("game", |_| {}),
+                build,
+                ["game"].into_iter().chain(line.split_whitespace()).map(Into::into),
+            )
+        };
+        let runs = |build| lines.map(|line| matches!(parsed(build, line), Parsed::Run(_)));
+        assert_eq!(runs(Side::Both), [true; 8]);
+        assert_eq!(runs(Side::Server), [false, false, true, false, true, true, true, true]);
+        assert_eq!(runs(Side::Client), [true, false, false, true, true, false, false, true]);
+        assert!(matches!(parsed(Side::Client, "--help"), Parsed::Help(text) if !text.contains("simulate")));
+        assert!(matches!(parsed(Side::Client, "--bots 1"), Parsed::Wrong(line) if line.contains("need a server")));
+        assert!(matches!(parsed(Side::Server, ""), Parsed::Wrong(line) if line.contains("only a server")));
+    }
+}
