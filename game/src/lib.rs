@@ -5,6 +5,7 @@
 
 pub mod bots;
 pub mod chat;
+pub mod chime;
 pub mod collectibles;
 pub mod controls;
 pub mod delete;
@@ -21,6 +22,7 @@ pub mod seats;
 pub mod spots;
 pub mod teleports;
 
+use graftwork::asset::Assets;
 use graftwork::net::Game;
 use graftwork::physics::Physics;
 use graftwork::prelude::*;
@@ -38,9 +40,10 @@ pub fn game() -> graftwork::Result<Game> {
         .score(score::of))
 }
 
-/// Adds the keyboard and the HUD, the physics, and every `#[system]` of this crate.
+/// Adds the keyboard and the HUD, the physics, a sound, and every `#[system]` of this crate.
 pub fn setup(app: &mut App) {
     graftwork::render::install(app);
     app.add_module(Physics::default());
+    app.world_mut().insert_resource(Assets::default().with_file(chime::PATH, chime::file()));
     app.discover(module_path!());
 }

@@ -55,3 +55,13 @@ fn a_taken_cube_is_tagged_first_and_despawned_by_another_system() {
     run(&mut app, 1);
     assert!(seen.get() && !app.world().contains(cube));
 }
+
+#[test]
+fn the_chime_is_a_wav_file_that_starts_loud_and_fades_out() {
+    let file = capsules::chime::file();
+    let reader = hound::WavReader::new(&file[..]).unwrap();
+    assert_eq!((reader.spec().sample_rate, reader.spec().channels, reader.duration()), (22_050, 1, 8820));
+    let samples: Vec<i16> = reader.into_samples().map(Result::unwrap).collect();
+    let loudest = |samples: &[i16]| samples.iter().map(|sample| sample.abs()).max().unwrap();
+    assert!(loudest(&samples[..100]) > 6000 && loudest(&samples[8720..]) < 50);
+}
