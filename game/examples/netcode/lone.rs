@@ -5,7 +5,7 @@ use graftwork::Result;
 use graftwork::net::{Game, Lab};
 use graftwork::physics::{RigidBody, Velocity};
 use graftwork::prelude::*;
-use graftwork::render::Material;
+use graftwork::render::{Key, Keyboard, Material};
 
 use crate::fields::{SECOND, field, keys_along, link, named, player, position, stats, tick};
 use crate::table::Target::{AtLeast, AtMost};
@@ -21,7 +21,7 @@ pub fn key_press(table: &mut Table) -> Result<()> {
     lab.run(3 * SECOND)?;
     let me = lab.on_client(client, player(&lab, "first")).expect("it has arrived");
     let (start, pressed) = (position(lab.client(client).world(), me), tick(lab.client(client).world()) + 1);
-    lab.client_mut(client).world_mut().get_mut::<Controls>(me)?.right = 1;
+    lab.client_mut(client).world_mut().resource_mut::<Keyboard>()?.press(Key::D);
     while position(lab.client(client).world(), me).x <= start.x && tick(lab.client(client).world()) < pressed + SECOND {
         lab.run(1)?;
     }

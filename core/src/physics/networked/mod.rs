@@ -74,6 +74,11 @@ impl Physics {
     pub(crate) fn join_network(world: &mut World) {
         if let Ok(physics @ Self { networked: None, .. }) = world.resource_mut::<Self>() {
             physics.networked = Some(Networked::default());
+            // Rapier renumbers its islands in its first step of any length, and then panics over the old numbers if
+            // a step of no length has left gaps in them.
+            if physics.rapier.bodies.is_empty() {
+                physics.rapier.step();
+            }
             let iterations = &mut physics.rapier.integration_parameters.num_solver_iterations;
             *iterations = SOLVER_ITERATIONS.max(*iterations);
             world.spare_module_from_rollbacks::<Self>();
