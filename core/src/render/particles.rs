@@ -26,7 +26,7 @@ pub struct Burst {
     pub count: u32,
     /// The speed at which the fastest starts: 9 metres a second.
     pub speed: f32,
-    /// The side of the largest: 0.24 metres.
+    /// The side of the largest: 0.32 metres.
     pub size: f32,
     /// How long they last: 0.7 seconds.
     pub seconds: f32,
@@ -35,7 +35,7 @@ pub struct Burst {
 impl Burst {
     /// A burst that suits a pick-up.
     pub const fn new(position: Vec3, color: Color) -> Self {
-        Self { position, color, count: 28, speed: 9.0, size: 0.24, seconds: 0.7 }
+        Self { position, color, count: 28, speed: 9.0, size: 0.32, seconds: 0.7 }
     }
 
     /// The pose of a cube of 1 m that shows spark `number` at `age`.

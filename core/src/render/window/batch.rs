@@ -17,13 +17,15 @@ pub(super) const MAX_INDICES: usize = 60_000;
 /// What does not fit is left out, so that no scene can exhaust memory.
 pub(super) const MAX_PARTS: usize = 128;
 
+const CURVED: f32 = 256.0;
+
 #[derive(Default)]
 pub(super) struct Batch {
     /// Those past `used` are kept for their memory.
     parts: Vec<Part>,
     used: usize,
-    /// Whether meshes must be drawn in the order added, whatever their textures.
-    keeps_order: bool,
+    /// Then meshes must be drawn in the order added, whatever their textures.
+    pub is_translucent: bool,
     pub has_overflowed: bool,
 }
 
@@ -40,6 +42,7 @@ pub(super) struct Paint {
     /// From a point of the surface, in metres, to the shader's chessboard or the texture: x, y, and a constant.
     cells: [Vec2; 3],
     /// A vertex has one spare number: its whole part carries the glow, and its fraction the pattern's contrast.
+    /// [`CURVED`] may be added.
     finish: f32,
 }
 
@@ -68,8 +71,8 @@ impl Paint {
 }
 
 impl Batch {
-    pub fn in_order() -> Self {
-        Self { keeps_order: true, ..Self::default() }
+    pub fn translucent() -> Self {
+        Self { is_translucent: true, ..Self::default() }
     }
 
     pub fn clear(&mut self) {
@@ -83,8 +86,8 @@ impl Batch {
         let (size, stretch) = (size * transform.scale, stretch * transform.scale.y);
         let (place, turn_normal) = matrices(transform, size);
         let (Color { r, g, b, a }, along) = (paint.color, transform.rotation * Vec3::Y * stretch);
+        let mut paint = Paint { finish: paint.finish + if shape.is_curved { CURVED } else { 0.0 }, ..*paint };
         // An image's rows run downwards, and a shape's surface is measured upwards.
-        let mut paint = *paint;
         if image.is_some() {
             paint.cells = paint.cells.map(|cell| cell.with_y(-cell.y));
         }
@@ -143,7 +146,7 @@ impl Batch {
             self.parts().iter().rposition(|part| part.image.as_ref().map(Arc::as_ptr) == image.map(Arc::as_ptr));
         let fits = |&number: &usize| {
             let mesh = &self.parts[number].mesh;
-            (!self.keeps_order || number + 1 == self.used)
+            (!self.is_translucent || number + 1 == self.used)
                 && mesh.vertices.len() + vertices < MAX_VERTICES
                 && mesh.indices.len() + indices < MAX_INDICES
         };
@@ -199,7 +202,7 @@ mod tests {
     #[test]
     fn textures_share_draw_calls_unless_the_order_counts_and_then_up_to_the_limit() {
         let every_other = |number: usize| (number % 2 == 1).then(placeholder);
-        let (mut solid, mut translucent) = (Batch::default(), Batch::in_order());
+        let (mut solid, mut translucent) = (Batch::default(), Batch::translucent());
         add_balls(&mut solid, 10, every_other);
         assert_eq!((solid.parts().len(), solid.has_overflowed), (2, false));
         assert_eq!(add_balls(&mut translucent, MAX_PARTS + 1, every_other), MAX_PARTS);

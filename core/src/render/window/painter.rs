@@ -37,8 +37,12 @@ pub(super) struct Painter {
     /// Out of view, but their shadows may not be.
     shadow_only: Batch,
     translucent: Batch,
-    unsorted: Vec<(Entity, Paint, Transform)>,
+    /// Translucent meshes, and solid ones with no shadow, each with the number that they are sorted by.
+    waiting_translucent: Vec<Waiting>,
+    waiting_grounds: Vec<Waiting>,
 }
+
+type Waiting = (f32, Entity, Paint, Transform);
 
 pub(in crate::render) fn paint(world: &mut World) -> Result<()> {
     let easel = world.has_resource::<Easel>().then(|| world.resource::<Easel>()).transpose()?;
@@ -62,8 +66,9 @@ impl Painter {
             casting: Batch::default(),
             not_casting: Batch::default(),
             shadow_only: Batch::default(),
-            translucent: Batch::in_order(),
-            unsorted: Vec::new(),
+            translucent: Batch::translucent(),
+            waiting_translucent: Vec::new(),
+            waiting_grounds: Vec::new(),
         })
     }
 
@@ -71,9 +76,9 @@ impl Painter {
     fn paint(&mut self, world: &World) -> Result<bool> {
         let (view, renderer) = (view(world)?, world.resource::<Renderer>()?);
         self.batches().into_iter().for_each(Batch::clear);
-        self.gather_solid(world, renderer, &view, frame_time(world)?);
+        self.gather(world, renderer, &view, frame_time(world)?);
         self.gather_sparks(world.resource()?, &view);
-        self.gather_translucent(renderer, view.eye);
+        self.gather_waiting(renderer, view.eye);
 
         self.passes.cast_shadows(&view, [&self.casting, &self.shadow_only]);
         self.passes.begin_picture(&view);
@@ -91,8 +96,8 @@ impl Painter {
         [&mut self.casting, &mut self.not_casting, &mut self.shadow_only, &mut self.translucent]
     }
 
-    /// Sets aside what is translucent.
-    fn gather_solid(&mut self, world: &World, renderer: &Renderer, view: &View, seconds: f64) {
+    /// Sets aside what has to be sorted.
+    fn gather(&mut self, world: &World, renderer: &Renderer, view: &View, seconds: f64) {
         for (entity, object) in renderer.objects.iter() {
             let Some(transform) = pose(world, entity) else { continue };
             let clip = world.has::<AmbientClip>(entity).then(|| world.get::<AmbientClip>(entity).ok()).flatten();
@@ -105,15 +110,25 @@ impl Painter {
             let paint = Paint::new(&object.material, tinted(object.material.color, tint), seconds);
             let has_glass = object.figure.as_ref().is_some_and(|it| it.pieces.iter().any(|piece| piece.is_translucent));
             if seen && paint.color.a > 0 && (paint.color.a < u8::MAX || has_glass) {
-                self.unsorted.push((entity, paint, transform));
+                // From far to near, so that each blends over those behind it.
+                self.waiting_translucent.push((
+                    -transform.position.distance_squared(view.eye),
+                    entity,
+                    paint,
+                    transform,
+                ));
             }
             let batch = match (paint.color.a, seen, object.material.casts_shadow) {
                 (u8::MAX, true, true) => &mut self.casting,
-                (u8::MAX, true, false) => &mut self.not_casting,
+                (u8::MAX, true, false) => {
+                    // The largest last: a floor need not be shaded where something lies on it.
+                    self.waiting_grounds.push((radius, entity, paint, transform));
+                    continue;
+                }
                 (u8::MAX, false, true) if view.sun_lens.sees(centre, radius) => &mut self.shadow_only,
                 _ => continue,
             };
-            add(batch, &self.shapes, view.eye, object, false, &paint, &transform);
+            add(batch, &self.shapes, view.eye, object, &paint, &transform);
         }
     }
 
@@ -125,32 +140,27 @@ impl Painter {
         }
     }
 
-    /// From far to near, so that each blends over those behind it.
-    fn gather_translucent(&mut self, renderer: &Renderer, eye: Vec3) {
-        let range = |transform: &Transform| transform.position.distance_squared(eye);
-        self.unsorted.sort_by(|(.., a), (.., b)| range(b).total_cmp(&range(a)));
-        for (entity, paint, transform) in self.unsorted.drain(..) {
-            if let Some(object) = renderer.objects.get(entity) {
-                add(&mut self.translucent, &self.shapes, eye, object, true, &paint, &transform);
+    fn gather_waiting(&mut self, renderer: &Renderer, eye: Vec3) {
+        for (waiting, batch) in
+            [(&mut self.waiting_grounds, &mut self.not_casting), (&mut self.waiting_translucent, &mut self.translucent)]
+        {
+            waiting.sort_by(|a, b| a.0.total_cmp(&b.0));
+            for (_, entity, paint, transform) in waiting.drain(..) {
+                if let Some(object) = renderer.objects.get(entity) {
+                    add(batch, &self.shapes, eye, object, &paint, &transform);
+                }
             }
         }
     }
 }
 
-/// Adds the object's translucent pieces, or its solid ones.
-fn add(
-    batch: &mut Batch,
-    shapes: &Shapes,
-    eye: Vec3,
-    object: &Object,
-    translucent: bool,
-    paint: &Paint,
-    transform: &Transform,
-) {
+/// Adds those of the object's pieces that suit the batch.
+fn add(batch: &mut Batch, shapes: &Shapes, eye: Vec3, object: &Object, paint: &Paint, transform: &Transform) {
     let Some(figure) = &object.figure else {
         let distance = eye.distance(transform.position) / transform.scale.x.abs().max(transform.scale.z.abs());
         return batch.add_shape(&shapes.fit(&object.mesh, distance), object.image.as_ref(), paint, transform);
     };
+    let translucent = batch.is_translucent;
     let is_plain = object.material.pattern == Pattern::Plain;
     for piece in figure.pieces.iter().filter(|piece| translucent == (piece.is_translucent || paint.color.a < u8::MAX)) {
         batch.add_piece(piece, if is_plain { piece.image.as_ref() } else { object.image.as_ref() }, paint, transform);

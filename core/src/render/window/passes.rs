@@ -14,6 +14,7 @@ use macroquad::texture::{FilterMode, RenderPass, RenderTarget, RenderTargetParam
 use macroquad::window::clear_background;
 
 use super::batch::{Batch, Part};
+use super::display::has_graphics_card;
 use super::frame_times::in_driver;
 use super::lens::{Lens, SHADOW_WIDTH, shadow_texels};
 use super::textures::Textures;
@@ -36,9 +37,8 @@ pub(super) struct View {
 pub(super) struct Passes {
     shadow_map: RenderTarget,
     shadow: Shader,
-    lit: Shader,
-    /// Apart from `lit`, because a software renderer pays dearly for each lookup.
-    textured: Shader,
+    /// Solid and blended, each plain and textured: a software renderer pays for whatever a shader can do.
+    lit: [[Shader; 2]; 2],
     sky: Shader,
     textures: Textures,
 }
@@ -48,19 +48,20 @@ impl Passes {
         let shadow_map =
             render_target_ex(shadow_texels(), shadow_texels(), RenderTargetParams { sample_count: 1, depth: true });
         shadow_map.texture.set_filter(FilterMode::Linear);
-        let (lit, textured) = (lit_shader("")?, lit_shader("#define TEXTURED")?);
-        for shader in [&lit, &textured] {
+        let both = |blends| Ok::<_, Error>([lit_shader(blends, false)?, lit_shader(blends, true)?]);
+        let lit = [both(false)?, both(true)?];
+        for shader in lit.as_flattened() {
             shader.set_texture("ShadowMap", shadow_map.texture.clone());
             shader.set_uniform("ShadowLift", 1.2 * SHADOW_WIDTH / shadow_texels() as f32);
         }
         let (shadow, sky, textures) = (shadow_shader()?, sky_shader()?, Textures::default());
-        Ok(Self { shadow_map, shadow, lit, textured, sky, textures })
+        Ok(Self { shadow_map, shadow, lit, sky, textures })
     }
 
     pub fn cast_shadows(&self, view: &View, casters: [&Batch; 2]) {
         look_through(view.sun_lens.matrix, Some(self.shadow_map.render_pass.clone()), true);
         in_driver(|| clear_background(BLANK));
-        for shader in [&self.shadow, &self.lit, &self.textured] {
+        for shader in self.lit.as_flattened().iter().chain([&self.shadow]) {
             shader.set_uniform("ShadowFloor", view.target.y.round() - SHADOW_DROP);
         }
         gl_use_material(&self.shadow);
@@ -72,7 +73,7 @@ impl Passes {
         self.textures.forget_unused();
         look_through(view.lens.matrix, None, true);
         in_driver(|| clear_background(BLACK));
-        for shader in [&self.lit, &self.textured] {
+        for shader in self.lit.as_flattened() {
             shader.set_uniform("SunProjection", view.sun_lens.matrix.to_cols_array());
             shader.set_uniform("Sun", view.towards_sun.to_array());
             shader.set_uniform("FogDistance", view.sky.fog_distance);
@@ -86,12 +87,13 @@ impl Passes {
     }
 
     pub fn draw_lit(&mut self, batch: &mut Batch) {
+        let [plain, textured] = &self.lit[usize::from(batch.is_translucent)];
         for Part { mesh, image } in batch.parts_mut() {
             if let Some(image) = image {
-                self.textured.set_uniform("TextureSize", [image.width as f32, image.height as f32]);
+                textured.set_uniform("TextureSize", [image.width as f32, image.height as f32]);
                 mesh.texture = Some(self.textures.of(image));
             }
-            gl_use_material(if image.is_some() { &self.textured } else { &self.lit });
+            gl_use_material(if image.is_some() { textured } else { plain });
             draw_mesh(mesh);
             mesh.texture = None;
         }
@@ -114,11 +116,14 @@ fn shadow_shader() -> Result<Shader> {
     compile(include_str!("shaders/shadow.vert"), include_str!("shaders/shadow.frag"), params)
 }
 
-fn lit_shader(defines: &str) -> Result<Shader> {
+fn lit_shader(blends: bool, is_textured: bool) -> Result<Shader> {
     let (alpha, rest) =
         (BlendFactor::Value(BlendValue::SourceAlpha), BlendFactor::OneMinusValue(BlendValue::SourceAlpha));
     let params = MaterialParams {
-        pipeline_params: PipelineParams { color_blend: Some(BlendState::new(Equation::Add, alpha, rest)), ..solid() },
+        pipeline_params: PipelineParams {
+            color_blend: blends.then(|| BlendState::new(Equation::Add, alpha, rest)),
+            ..solid()
+        },
         uniforms: vec![
             UniformDesc::new("SunProjection", UniformType::Mat4),
             UniformDesc::new("Sun", UniformType::Float3),
@@ -131,8 +136,11 @@ fn lit_shader(defines: &str) -> Result<Shader> {
         ],
         textures: vec!["ShadowMap".to_owned()],
     };
-    let fragment = include_str!("shaders/lit.frag").replacen('\n', &format!("\n{defines}\n"), 1);
-    compile(include_str!("shaders/lit.vert"), &fragment, params)
+    let define = |name, is_on| if is_on { format!("#define {name}\n") } else { String::new() };
+    let head = format!("#version 100\n{}{}", define("TEXTURED", is_textured), define("FINE", has_graphics_card()));
+    let [vertex, fragment] =
+        [include_str!("shaders/lit.vert"), include_str!("shaders/lit.frag")].map(|it| head.clone() + it);
+    compile(&vertex, &fragment, params)
 }
 
 fn sky_shader() -> Result<Shader> {

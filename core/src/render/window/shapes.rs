@@ -25,6 +25,8 @@ pub(super) struct Corner {
 pub(super) struct Shape {
     pub corners: Vec<Corner>,
     pub indices: Vec<u16>,
+    /// Everywhere, as a sphere is.
+    pub is_curved: bool,
 }
 
 /// A unit shape, and what makes a given mesh of it.
@@ -89,7 +91,7 @@ fn sphere(segments: u16) -> Shape {
     };
     let lower = (0..=bands).rev().map(|band| ring(-1.0, band));
     let upper = (0..=bands).map(|band| ring(1.0, band));
-    let mut shape = Shape::default();
+    let mut shape = Shape { is_curved: true, ..Shape::default() };
     revolve(&mut shape, segments, lower.chain(upper));
     shape
 }

@@ -1,4 +1,3 @@
-#version 100
 #ifdef GL_OES_standard_derivatives
 #extension GL_OES_standard_derivatives : enable
 #endif
@@ -9,22 +8,22 @@ uniform vec3 Sun;
 uniform vec3 Horizon;
 uniform float FogDistance;
 
-varying vec4 paint;
-varying vec3 facing;
-varying vec3 to_eye;
+varying vec4 in_shade;
+varying vec3 from_sun;
 varying vec3 in_shadow_map;
-varying vec4 cells_contrast_glow;
-
-const vec3 SUNLIGHT = vec3(0.46, 0.42, 0.34);
-const vec3 FROM_ABOVE = vec3(0.60, 0.64, 0.72);
-const vec3 FROM_BELOW = vec3(0.64, 0.60, 0.56);
+varying vec3 cells_contrast;
+#ifdef FINE
+varying vec4 facing_sheen;
+varying vec3 to_eye;
+#endif
 
 // 1 in the sun and 0 under a caster, fading out at the map's edge. shadow.frag says what the map holds.
 float sunshine() {
     vec4 caster = texture2D(ShadowMap, in_shadow_map.xy);
     float overhead = dot(caster.rgb, vec3(16.0)) - caster.a * (max(in_shadow_map.z, 0.0) + 0.08);
     vec2 off_centre = abs(in_shadow_map.xy - 0.5);
-    return max(1.0 - clamp(overhead * 8.0, 0.0, caster.a), smoothstep(0.42, 0.5, max(off_centre.x, off_centre.y)));
+    float edge = max(off_centre.x, off_centre.y) * 12.5 - 5.25;
+    return clamp(max(1.0 - min(overhead * 8.0, caster.a), edge), 0.0, 1.0);
 }
 
 // How much of the pattern this pixel covers.
@@ -61,20 +60,17 @@ float darkness(vec2 cells) {
 }
 
 void main() {
-    vec3 normal = normalize(facing);
-    float range = length(to_eye);
-    float sun = sunshine() * max(dot(normal, Sun), 0.0);
-    vec3 light = mix(FROM_BELOW, FROM_ABOVE, normal.y * 0.5 + 0.5) + SUNLIGHT * sun;
-
+    float sun = sunshine();
 #ifdef TEXTURED
-    vec4 image = texel(cells_contrast_glow.xy);
+    vec4 image = texel(cells_contrast.xy);
     if (image.a < 0.5) discard;
-    vec3 surface = paint.rgb * image.rgb;
+    vec3 color = (in_shade.rgb + from_sun * sun) * image.rgb;
 #else
-    vec3 surface = paint.rgb * (1.0 - cells_contrast_glow.z * darkness(cells_contrast_glow.xy));
+    vec3 color = (in_shade.rgb + from_sun * sun) * (1.0 - cells_contrast.z * darkness(cells_contrast.xy));
 #endif
-    float gloss = smoothstep(0.96, 1.02, dot(normal, normalize(Sun + to_eye / range))) * sun * 0.3;
-    vec3 color = surface * mix(light, vec3(1.0), cells_contrast_glow.w) + gloss;
-
-    gl_FragColor = vec4(mix(color, Horizon, smoothstep(0.05, 1.0, range / FogDistance)), paint.a);
+#ifdef FINE
+    float mirrored = dot(normalize(facing_sheen.xyz), normalize(Sun + normalize(to_eye)));
+    color += smoothstep(0.96, 1.02, mirrored) * facing_sheen.w * sun;
+#endif
+    gl_FragColor = vec4(mix(color, Horizon, smoothstep(0.05, 1.0, 1.0 / (gl_FragCoord.w * FogDistance))), in_shade.a);
 }

@@ -1,4 +1,3 @@
-#version 100
 attribute vec3 position;
 attribute vec2 texcoord;
 attribute vec4 color0;
@@ -7,22 +6,42 @@ attribute vec4 normal;
 uniform mat4 Projection;
 uniform mat4 SunProjection;
 uniform vec3 Eye;
+uniform vec3 Sun;
 uniform float ShadowLift;
 uniform float ShadowFloor;
 
-varying vec4 paint;
-varying vec3 facing;
-varying vec3 to_eye;
+// The light is worked out here, because a software renderer pays for each step and each varying in every pixel.
+varying vec4 in_shade;
+varying vec3 from_sun;
 varying vec3 in_shadow_map;
-varying vec4 cells_contrast_glow;
+varying vec3 cells_contrast;
+#ifdef FINE
+varying vec4 facing_sheen;
+varying vec3 to_eye;
+#endif
+
+const vec3 SUNLIGHT = vec3(0.46, 0.42, 0.34);
+const vec3 FROM_ABOVE = vec3(0.60, 0.64, 0.72);
+const vec3 FROM_BELOW = vec3(0.64, 0.60, 0.56);
 
 void main() {
     gl_Position = Projection * vec4(position, 1.0);
-    paint = color0 / 255.0;
-    facing = normal.xyz;
+    vec4 paint = color0 / 255.0;
+    float glow = mod(floor(normal.w), 256.0) / 255.0;
+    float sun = max(dot(normal.xyz, Sun), 0.0);
+    in_shade = vec4(paint.rgb * mix(mix(FROM_BELOW, FROM_ABOVE, normal.y * 0.5 + 0.5), vec3(1.0), glow), paint.a);
+    from_sun = paint.rgb * SUNLIGHT * sun * (1.0 - glow);
+#ifdef FINE
+    facing_sheen = vec4(normal.xyz, sun * 0.3);
     to_eye = Eye - position;
+#else
+    // On a large flat face, one corner's highlight would be smeared over half of it.
+    float is_curved = step(256.0, normal.w);
+    float mirrored = dot(normal.xyz, normalize(Sun + normalize(Eye - position)));
+    from_sun += smoothstep(0.93, 1.03, mirrored) * sun * 0.25 * is_curved;
+#endif
     // Looked up a little off the surface, which would otherwise shade itself in stripes.
     vec4 lifted = vec4(position + normal.xyz * ShadowLift, 1.0);
     in_shadow_map = vec3((SunProjection * lifted).xy * 0.5 + 0.5, lifted.y - ShadowFloor);
-    cells_contrast_glow = vec4(texcoord, fract(normal.w), floor(normal.w) / 255.0);
+    cells_contrast = vec3(texcoord, fract(normal.w));
 }

@@ -25,6 +25,7 @@ const LAGS: [(&str, u32, f64); 4] =
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 struct Sample {
     ping_ms: f32,
+    loss_percent: f32,
     /// A second.
     kilobytes_down: f32,
     kilobytes_up: f32,
@@ -33,6 +34,7 @@ struct Sample {
 
 struct Graph {
     title: &'static str,
+    remark: Option<fn(&Sample) -> String>,
     unit: &'static str,
     /// The top of the plot, until a value is higher.
     least_top: f32,
@@ -42,9 +44,16 @@ struct Graph {
 type Curve = (&'static str, Color, fn(&Sample) -> f32);
 
 const GRAPHS: [Graph; 3] = [
-    Graph { title: "Ping", unit: "ms", least_top: 50.0, curves: &[("", Color::rgb(120, 225, 150), |it| it.ping_ms)] },
+    Graph {
+        title: "Ping",
+        remark: Some(|it| format!("{:.0}% lost", it.loss_percent)),
+        unit: "ms",
+        least_top: 50.0,
+        curves: &[("", Color::rgb(120, 225, 150), |it| it.ping_ms)],
+    },
     Graph {
         title: "Bytes",
+        remark: None,
         unit: "kB/s",
         least_top: 5.0,
         curves: &[
@@ -54,6 +63,7 @@ const GRAPHS: [Graph; 3] = [
     },
     Graph {
         title: "Rollbacks",
+        remark: None,
         unit: "a second",
         least_top: 10.0,
         curves: &[("", Color::rgb(255, 128, 160), |it| it.rollbacks)],
@@ -89,7 +99,7 @@ impl Network {
         let Some(stats) = world.has_resource::<Stats>().then(|| world.resource::<Stats>().ok()).flatten() else {
             return;
         };
-        let counters = [stats.bytes_received, stats.bytes_sent, 0];
+        let counters = [stats.bytes_received, stats.bytes_sent, stats.rollbacks];
         let before = *self.counted.get_or_insert(counters);
         self.passed += elapsed;
         if self.passed < PERIOD {
@@ -97,11 +107,17 @@ impl Network {
         }
         let seconds = std::mem::take(&mut self.passed).as_secs_f32();
         let [down, up, rollbacks] = [0, 1, 2].map(|it| counters[it].saturating_sub(before[it]) as f32 / seconds);
-        let ping_ms = 0.0;
+        let ping_ms = stats.round_trip.as_secs_f32() * 1e3;
         if self.samples.len() == MAX_SAMPLES {
             self.samples.pop_front();
         }
-        self.samples.push_back(Sample { ping_ms, kilobytes_down: down / 1e3, kilobytes_up: up / 1e3, rollbacks });
+        self.samples.push_back(Sample {
+            ping_ms,
+            loss_percent: stats.loss_percent,
+            kilobytes_down: down / 1e3,
+            kilobytes_up: up / 1e3,
+            rollbacks,
+        });
         self.counted = Some(counters);
     }
 
@@ -115,7 +131,10 @@ impl Network {
 
     /// The means of the last second.
     fn draw_figures(&self, canvas: &mut Canvas, mut row: Rect, graph: &Graph) {
-        canvas.text(graph.title, row, 0.0, LABEL);
+        canvas.text(graph.title, row.take_left(canvas.width(graph.title, LABEL) + 8.0), 0.0, LABEL);
+        if let Some((remark, sample)) = graph.remark.zip(self.samples.back()) {
+            canvas.text(&remark(sample), row, 0.0, NOTE);
+        }
         let mut prepend = |text: &str, pen| {
             canvas.text(text, row, 1.0, pen);
             row.size.x -= canvas.width(text, pen) + 6.0;
@@ -153,9 +172,13 @@ mod tests {
     fn counters_become_rates_and_only_the_latest_are_kept() {
         let (mut world, mut network) = (World::new(), Network::default());
         for frame in 0..1000 {
-            world.insert_resource(Stats { bytes_received: 500 * frame, bytes_sent: 125 * frame, ..Stats::default() });
+            let counters =
+                Stats { bytes_received: 500 * frame, bytes_sent: 125 * frame, rollbacks: frame, ..Stats::default() };
+            world.insert_resource(Stats { round_trip: Duration::from_millis(125), loss_percent: 2.0, ..counters });
             network.update(&world, PERIOD / 2);
         }
-        assert_eq!(network.samples, [Sample { kilobytes_down: 4.0, kilobytes_up: 1.0, ..Sample::default() }; 120]);
+        let sample =
+            Sample { ping_ms: 125.0, loss_percent: 2.0, kilobytes_down: 4.0, kilobytes_up: 1.0, rollbacks: 8.0 };
+        assert_eq!(network.samples, [sample; 120]);
     }
 }
