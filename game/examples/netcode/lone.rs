@@ -111,22 +111,6 @@ pub fn in_the_lab(table: &mut Table) -> Result<()> {
         corrections.extend_from_slice(lab.accuracy(watch).corrections());
         errors.extend_from_slice(lab.accuracy(watch).errors());
         rollbacks += stats(&lab, client).rollbacks;
-        if std::env::var_os("WHY").is_some() {
-            let big = |it: &[f32]| {
-                it.iter()
-                    .enumerate()
-                    .filter(|it| *it.1 > 0.01)
-                    .map(|it| format!("{}:{:.2}", it.0, it.1))
-                    .take(12)
-                    .collect::<Vec<_>>()
-            };
-            eprintln!(
-                "{seed} missed {} corr {:?} err {:?}",
-                lab.server().world().resource::<graftwork::net::Stats>()?.missed_inputs,
-                big(lab.accuracy(watch).corrections()),
-                big(lab.accuracy(watch).errors())
-            );
-        }
     }
     table.row("a lone player: ticks corrected by over 1 cm", percent(&corrections, |it| it > 0.01), "%", AtMost(0.01));
     table.row("a lone player: first predictions within 1 cm", percent(&errors, |it| it <= 0.01), "%", AtLeast(99.9));

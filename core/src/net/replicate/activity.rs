@@ -40,7 +40,9 @@ pub(in crate::net) fn write(world: &World, entity: Entity, is_rounded: bool, out
         out.word(paused.into());
         out.word(entities.len() as Word);
         entities.into_iter().for_each(|entity| out.entity(entity));
-        write_text(&text, out);
+        let mut words = Vec::new();
+        super::text::write(&text, &mut words);
+        words.into_iter().for_each(|word| out.word(word));
     }
 }
 
@@ -97,7 +99,7 @@ fn read(from: &mut Reader<'_>, now: Transform) -> Option<(Option<Transform>, Opt
     if parts & BEHAVIOURS != 0 {
         let (paused, count) = (from.flag()?, from.index()?);
         let entities = (0..count).map(|_| from.entity()).collect::<Option<_>>()?;
-        transcript = Some(Transcript { text: read_text(from.rest())?, entities, paused });
+        transcript = Some(Transcript { text: super::text::read(from.rest())?, entities, paused });
     }
     Some((place, clip, transcript))
 }
@@ -119,44 +121,4 @@ fn read_exact(like: &Transform, from: &mut Reader<'_>) -> Option<Transform> {
     }
     let (position, scale) = (Vec3::from_slice(&numbers), Vec3::from_slice(&numbers[7..]));
     Some(Transform { position, rotation: Quat::from_slice(&numbers[3..]), scale })
-}
-
-/// Each run of digits is a word of its own, so that a number which grows longer moves nothing else. It is positive,
-/// with a 1 in front to keep its zeros; other text is negative, up to seven bytes with a 1 in front likewise.
-fn write_text(text: &str, out: &mut Writer<'_>) {
-    for run in text.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()) {
-        if run[0].is_ascii_digit() {
-            let number = |digits: &[u8]| digits.iter().fold(1, |word, digit| word * 10 + Word::from(digit - b'0'));
-            run.chunks(18).for_each(|digits| out.word(number(digits)));
-        } else {
-            run.chunks(7).for_each(|bytes| out.word(-bytes.iter().fold(1, |word, &it| word << 8 | Word::from(it))));
-        }
-    }
-}
-
-fn read_text(words: &[Word]) -> Option<String> {
-    let mut text = Vec::new();
-    for &word in words {
-        if word > 0 {
-            text.extend(word.to_string().bytes().skip(1));
-        } else {
-            text.extend(word.unsigned_abs().to_be_bytes().into_iter().skip_while(|&byte| byte == 0).skip(1));
-        }
-    }
-    String::from_utf8(text).ok()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::net::replicate::ids::NetIds;
-
-    proptest::proptest! {
-        #[test]
-        fn any_text_comes_back(text in "(\\PC|[0-9]{1,40}|\0){0,12}") {
-            let mut words = Vec::new();
-            write_text(&text, &mut Writer::new(&mut words, NetIds::NONE, false));
-            proptest::prop_assert_eq!(read_text(&words), Some(text));
-        }
-    }
 }

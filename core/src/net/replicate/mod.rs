@@ -9,6 +9,7 @@ pub(super) mod pose;
 pub(super) mod state;
 #[cfg(test)]
 mod tests;
+mod text;
 mod values;
 pub(super) mod words;
 

@@ -143,10 +143,13 @@ impl History {
 
     fn add_version(&mut self, slot: usize, state: &mut State) -> Result<(), TooLarge> {
         if !self.fits(&state.words, &state.extras) || !self.fits(&state.owner_words, &state.extras) {
-            // A client then predicts it less well, which is better than not hearing of it.
+            // Interpolating it is better than not hearing of it. Its owner still has to predict it as best it can.
             state.extras.clear();
+            state.standing = if state.owner.is_some() { state.standing } else { Standing::Nobody };
             if !self.fits(&state.words, &[]) || !self.fits(&state.owner_words, &[]) {
                 return Err(TooLarge);
+            } else if self.current(slot) == state {
+                return Ok(());
             }
         }
         let (versions, summary) = (&mut self.versions[slot], &mut self.summaries[slot]);

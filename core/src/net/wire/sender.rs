@@ -44,8 +44,9 @@ struct Known {
     sends: u32,
     sends_at_snapshot: u32,
     detail: Detail,
-    /// Whether its latest record was exact.
-    sent_exact: bool,
+    /// What its latest record said, and the first snapshot since which every record has said that.
+    news: (u64, Detail),
+    news_since: u64,
 }
 
 /// One slot in a snapshot that awaits its acknowledgement.
@@ -167,7 +168,11 @@ impl SnapshotSender {
         records.extend(sent.iter().map(|&Candidate { slot, detail, .. }| {
             let known = &mut self.known[slot];
             (known.last_sent, known.due_since, known.sends) = (number, 0, known.sends.wrapping_add(1));
-            known.sent_exact = detail.level == Level::Exact;
+            let summary = &history.summaries[slot];
+            let news = (if detail.level == Level::Exact { summary.version } else { summary.plain_version }, detail);
+            if std::mem::replace(&mut known.news, news) != news || known.news_since == 0 {
+                known.news_since = number;
+            }
             Record { version: history.summaries[slot].version, slot: slot as u32, sends: known.sends, detail }
         }));
         self.in_flight.push_back((number, records));
@@ -177,11 +182,11 @@ impl SnapshotSender {
 impl Known {
     #[inline]
     fn class_if_due(&self, number: u64, summary: &Summary, level: Level, interest: &Interest) -> Option<Class> {
-        let (is_unsure, has_exact) = (self.last_sent > self.snapshot, self.detail.level == Level::Exact);
+        let (is_unsure, has_exact) = (self.news_since > self.snapshot, self.detail.level == Level::Exact);
         if level == Level::Exact {
             let class = if summary.place.owner == Some(interest.viewer) { Class::Own } else { Class::Predicted };
             return (is_unsure || !has_exact || self.version != summary.version).then_some(class);
-        } else if self.sent_exact || has_exact {
+        } else if self.news.1.level == Level::Exact || has_exact {
             // Until a client acknowledges that it no longer predicts something, it may believe that to be at rest.
             return Some(Class::Predicted);
         } else if !(is_unsure || !self.detail.is_whole || self.version < summary.plain_version) {
