@@ -74,6 +74,8 @@ fn a_simulation_is_decided_by_its_seed() {
     assert_eq!(first, again);
     assert_ne!(first["state_hash"], other["state_hash"]);
     assert_eq!((first["ticks"].as_u64(), names(&first["players"])), (Some(150), vec!["bot-1", "bot-2"]));
+    // Neither can foresee the other's keys.
+    assert!(first["clients"][0]["rollbacks"].as_u64() > Some(0), "{first}");
 }
 
 #[test]

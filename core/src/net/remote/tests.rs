@@ -89,6 +89,26 @@ fn a_client_holds_only_so_much_of_what_a_server_sends() {
 }
 
 #[test]
+fn a_message_waits_only_so_long_and_not_at_all_for_an_entity_that_has_gone() {
+    let (mut server, mut ids) = (end(Side::Server), NetIds::default());
+    let sender = server.world_mut().spawn(());
+    ids.bind(0, 1, sender);
+    server.world_mut().send(sender, To::All, Decree(String::new()));
+    server.tick().unwrap();
+    let bytes = take_outgoing(server.world_mut()).remove(0).seal(&ids, 0).to_bytes();
+    let arrives_at = |ids: &NetIds| {
+        let (mut client, mut inbox) = (end(Side::Client), Inbox::default());
+        inbox.push(&bytes).unwrap();
+        (1..1000).find(|_| {
+            inbox.admit(client.world_mut(), ids, 0);
+            !exchange(client.world_mut()).arrived.is_empty()
+        })
+    };
+    ids.release(0);
+    assert_eq!([&ids, &NetIds::default()].map(arrives_at), [Some(1), Some(120)]);
+}
+
+#[test]
 fn a_scene_that_is_sent_follows_no_import() {
     let file = tempfile::Builder::new().suffix(".ron").tempfile().unwrap();
     std::fs::write(&file, r#"(version: 1, prefabs: [(name: "secret")])"#).unwrap();
