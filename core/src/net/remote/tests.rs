@@ -85,7 +85,7 @@ fn json_that_is_wrong_or_would_spawn_more_is_dropped() {
 fn a_client_holds_only_so_much_of_what_a_server_sends() {
     assert!(Parcel::from_bytes(&bytes_of(&[0; MAX_WORDS + 1])).is_none());
     let (mut inbox, largest) = (Inbox::default(), bytes_of(&[0; MAX_WORDS]));
-    assert_eq!((0..1000).filter(|_| inbox.push(&largest)).count(), 255);
+    assert_eq!((0..1000).filter(|_| inbox.push(&largest).is_some()).count(), 255);
 }
 
 #[test]
