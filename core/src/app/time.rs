@@ -29,6 +29,11 @@ impl Time {
         1.0 / self.rate as f32
     }
 
+    /// How many ticks make a second.
+    pub fn tick_rate(&self) -> u32 {
+        self.rate
+    }
+
     /// The number of finished ticks: 0 during the first.
     #[inline]
     pub fn tick(&self) -> u64 {

@@ -25,6 +25,12 @@ impl World {
         Ok(unsafe { &mut *view.change::<P>(row, self.storage.now()) })
     }
 
+    /// Like [`get`](Self::get), for where it is usual to have none: it spares the making of an error.
+    #[inline]
+    pub fn get_optional<P: Unique + ?Sized>(&self, entity: Entity) -> Option<&P> {
+        self.has::<P>(entity).then(|| self.get(entity).ok())?
+    }
+
     /// Whether the entity is alive and has an instance in the pool of `P`.
     #[inline]
     pub fn has<P: Pooled + ?Sized>(&self, entity: Entity) -> bool {

@@ -1,6 +1,6 @@
 //! Direct calls to every implementor of a trait.
 
-use crate::ecs::{Context, Entity, World};
+use crate::ecs::{Commands, Context, Entity, World};
 use crate::registry::Pooled;
 
 impl World {
@@ -28,5 +28,15 @@ impl Context<'_> {
     /// [`World::notify_with`], likewise. The commands apply with this context's own.
     pub fn notify_with<P: Pooled + ?Sized>(&mut self, visit: impl FnMut(&mut P, &mut Context<'_>)) -> usize {
         self.each_implementor(visit)
+    }
+}
+
+impl Commands<'_> {
+    /// Queues [`World::notify`].
+    pub fn notify<P: Pooled + ?Sized>(&mut self, visit: impl FnMut(&mut P) + 'static) {
+        self.run(move |world| {
+            world.notify(visit);
+            Ok(())
+        });
     }
 }

@@ -1,7 +1,7 @@
 //! World transforms, worked out from the hierarchy on demand.
 
 use super::{Parent, Transform};
-use crate::ecs::{Context, Entity, Filter, Query, World};
+use crate::ecs::{Commands, Context, Entity, Filter, Query, World};
 use crate::{Aspect, Result};
 
 /// What a system reads to find world transforms: take a `Query<Placement>`, and call its `world_transform`.
@@ -52,6 +52,13 @@ impl World {
         } else {
             self.insert(entity, local)
         }
+    }
+}
+
+impl Commands<'_> {
+    /// Queues [`World::set_world_transform`].
+    pub fn set_world_transform(&mut self, entity: Entity, transform: Transform) {
+        self.run(move |world| world.set_world_transform(entity, transform));
     }
 }
 
