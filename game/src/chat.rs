@@ -7,7 +7,8 @@ use graftwork::render::{Color, Key, Keyboard, TextEntry};
 use crate::hud::news::News;
 use crate::seats::Seat;
 
-const MAX_CHARS: usize = 200;
+/// With the longest name in front, this still fits a line of the HUD.
+const MAX_CHARS: usize = 160;
 /// How long a player waits between two lines.
 const PAUSE_SECONDS: f64 = 0.5;
 
@@ -22,10 +23,6 @@ struct Line {
     text: String,
 }
 
-/// On a connection: when it last spoke.
-#[derive(Component, Clone, Debug)]
-struct Spoke(f64);
-
 #[system(stage = Input)]
 fn write(keys: Res<Keyboard>, mut entry: ResMut<TextEntry>, mut commands: Commands) {
     if keys.pressed(Key::Enter) {
@@ -37,32 +34,32 @@ fn write(keys: Res<Keyboard>, mut entry: ResMut<TextEntry>, mut commands: Comman
 }
 
 #[system(side = Server)]
-fn relay(world: &mut World) -> graftwork::Result<()> {
-    let now = world.resource::<Time>()?.elapsed();
-    let letters: Vec<_> =
-        world.view::<(Entity, &Said, &ReceivedFrom)>().iter().map(|(it, _, from)| (it, from.0)).collect();
-    for (letter, sender) in letters {
-        let said: String = world.get::<Said>(letter)?.0.chars().take(MAX_CHARS).collect();
-        world.despawn(letter)?;
-        let Ok(connection) = world.get::<Connection>(sender) else { continue };
-        if world.get::<Spoke>(sender).is_ok_and(|spoke| now - spoke.0 < PAUSE_SECONDS) {
-            world.spawn((Line { seat: None, text: "Too fast: that was not sent.".to_owned() }, SendTo(sender)));
-        } else {
-            let seat = world.get::<Seat>(connection.player()).ok().copied();
-            world.spawn((Line { seat, text: format!("{}: {said}", connection.name()) }, SendTo::ALL));
-            world.insert(sender, Spoke(now))?;
+fn relay(
+    time: Res<Time>,
+    letters: Query<(Entity, &Said, &ReceivedFrom)>,
+    connections: Query<&Connection>,
+    seats: Query<&Seat>,
+    mut recent: Local<Vec<(Entity, f64)>>,
+    mut commands: Commands,
+) {
+    recent.retain(|(_, spoke_at)| time.elapsed() - spoke_at < PAUSE_SECONDS);
+    for (letter, Said(said), &ReceivedFrom(sender)) in letters.iter() {
+        commands.despawn(letter);
+        if recent.iter().any(|&(speaker, _)| speaker == sender) {
+            commands.spawn((Line { seat: None, text: "Too fast: that was not sent.".to_owned() }, SendTo(sender)));
+        } else if let Ok(connection) = connections.get(sender) {
+            let text = format!("{}: {said:.MAX_CHARS$}", connection.name());
+            commands.spawn((Line { seat: seats.get(connection.player()).ok().copied(), text }, SendTo::ALL));
+            recent.push((sender, time.elapsed()));
         }
     }
-    Ok(())
 }
 
 #[system(side = Client)]
 fn read(lines: Query<(Entity, &Line), With<ReceivedFrom>>, mut commands: Commands) {
     for (letter, line) in lines.iter() {
         let (text, color) = (line.text.clone(), line.seat.map_or(Color::WHITE, Seat::color));
-        commands.run(move |world| {
-            world.notify::<dyn News>(|news| news.heard(&text, color));
-            world.despawn(letter)
-        });
+        commands.notify::<dyn News>(move |news| news.heard(&text, color));
+        commands.despawn(letter);
     }
 }

@@ -26,8 +26,7 @@ impl Home {
     #[on(Restart)]
     fn go(&mut self, seat: Option<&Seat>, velocity: &mut Velocity, cx: &mut Context) {
         let place = self.0.with_position(self.0.position + seat.map_or(Vec3::ZERO, |seat| seat.offset()));
-        let entity = cx.entity();
         *velocity = Velocity::ZERO;
-        cx.commands().run(move |world| world.set_world_transform(entity, place));
+        cx.commands().set_world_transform(cx.entity(), place);
     }
 }

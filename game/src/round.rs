@@ -66,7 +66,7 @@ impl Phase {
 }
 
 fn ticks_in(seconds: u32, time: &Time) -> u64 {
-    u64::from(seconds) * time.dt().recip().round() as u64
+    u64::from(seconds) * u64::from(time.tick_rate())
 }
 
 #[system(side = Server)]

@@ -64,7 +64,7 @@ fn transfer(world: &mut World, body: Entity, entry: Entity, exit: Entity) -> gra
     place.rotation = (turn * place.rotation).normalize();
     world.set_world_transform(body, place)?;
 
-    let written = world.get::<Velocity>(body).ok().copied();
+    let written = world.get_optional::<Velocity>(body).copied();
     let Velocity { linear, angular } = written.or(world.resource::<Physics>()?.velocity(body)).unwrap_or_default();
     world.insert(body, Velocity { linear: turn * linear, angular: turn * angular })
 }

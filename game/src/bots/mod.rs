@@ -4,6 +4,7 @@ mod route;
 
 pub use route::Waypoint;
 
+use graftwork::physics::Velocity;
 use graftwork::prelude::*;
 
 use crate::controls::Controls;
@@ -23,7 +24,6 @@ struct Plan {
     goal: Option<route::Goal>,
     ticks_left: u32,
     made_at: Vec3,
-    last_position: Vec3,
     /// While it is stuck, it jumps and swerves by this angle.
     swerve: Option<f32>,
     was_teleported: bool,
@@ -35,13 +35,8 @@ pub fn think(world: &mut World, me: Entity) -> Controls {
 }
 
 fn steer(world: &mut World, me: Entity) -> Option<Controls> {
-    let position = world.get::<Transform>(me).ok()?.position;
-    if !world.has::<Plan>(me) {
-        world.insert(me, Plan::default()).ok()?;
-    }
-    let mut plan = *world.get::<Plan>(me).ok()?;
-    let velocity = ((position - plan.last_position) / world.dt()).clamp_length_max(12.0);
-    plan.last_position = position;
+    let (position, velocity) = (world.get::<Transform>(me).ok()?.position, world.get::<Velocity>(me).ok()?.linear);
+    let mut plan = world.get_optional::<Plan>(me).copied().unwrap_or_default();
 
     let is_teleported = world.has::<Arrived>(me);
     let is_outdated =
@@ -53,7 +48,7 @@ fn steer(world: &mut World, me: Entity) -> Option<Controls> {
         (plan.made_at, plan.was_teleported) = (position, is_teleported);
     }
     plan.ticks_left -= 1;
-    *world.get_mut::<Plan>(me).ok()? = plan;
+    world.insert(me, plan).ok()?;
 
     let way = plan.goal?.position - (position + velocity.with_y(0.0) * FORESIGHT_SECONDS);
     let is_overhead = way.y > 1.5 && way.length() < 3.0;

@@ -47,7 +47,7 @@ pub fn choose(world: &World, me: Entity, position: Vec3) -> Option<Goal> {
     let mut places: Vec<_> = places.iter().map(|entity| Some((entity, place(entity)?))).collect();
     let rivals = world.view_filtered::<(Entity, &Transform), With<Player>>();
 
-    let inside = world.get::<Arrived>(me).ok().map(|arrived| arrived.0);
+    let inside = world.get_optional::<Arrived>(me).map(|arrived| arrived.0);
     let mut stops = vec![Stop { position, inside, metres: 0.0, first_stop: None }];
     let mut steps = BinaryHeap::from_iter(steps_from(&stops, &places));
     let (mut best, mut least) = (None, f32::INFINITY);
@@ -70,7 +70,7 @@ pub fn choose(world: &World, me: Entity, position: Vec3) -> Option<Goal> {
                 (best, least) = (Some(Goal { position: first_stop, collectible: entity }), cost);
             }
         } else {
-            let exit = world.get::<Teleport>(entity).ok().map(|teleport| teleport.exit);
+            let exit = world.get_optional::<Teleport>(entity).map(|teleport| teleport.exit);
             let position = exit.and_then(place).unwrap_or(position);
             stops.push(Stop { position, inside: exit, metres, first_stop: Some(first_stop) });
             steps.extend(steps_from(&stops, &places));

@@ -89,6 +89,6 @@ fn a_flood_of_chat_is_cut_to_one_clean_line_and_only_its_sender_is_told() {
         lab.client_mut(ada).world_mut().spawn((Said(format!("\n{}", "x".repeat(999))), SendTo::SERVER));
     }
     lab.run(SECOND).unwrap();
-    assert_eq!(shown(&mut lab, bob, Anchor::BottomLeft), [format!("ada: �{}", "x".repeat(194))]);
+    assert_eq!(shown(&mut lab, bob, Anchor::BottomLeft), [format!("ada: �{}", "x".repeat(159))]);
     assert!(shown(&mut lab, ada, Anchor::BottomLeft).last().unwrap().starts_with("Too fast"));
 }

@@ -7,6 +7,7 @@ mod level;
 mod moving;
 mod network;
 mod portals;
+mod prediction;
 mod rewind;
 mod rounds;
 mod teleports;

@@ -47,8 +47,9 @@ fn each_camera_follows_its_own_player_from_10_above_and_15_behind() {
     lab.run(SECOND).unwrap();
     for client in clients {
         let app = lab.client_mut(client);
-        app.draw(0.0).unwrap();
-        let offset = app.world().resource::<Camera>().unwrap().position - position(app, mine(app));
+        app.draw(0.5).unwrap();
+        let drawn = app.world().drawn_transform(mine(app)).unwrap().position;
+        let offset = app.world().resource::<Camera>().unwrap().position - drawn;
         assert!(offset.abs_diff_eq(Vec3::new(0.0, 10.0, 15.0), 1e-4), "{offset}");
     }
 }
