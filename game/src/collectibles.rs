@@ -1,10 +1,12 @@
 //! The first player to touch a collectible gains its points.
 
+use graftwork::net::Mine;
 use graftwork::physics::{Trigger, TriggerState};
 use graftwork::prelude::*;
 
 use crate::delete::Delete;
-use crate::score::{Award, Score};
+use crate::hud::news::News;
+use crate::score::Award;
 
 /// Put it beside a `Collider` and a `Sensor`.
 #[derive(Component, Authoring, Clone, Debug, PartialEq)]
@@ -13,25 +15,30 @@ pub struct Collectible {
     pub points: u32,
 }
 
+/// Takes the collectibles that it touches.
+#[derive(Component, Authoring, Clone, Copy, Debug, PartialEq)]
+pub struct Collector;
+
+/// Both sides of a trigger hear it. The player does the work, because a client predicts players and not cubes.
 #[listener]
-impl Collectible {
-    /// Clients run this too, so a player's points come at once. If a rival was first, the server takes them back.
-    #[on(side = Both)]
-    fn award(&mut self, trigger: &Trigger, taken: Option<&Delete>, cx: &mut Context) {
-        if is_player_arriving(trigger, cx) && taken.is_none() {
-            cx.send(To::Entity(trigger.other), Award { points: self.points });
-        }
-    }
-
+impl Collector {
     /// A handler's commands apply before the next handler runs, so a second player in the same tick finds the tag.
-    #[on(side = Server)]
-    fn take(&mut self, trigger: &Trigger, cx: &mut Context) {
-        if is_player_arriving(trigger, cx) {
-            cx.commands().insert(cx.entity(), Delete);
+    /// Only the server can tag, though. If a rival was first, it takes back the points that a client gave itself.
+    #[on]
+    fn touched(&self, trigger: &Trigger, cx: &mut Context) -> graftwork::Result<()> {
+        let other = trigger.other;
+        if trigger.state == TriggerState::Enter && cx.has::<Collectible>(other) && !cx.has::<Delete>(other) {
+            cx.send(To::Me, Award { points: cx.get::<Collectible>(other)?.points });
+            cx.commands().insert(other, Delete);
+        }
+        Ok(())
+    }
+
+    /// An effect happens once, however often its tick is replayed.
+    #[on(effect)]
+    fn announce(&self, award: &Award, mine: Option<&Mine>, cx: &mut Context) {
+        if mine.is_some() {
+            cx.notify::<dyn News>(|news| news.scored(award.points));
         }
     }
-}
-
-pub(crate) fn is_player_arriving(trigger: &Trigger, cx: &Context) -> bool {
-    trigger.state == TriggerState::Enter && cx.has::<Score>(trigger.other)
 }

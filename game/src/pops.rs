@@ -2,11 +2,11 @@
 
 use graftwork::animation::Tint;
 use graftwork::glam::Vec4;
-use graftwork::physics::Trigger;
+use graftwork::physics::{Trigger, TriggerState};
 use graftwork::prelude::*;
 use graftwork::render::{Burst, Material, Particles};
 
-use crate::collectibles::is_player_arriving;
+use crate::collectibles::Collector;
 
 /// By then the server has despawned the collectible, or else it disagrees and the collectible shows again.
 const HIDDEN_SECONDS: f32 = 1.0;
@@ -21,10 +21,10 @@ pub struct Pops {
 
 #[listener]
 impl Pops {
-    /// An effect happens once, however often its tick is replayed.
+    /// Unlike game logic, an effect runs for entities that the client does not predict, too.
     #[on(effect)]
     fn touched(&mut self, trigger: &Trigger, cx: &mut Context) {
-        if is_player_arriving(trigger, cx) {
+        if trigger.state == TriggerState::Enter && cx.has::<Collector>(trigger.other) {
             self.pop(cx);
             self.hidden_for = HIDDEN_SECONDS;
             cx.commands().insert(cx.entity(), Tint(Vec4::ZERO));

@@ -1,9 +1,7 @@
 //! Scores. Points arrive as a message, so whatever awards them need not know how they are kept.
 
-use graftwork::net::Mine;
 use graftwork::prelude::*;
 
-use crate::hud::news::News;
 use crate::round::{Phase, Restart};
 
 /// Awards points to the entity that it is sent to.
@@ -28,13 +26,6 @@ impl Score {
             self.0 = self.0.saturating_add(award.points);
         }
         Ok(())
-    }
-
-    #[on(effect)]
-    fn announce(&mut self, award: &Award, mine: Option<&Mine>, cx: &mut Context) {
-        if mine.is_some() {
-            cx.notify::<dyn News>(|news| news.scored(award.points));
-        }
     }
 
     #[on(Restart)]

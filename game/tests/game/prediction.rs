@@ -130,6 +130,5 @@ fn a_restart_is_predicted_and_costs_a_few_bytes_a_cube() {
 
     assert_eq!(agreed_leaps(&predicted_and_real(&mut lab, client, 2 * SECOND, position)), 1);
     let for_the_restart = (received(&lab) - start).saturating_sub(2 * in_a_quiet_second);
-    eprintln!("quiet {in_a_quiet_second} restart {for_the_restart}");
-    assert!(for_the_restart < 3000, "{for_the_restart} bytes");
+    assert!(for_the_restart < 2000, "{for_the_restart} bytes");
 }
