@@ -1,5 +1,6 @@
 use capsules::controls::Controls;
-use graftwork::net::{Link, Player};
+use capsules::platforms::Platform;
+use graftwork::net::{Lab, Link, Player, Stats};
 use graftwork::prelude::*;
 use graftwork::render::{Camera, FollowCamera, Key};
 
@@ -67,4 +68,24 @@ fn a_fixed_camera_stays_where_it_is() {
     app.draw(0.0).unwrap();
     assert!(position(app, mine(app)).z > 5.0);
     assert_eq!(app.world().resource::<Camera>().unwrap(), &before);
+}
+
+#[test]
+fn with_the_platform_gone_the_timer_and_the_spinning_cubes_cost_nothing() {
+    let bytes_a_second = |scene| {
+        let game = capsules::game().unwrap().scene(Scene::from_ron(scene).unwrap());
+        let mut lab = Lab::new(&game, Link::default()).unwrap();
+        let world = lab.server_mut().world_mut();
+        let platforms: Vec<_> = world.view_filtered::<Entity, With<Platform>>().iter().collect();
+        platforms.into_iter().for_each(|platform| world.despawn(platform).unwrap());
+        let client = lab.join("ada").unwrap();
+        let [before, after] = [3, 1].map(|seconds| {
+            lab.run(seconds * SECOND).unwrap();
+            lab.client(client).world().resource::<Stats>().unwrap().bytes_received
+        });
+        after - before
+    };
+    let in_a_void = bytes_a_second(r#"(version: 1, prefabs: [(name: "player")])"#);
+    let in_the_arena = bytes_a_second(capsules::ARENA);
+    assert!(in_the_arena <= in_a_void + 20, "{in_the_arena} bytes against {in_a_void}");
 }
