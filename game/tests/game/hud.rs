@@ -5,7 +5,7 @@ use graftwork::prelude::*;
 use graftwork::render::{Anchor, Hud, Key, Material, TextEntry};
 
 use crate::rounds::take_every_cube;
-use crate::{SECOND, bad_link, count, keyboard, lab, mine};
+use crate::{SECOND, bad_link, count, keyboard, lab, lab_in_a_void, mine};
 
 /// The lines at an anchor of the client's next frame, with their two columns joined.
 pub fn shown(lab: &mut Lab, client: ClientId, anchor: Anchor) -> Vec<String> {
@@ -16,8 +16,7 @@ pub fn shown(lab: &mut Lab, client: ClientId, anchor: Anchor) -> Vec<String> {
 }
 
 /// Ada has 30 points, and Bob 80.
-fn ada_and_bob(link: Link) -> (Lab, [ClientId; 2]) {
-    let mut lab = lab(link);
+fn ada_and_bob(mut lab: Lab) -> (Lab, [ClientId; 2]) {
     let clients = ["ada", "bob"].map(|name| lab.join(name).unwrap());
     for (player, score) in lab.server_mut().world_mut().query::<(&Player, &mut Score)>() {
         score.0 = if player.name() == "bob" { 80 } else { 30 };
@@ -28,7 +27,7 @@ fn ada_and_bob(link: Link) -> (Lab, [ClientId; 2]) {
 
 #[test]
 fn a_player_sees_the_score_the_time_the_leaders_and_the_others_names() {
-    let (mut lab, [ada, _]) = ada_and_bob(Link::default());
+    let (mut lab, [ada, _]) = ada_and_bob(lab(Link::default()));
     assert_eq!(shown(&mut lab, ada, Anchor::TopLeft), ["Score 30", "Cubes left 113"]);
     assert_eq!(shown(&mut lab, ada, Anchor::TopRight), ["1. bob 80", "2. ada 30"]);
     assert_eq!(shown(&mut lab, ada, Anchor::Top), ["2:59"]);
@@ -41,7 +40,7 @@ fn a_player_sees_the_score_the_time_the_leaders_and_the_others_names() {
 
 #[test]
 fn the_scoreboard_opens_on_tab_and_with_the_winner() {
-    let (mut lab, [ada, bob]) = ada_and_bob(Link::default());
+    let (mut lab, [ada, bob]) = ada_and_bob(lab(Link::default()));
     let table = ["Players (2) Score", "1. bob 80", "2. ada 30"];
     assert!(shown(&mut lab, ada, Anchor::Center).is_empty());
     keyboard(lab.client_mut(ada)).press(Key::Tab);
@@ -56,7 +55,7 @@ fn the_scoreboard_opens_on_tab_and_with_the_winner() {
 
 #[test]
 fn the_keys_show_until_a_while_after_the_first_step() {
-    let mut lab = lab(Link::default());
+    let mut lab = lab_in_a_void(Link::default());
     let ada = lab.join("ada").unwrap();
     for (key, is_shown) in [(Key::Q, true), (Key::Space, false)] {
         keyboard(lab.client_mut(ada)).press(key);
@@ -69,7 +68,7 @@ fn the_keys_show_until_a_while_after_the_first_step() {
 
 #[test]
 fn a_line_of_chat_reaches_everyone_once_with_its_speaker_s_name() {
-    let (mut lab, [ada, bob]) = ada_and_bob(bad_link());
+    let (mut lab, [ada, bob]) = ada_and_bob(lab_in_a_void(bad_link()));
     keyboard(lab.client_mut(ada)).press(Key::Enter);
     lab.run(2).unwrap();
     let entry = lab.client_mut(ada).world_mut().resource_mut::<TextEntry>().unwrap();
@@ -84,7 +83,7 @@ fn a_line_of_chat_reaches_everyone_once_with_its_speaker_s_name() {
 
 #[test]
 fn a_flood_of_chat_is_cut_to_one_clean_line_and_only_its_sender_is_told() {
-    let (mut lab, [ada, bob]) = ada_and_bob(Link::default());
+    let (mut lab, [ada, bob]) = ada_and_bob(lab_in_a_void(Link::default()));
     for _ in 0..20 {
         lab.client_mut(ada).world_mut().spawn((Said(format!("\n{}", "x".repeat(999))), SendTo::SERVER));
     }

@@ -102,6 +102,15 @@ fn lab(link: Link) -> Lab {
     Lab::new(&capsules::game().unwrap(), link).unwrap()
 }
 
+/// With no arena, which makes a tick far cheaper. A round lasts a second.
+fn lab_in_a_void(link: Link) -> Lab {
+    const VOID: &str = r#"(version: 1,
+        prefabs: [(name: "player", components: { "Transform": (), "Score": 0 })],
+        entities: [(components: { "Round": (seconds: 1, break_seconds: 60) })],
+    )"#;
+    Lab::new(&capsules::game().unwrap().scene(Scene::from_ron(VOID).unwrap()), link).unwrap()
+}
+
 fn bad_link() -> Link {
     Link::default().rtt_ms(150).jitter_ms(15).loss_percent(5.0).seed(1)
 }

@@ -4,11 +4,11 @@ use graftwork::net::{Lab, Link, Player, Stats};
 use graftwork::prelude::*;
 use graftwork::render::{Camera, FollowCamera, Key};
 
-use crate::{SECOND, keyboard, lab, mine, position, scores, steering};
+use crate::{SECOND, keyboard, lab, lab_in_a_void, mine, position, scores, steering};
 
 #[test]
 fn wasd_and_the_arrows_steer_on_the_server_and_opposite_keys_cancel() {
-    let mut lab = lab(Link::default());
+    let mut lab = lab_in_a_void(Link::default());
     let client = lab.join("ada").unwrap();
     for (keys, expected) in [
         (&[Key::W, Key::D][..], steering(1, 1)),
@@ -27,14 +27,14 @@ fn wasd_and_the_arrows_steer_on_the_server_and_opposite_keys_cancel() {
 
 #[test]
 fn players_start_apart_and_with_no_points() {
-    let mut lab = lab(Link::default());
-    for number in 0..8 {
+    let mut lab = lab_in_a_void(Link::default());
+    for number in 0..16 {
         lab.join(&format!("player {number}")).unwrap();
     }
     lab.run(SECOND / 2).unwrap();
     let places: Vec<Vec3> =
         lab.server().world().view::<(&Player, &Transform)>().iter().map(|(_, at)| at.position).collect();
-    assert_eq!(scores(lab.server()), [0; 8]);
+    assert_eq!(scores(lab.server()), [0; 16]);
     for (index, a) in places.iter().enumerate() {
         assert!(places[..index].iter().all(|b| a.distance(*b) > 2.0), "{places:?}");
     }

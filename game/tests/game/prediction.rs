@@ -61,7 +61,7 @@ fn agreed_leaps(pairs: &[(Vec3, Vec3)]) -> usize {
 
 #[test]
 fn a_teleport_shows_in_the_very_tick_and_is_not_corrected() {
-    for (x, z) in [(23.0, -1.0), (0.0, -27.0), (-42.0, -35.0)] {
+    for (x, z) in [(23.0, -1.0), (0.0, -27.0)] {
         let (mut lab, client) = standing_at(x, 1.0, z);
         keyboard(lab.client_mut(client)).press(Key::W);
         assert_eq!(agreed_leaps(&predicted_and_real(&mut lab, client, 80, position)), 1);

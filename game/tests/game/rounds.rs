@@ -9,7 +9,7 @@ use graftwork::physics::Physics;
 use graftwork::prelude::*;
 use graftwork::render::Material;
 
-use crate::{SECOND, arena, assert_near, bad_link, count, lab, play, player, position, put, run};
+use crate::{SECOND, arena, assert_near, bad_link, count, lab, lab_in_a_void, play, player, position, put, run};
 
 pub fn phase(app: &App) -> Phase {
     app.world().view::<&Phase>().iter().next().unwrap().clone()
@@ -46,13 +46,12 @@ fn a_round_ends_after_three_minutes_to_the_tick_and_later_points_do_not_count() 
 #[test]
 fn the_best_score_wins_and_equal_scores_draw() {
     for (points, expected) in [([30, 80], Some("bob")), ([80, 30], Some("ada")), ([50, 50], None), ([0, 0], None)] {
-        let mut lab = lab(Link::default());
+        let mut lab = lab_in_a_void(Link::default());
         let [ada, _] = ["ada", "bob"].map(|name| lab.join(name).unwrap());
         for (player, score) in lab.server_mut().world_mut().query::<(&Player, &mut Score)>() {
             score.0 = points[usize::from(player.name() == "bob")];
         }
-        take_every_cube(lab.server_mut());
-        lab.run(SECOND / 2).unwrap();
+        lab.run(3 * SECOND / 2).unwrap();
         assert_eq!(winner(lab.client(ada)).as_deref(), expected);
     }
 }
@@ -144,11 +143,11 @@ fn bots_play_a_whole_round_on_a_bad_link_and_a_late_joiner_sees_the_same_match()
         assert_eq!((table(client), winner(client), cubes(client)), (result.clone(), winner(lab.server()), vec![]));
     }
 
-    while phase(lab.server()).is_break() {
-        lab.run(1).unwrap();
-    }
-    lab.run(SECOND / 2).unwrap();
-    for app in clients.iter().map(|&client| lab.client(client)).chain([lab.server()]) {
-        assert!(cubes(app) == all_cubes && table(app).iter().all(|(_, score)| *score == 0));
+    // The bots leave, or they would start on the next round's cubes.
+    clients[..2].iter().for_each(|&bot| lab.leave(bot));
+    lab.run(6 * SECOND).unwrap();
+    for app in [lab.server(), lab.client(late)] {
+        assert_eq!((phase(app).is_break(), table(app)), (false, vec![("late".to_owned(), 0)]));
+        assert_eq!(cubes(app), all_cubes);
     }
 }
