@@ -7,9 +7,12 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 
 use super::*;
+use crate::app::{App, Stage, System};
+use crate::ecs::{Entity, Query, Side};
+use crate::message::{Mailbox, To};
 use crate::net::{Game, Lab, Link, Mine, SendTo};
-use crate::prelude::{App, Entity, Mailbox, Query, Scene, Side, Stage, System, To, Transform};
-use crate::scene::Name;
+use crate::scene::{Name, Scene};
+use crate::spatial::Transform;
 use crate::{Component, Message};
 
 #[derive(Component, crate::net::Input, Clone, Default, PartialEq)]
