@@ -19,17 +19,26 @@ pub struct Collectible {
 #[derive(Component, Authoring, Clone, Copy, Debug, PartialEq)]
 pub struct Collector;
 
+/// The last few that a collector took. A client cannot tag a cube, which it does not predict. With this it still
+/// knows that a rival just ahead was first.
+#[derive(Component, Clone, Copy, Debug, Default)]
+struct Haul([Option<Entity>; 4]);
+
 /// Both sides of a trigger hear it. The player does the work, because a client predicts players and not cubes.
 #[listener]
 impl Collector {
-    /// A handler's commands apply before the next handler runs, so a second player in the same tick finds the tag.
-    /// Only the server can tag, though. If a rival was first, it takes back the points that a client gave itself.
+    /// A handler's commands apply before the next handler runs, so a second player in the same tick finds it taken.
     #[on]
-    fn touched(&self, trigger: &Trigger, cx: &mut Context) -> graftwork::Result<()> {
-        let other = trigger.other;
-        if trigger.state == TriggerState::Enter && cx.has::<Collectible>(other) && !cx.has::<Delete>(other) {
-            cx.send(To::Me, Award { points: cx.get::<Collectible>(other)?.points });
-            cx.commands().insert(other, Delete);
+    fn touched(&self, trigger: &Trigger, haul: Option<&Haul>, cx: &mut Context) -> graftwork::Result<()> {
+        let cube = trigger.other;
+        if trigger.state != TriggerState::Enter || !cx.has::<Collectible>(cube) || cx.has::<Delete>(cube) {
+            return Ok(());
+        }
+        if cx.view::<&Haul>()?.iter().all(|haul| !haul.0.contains(&Some(cube))) {
+            let Haul([a, b, c, _]) = haul.copied().unwrap_or_default();
+            cx.send(To::Me, Award { points: cx.get::<Collectible>(cube)?.points });
+            cx.commands().insert(cx.entity(), Haul([Some(cube), a, b, c]));
+            cx.commands().insert(cube, Delete);
         }
         Ok(())
     }

@@ -112,6 +112,21 @@ fn a_cube_s_points_come_in_the_very_tick_and_it_pops_once() {
 }
 
 #[test]
+fn a_player_just_behind_a_rival_is_not_promised_the_cube() {
+    let (mut lab, ada) = standing_at(9.0, 1.0, -37.0);
+    let bob = lab.join("bob").unwrap();
+    let players: Vec<_> =
+        lab.server().world().view::<(Entity, &Player)>().iter().map(|(it, who)| (it, who.name() == "bob")).collect();
+    let (leader, _) = players.into_iter().find(|&(_, is_bob)| is_bob).unwrap();
+    put(lab.server_mut(), leader, Vec3::new(9.0, 1.0, -38.2));
+    lab.run(SECOND).unwrap();
+    [ada, bob].into_iter().for_each(|client| keyboard(lab.client_mut(client)).press(Key::W));
+    lab.run(80).unwrap();
+    let chimes = [ada, bob].map(|client| lab.client(client).world().resource::<Sounds>().unwrap().waiting().len());
+    assert_eq!(chimes, [0, 1]);
+}
+
+#[test]
 fn a_ride_on_the_platform_is_not_corrected() {
     let (mut lab, client) = standing_at(-12.0, 2.1, 19.0);
     let pairs = predicted_and_real(&mut lab, client, 4 * SECOND, position);
