@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use capsules::score::Score;
 use graftwork::net::{Lab, Link};
+use graftwork::prelude::Entity;
 use harness::{BUDGET, Meter, Race, Unit, Workload};
 
 const PLAYERS: usize = 16;
@@ -33,15 +34,16 @@ fn ours(meter: &mut Meter) -> u64 {
 /// The mean tick, because a median would leave out the ticks that send snapshots.
 fn play(meter: &mut Meter) -> graftwork::Result<u64> {
     let mut lab = Lab::new(&capsules::game()?, Link::default().rtt_ms(50))?;
-    for number in 1..=PLAYERS {
-        lab.join_bot(&format!("bot-{number}"))?;
-    }
+    lab.join_bots(PLAYERS)?;
+    let mut scorers = std::collections::BTreeSet::new();
     lab.run(WARM_UP_TICKS)?;
     for _ in 0..TICKS {
         lab.step_clients()?;
         meter.time(|| lab.step_server())?;
+        let scores = lab.server().world().view::<(Entity, &Score)>();
+        scorers.extend(scores.iter().filter(|(_, score)| score.0 > 0).map(|(player, _)| player));
     }
     let world = lab.server().world();
-    assert_eq!(world.view::<&Score>().iter().filter(|score| score.0 > 0).count(), PLAYERS, "every bot plays");
+    assert_eq!(scorers.len(), PLAYERS, "every bot plays");
     Ok(world.state_hash())
 }

@@ -35,15 +35,14 @@ impl App {
     }
 }
 
-#[cfg(feature = "physics")]
 impl World {
-    /// The first part of the module's step, out of its turn.
-    pub(crate) fn apply_bindings<M: Module>(&mut self) {
+    /// Makes the module's new objects and applies its changed properties now, as its next step would begin by doing.
+    pub fn apply_bindings<M: Module>(&mut self) {
         drive::<M>(self, |steps, loops| loops.begin(steps));
     }
 
-    /// For a module that its bindings alone can take back: rollbacks replay it, but never copy it.
-    pub(crate) fn spare_module_from_rollbacks<M: Module>(&mut self) {
+    /// For a module that its components alone can take back: a client's rollbacks replay it, but never copy it.
+    pub fn spare_module_from_rollbacks<M: Module>(&mut self) {
         self.spare_from_rollbacks::<M>();
         self.spare_from_rollbacks::<Driver<M>>();
     }

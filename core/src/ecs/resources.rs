@@ -291,7 +291,6 @@ impl World {
         id
     }
 
-    #[cfg(feature = "physics")]
     pub(crate) fn spare_from_rollbacks<R: 'static>(&mut self) {
         self.resources.entry::<R>().is_replayed = false;
     }

@@ -249,6 +249,8 @@ impl<'a> Courier<'a> {
         is_rewound: impl FnOnce(&World) -> bool,
     ) {
         let runs_once = self.world.is_predicting() && (handler.is_effect || !is_rewound(self.world));
+        // A handler borrows its listener mutably, which says nothing of who has changed it.
+        let claimed = ty.filter(|ty| runs_once && self.world.is_prediction_s_work(entity, ty));
         if runs_once {
             let mut key = DefaultHasher::new();
             (std::ptr::from_ref(handler), entity, kind.index, variant, tray.envelope(position).sender()).hash(&mut key);
@@ -261,6 +263,7 @@ impl<'a> Courier<'a> {
         self.apply_commands();
         if runs_once {
             self.world.set_predicting(true);
+            claimed.into_iter().for_each(|ty| self.world.claim_for_prediction(entity, ty));
         }
     }
 

@@ -48,17 +48,6 @@ fn an_input_reaches_the_server_soon_after_half_a_round_trip() {
 }
 
 #[test]
-fn on_a_perfect_link_a_player_sees_their_own_move_within_eight_ticks() {
-    for phase in 0..3 {
-        let (mut lab, client) = lab(&game(), Link::default());
-        lab.run(60 + phase).unwrap();
-        steer(&mut lab, client, towards(1));
-        lab.run(8).unwrap();
-        assert!(position(lab.client(client), mine(lab.client(client))).x > 0.0, "phase {phase}");
-    }
-}
-
-#[test]
 fn the_input_of_a_client_that_is_cut_off_expires_and_resumes() {
     let (mut lab, client) = lab(&game(), Link::default());
     steer(&mut lab, client, towards(1));

@@ -2,10 +2,15 @@
 #![cfg(feature = "net")]
 
 mod bases;
+#[cfg(feature = "physics")]
+mod bodies;
 mod inputs;
 mod interpolation;
 mod joining;
+mod model;
+mod prediction;
 mod replication;
+mod rollback;
 mod rpc;
 mod scenes;
 mod send_tag;

@@ -1,11 +1,7 @@
-use graftwork::net::{ClientId, Lab, Link, Stats};
+use graftwork::net::{ClientId, Lab, Link};
 use graftwork::prelude::*;
 
 use crate::walkers::*;
-
-fn stats(lab: &Lab, client: ClientId) -> Stats {
-    *lab.client(client).world().resource::<Stats>().unwrap()
-}
 
 /// Bytes a second, down and up, over ten seconds.
 fn rates(lab: &mut Lab, client: ClientId) -> (u64, u64) {

@@ -1,6 +1,6 @@
 //! The small game that these tests play, and ways to look into it.
 
-use graftwork::net::{ClientId, Game, Lab, Link, Mine, Player};
+use graftwork::net::{ClientId, Game, Lab, Link, Mine, Player, Stats};
 use graftwork::prelude::*;
 use graftwork::scene::Name;
 
@@ -68,6 +68,10 @@ pub fn lab(game: &Game, link: Link) -> (Lab, ClientId) {
 /// Long enough for a change to reach a client over the bad link.
 pub fn settle(lab: &mut Lab) {
     lab.run(60).unwrap();
+}
+
+pub fn stats(lab: &Lab, client: ClientId) -> Stats {
+    *lab.client(client).world().resource::<Stats>().unwrap()
 }
 
 pub fn mine(app: &App) -> Entity {

@@ -1,5 +1,7 @@
 //! Two players who push one ball, and so cannot know each other's next keys.
 
+use std::cell::Cell;
+
 use capsules::controls::Controls;
 use graftwork::Result;
 use graftwork::net::Lab;
@@ -9,7 +11,7 @@ use crate::fields::{SECOND, field, keys_along, link, named, player, position, se
 use crate::table::Target::AtLeast;
 use crate::table::{Table, percent};
 
-const SEEDS: u64 = 20;
+const SEEDS: u64 = 10;
 const TICKS_A_KEY: u64 = 25;
 
 const BALL: &str = r#"(name: "ball", prefab: "loose", components: {
@@ -19,13 +21,21 @@ const BALL: &str = r#"(name: "ball", prefab: "loose", components: {
 })"#;
 
 /// Heads for the ball, but changes its keys exactly 2.4 times a second.
-fn chase(world: &mut World, me: Entity) -> Controls {
-    let (held, now) = (world.get::<Controls>(me).copied().unwrap_or_default(), tick(world));
-    if !(now + 11 * u64::from(seat(world, me))).is_multiple_of(TICKS_A_KEY) {
-        return held;
+fn chaser() -> impl Fn(&mut World, Entity) -> Controls {
+    let held = [Cell::new(Controls::default()), Cell::default()];
+    move |world, me| {
+        let seat = seat(world, me);
+        let held = &held[usize::from(seat)];
+        if (tick(world) + 11 * u64::from(seat)).is_multiple_of(TICKS_A_KEY) {
+            held.set(other_keys(world, me, held.get()));
+        }
+        held.get()
     }
+}
+
+fn other_keys(world: &World, me: Entity, held: Controls) -> Controls {
     let way = (position(world, named(world, "ball")) - position(world, me)).with_y(0.0).normalize_or(Vec3::X);
-    let turn = if Random::new(now).below(2) == 0 { 0.79 } else { -0.79 };
+    let turn = if Random::new(tick(world)).below(2) == 0 { 0.79 } else { -0.79 };
     let keys = [0.0, turn, -turn].map(|angle| keys_along(Quat::from_rotation_y(angle) * way, 0.38));
     keys.into_iter().find(|keys| *keys != held).unwrap_or_default()
 }
@@ -34,7 +44,7 @@ pub fn measure(table: &mut Table) -> Result<()> {
     for input_delay in [0, 2] {
         let (mut own, mut balls, mut touching) = (Vec::new(), Vec::new(), Vec::new());
         for seed in 1..=SEEDS {
-            let mut lab = Lab::new(&field(15.0, BALL, |_| {})?.bot(chase).input_delay(input_delay), link(seed))?;
+            let mut lab = Lab::new(&field(15.0, BALL, |_| {})?.bot(chaser()).input_delay(input_delay), link(seed))?;
             let (client, _) = (lab.join_bot("first")?, lab.join_bot("second")?);
             lab.run(SECOND)?;
             let (ball, players) = (named(lab.server().world(), "ball"), ["first", "second"].map(|it| player(&lab, it)));

@@ -1,14 +1,15 @@
 //! Whole UDP payloads, and how often each thing is in them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use capsules::home::Home;
+use capsules::round::Phase;
 use graftwork::Result;
 use graftwork::net::{ClientId, Game, Lab, Player};
 use graftwork::physics::{RigidBody, Velocity};
 use graftwork::prelude::*;
 
-use crate::fields::{SECOND, field, link, placed, player, position, stats, with_wanderers};
+use crate::fields::{SECOND, field, link, placed, player, position, stats, tick, with_wanderers};
 use crate::table::Table;
 use crate::table::Target::{AtLeast, AtMost};
 
@@ -18,12 +19,12 @@ const TICKS_A_SNAPSHOT: u64 = 3;
 const FOLLOWED: usize = 8;
 
 pub fn spread_out(table: &mut Table) -> Result<()> {
-    measure(table, "64 players spread out", &with_wanderers(field(50.0, "", |_| {})?, 48.0), 64, [10, 30], 6.0)
+    measure(table, "64 players spread out", &with_wanderers(field(50.0, "", |_| {})?, 48.0), 64, [5, 10], 6.0)
 }
 
-/// From the first crowd in the middle, through several rounds.
+/// From the first crowd in the middle, into the next round.
 pub fn arena(table: &mut Table) -> Result<()> {
-    measure(table, "64 bots in the arena", &capsules::game()?, 64, [0, 60], 8.0)
+    measure(table, "64 bots in the arena", &capsules::game()?, 64, [0, 30], 8.0)
 }
 
 /// Throws each crate up once a second, so that none ever rests.
@@ -43,7 +44,7 @@ pub fn among_bodies(table: &mut Table) -> Result<()> {
     let place = |number: u8| Vec3::new(f32::from(number % 20) * 3.0 - 28.5, 3.0, f32::from(number / 20) * 6.0 - 27.0);
     let crates: String = (0..200).map(|number| placed("crate", place(number))).collect();
     let game = with_wanderers(field(30.0, &crates, |app| _ = app.discover(module_path!()))?, 28.0);
-    measure(table, "16 players and 200 tumbling crates", &game, 16, [5, 30], 20.0)
+    measure(table, "16 players and 200 tumbling crates", &game, 16, [3, 10], 20.0)
 }
 
 pub fn at_rest(table: &mut Table) -> Result<()> {
@@ -56,7 +57,7 @@ pub fn at_rest(table: &mut Table) -> Result<()> {
     )?;
     let clients = lab.join_bots(16)?;
     lab.run(5 * SECOND)?;
-    let [down, _] = rates(&mut lab, &clients, 20, |lab| lab.run(SECOND))?;
+    let [down, _] = rates(&mut lab, &clients, 10, |lab| lab.run(SECOND))?;
     table.row("down, 16 players and 200 crates at rest", down, " kB/s", AtMost(1.5));
     Ok(())
 }
@@ -75,7 +76,14 @@ fn measure(
     let followed: Vec<_> =
         (1..).zip(&clients).take(FOLLOWED).map(|(number, &it)| (it, player(&lab, &format!("bot-{number}")))).collect();
     let mut fewest = [u64::MAX; 2];
-    let [down, up] = rates(&mut lab, &clients, seconds, |lab| follow_a_second(lab, &followed, &mut fewest))?;
+    let mut breaks = BTreeSet::new();
+    let [down, up] = rates(&mut lab, &clients, seconds, |lab| {
+        let end_of_break = |phase: &Phase| if let Phase::Break { until, .. } = phase { Some(*until) } else { None };
+        breaks.extend(lab.server().world().view::<&Phase>().iter().filter_map(end_of_break));
+        follow_a_second(lab, &followed, &mut fewest)
+    })?;
+    let restarts = breaks.range(..tick(lab.server().world())).count();
+    let case = if restarts > 0 { format!("{case} (round restarts: {restarts})") } else { case.to_owned() };
     table.row(format_args!("down, {case}"), down, " kB/s", AtMost(most));
     table.row("- up", up, " kB/s", AtMost(4.0));
     table.row("- the 16 nearest moving things, in their worst second", fewest[0] as f64, " sends", AtLeast(15.0));

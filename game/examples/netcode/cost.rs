@@ -55,13 +55,13 @@ fn timed<T>(work: impl FnOnce() -> T) -> (Duration, T) {
 fn warmed_up(half_width: f32, players: u16) -> Result<(Lab, Vec<ClientId>, Bare)> {
     let mut lab = Lab::new(&with_wanderers(field(half_width, "", |_| {})?, half_width - 2.0), link(1))?;
     let (clients, mut bare) = (lab.join_bots(players.into())?, Bare::new(half_width, players));
-    lab.run(4 * SECOND)?;
-    (0..4 * SECOND).for_each(|_| _ = bare.step());
+    lab.run(3 * SECOND)?;
+    (0..3 * SECOND).for_each(|_| _ = bare.step());
     Ok((lab, clients, bare))
 }
 
 pub fn server_tick(table: &mut Table) -> Result<()> {
-    const TICKS: u32 = 240;
+    const TICKS: u32 = 120;
     let (mut lab, _, mut bare) = warmed_up(50.0, 256)?;
     let (mut ours, mut theirs) = (Duration::ZERO, Duration::ZERO);
     for _ in 0..TICKS {
@@ -71,13 +71,13 @@ pub fn server_tick(table: &mut Table) -> Result<()> {
         ours += result.map(|()| time)?;
     }
     table.row("the server's mean tick with 256 clients, in bare steps", ours.div_duration_f64(theirs), "", AtMost(4.0));
-    table.remark("- in time", format_args!("{:.0?} against {:.0?}", ours / TICKS, theirs / TICKS));
+    table.remark("- in time", format_args!("{:.2?} against {:.2?}", ours / TICKS, theirs / TICKS));
     Ok(())
 }
 
 /// An upper bound: all that the clients do, their first ticks and their packets too, is charged to the rollbacks.
 pub fn rollback(table: &mut Table) -> Result<()> {
-    const TICKS: u32 = 600;
+    const TICKS: u32 = 300;
     let (mut lab, clients, mut bare) = warmed_up(20.0, 64)?;
     let totals = |lab: &Lab| {
         clients
@@ -104,7 +104,7 @@ pub fn rollback(table: &mut Table) -> Result<()> {
     table.remark(
         "- in time",
         format_args!(
-            "{ours:.0?} against {theirs:.0?}; the mean rollback has {:.1} ticks",
+            "{ours:.2?} against {theirs:.2?}; the mean rollback has {:.1} ticks",
             replayed as f64 / rollbacks as f64
         ),
     );

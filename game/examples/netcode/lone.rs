@@ -1,11 +1,12 @@
 //! One player, who has only its own inputs to predict.
 
 use capsules::controls::Controls;
+use capsules::paint::Paint;
 use graftwork::Result;
 use graftwork::net::{Game, Lab};
 use graftwork::physics::{RigidBody, Velocity};
 use graftwork::prelude::*;
-use graftwork::render::{Key, Keyboard, Material};
+use graftwork::render::{Key, Keyboard};
 
 use crate::fields::{SECOND, field, keys_along, link, named, player, position, stats, tick};
 use crate::table::Target::{AtLeast, AtMost};
@@ -76,7 +77,11 @@ struct Doings {
 impl Doings {
     fn watch_a_tick(&mut self, lab: &mut Lab, me: Entity) -> Result<()> {
         let state = |world: &World| -> Result<_> {
-            Ok((position(world, me), world.get::<Velocity>(me)?.linear.y, world.get::<Material>(me)?.color))
+            Ok((
+                position(world, me),
+                world.get::<Velocity>(me)?.linear.y,
+                world.get::<Paint>(me).ok().and_then(|it| it.sample),
+            ))
         };
         let before = state(lab.server().world())?;
         lab.run(1)?;

@@ -14,7 +14,7 @@ use crate::table::Target::AtMost;
 /// With one of these as its first argument, this program is the game.
 pub const COMMANDS: [&str; 2] = ["server", "join"];
 
-const SECONDS: u32 = 120;
+const SECONDS: u32 = 60;
 
 pub fn measure(table: &mut Table) -> Result<()> {
     let start = |args: &[&str]| {

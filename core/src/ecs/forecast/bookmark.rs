@@ -185,7 +185,10 @@ impl World {
         for saved in components.iter() {
             let (ty, forecast) = (saved.ty(), &self.forecast);
             let must_rewind = match self.storage.stamp(entity, ty).map(|stamp| stamp.changed.get()) {
-                Some(changed) => changed > clock && forecast.was_predicting_at(changed),
+                Some(changed) => {
+                    changed > clock
+                        && (forecast.was_predicting_at(changed) || forecast.is_shared.is_some_and(|it| it(ty)))
+                }
                 None => !forecast.removals.iter().any(|it| it.0 > clock && (it.1, it.2) == (entity, ty)),
             };
             if let Some(copy) = must_rewind.then(|| saved.duplicate()).flatten() {

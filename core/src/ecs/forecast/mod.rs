@@ -44,6 +44,8 @@ pub(super) struct Forecast {
     occurrences: RefCell<Occurrences>,
     /// Prediction's random numbers while it is not predicting, and the others' while it is.
     other_random: Random,
+    /// The types that only the server and prediction have a say in, so that they rewind whoever wrote them.
+    is_shared: Option<fn(&ComponentType) -> bool>,
     /// How the floors above swap their own state likewise.
     swaps: Vec<fn(&mut World)>,
     /// What they do once a rewind is whole.
@@ -51,7 +53,8 @@ pub(super) struct Forecast {
 }
 
 impl World {
-    pub(crate) fn start_forecasting(&mut self, swap: fn(&mut World)) {
+    pub(crate) fn start_forecasting(&mut self, swap: fn(&mut World), is_shared: fn(&ComponentType) -> bool) {
+        self.forecast.is_shared = Some(is_shared);
         if !std::mem::replace(&mut self.forecast.is_on, true) {
             self.forecast.swaps.push(swap);
             // A hook sends every change to a predicted entity's shape down the paths that tell this module.
@@ -111,6 +114,16 @@ impl World {
     /// Whether to go ahead with something that must not happen again in a replay. `key` says what it is.
     pub(crate) fn is_first_time(&self, key: u64) -> bool {
         !self.is_predicting() || self.forecast.occurrences.borrow_mut().is_new(self.forecast.tick, key)
+    }
+
+    /// Whether prediction was the last to write this component.
+    pub(crate) fn is_prediction_s_work(&self, entity: Entity, ty: &'static ComponentType) -> bool {
+        self.storage.stamp(entity, ty).is_some_and(|stamp| self.forecast.was_predicting_at(stamp.changed.get()))
+    }
+
+    /// While predicting: makes it so.
+    pub(crate) fn claim_for_prediction(&self, entity: Entity, ty: &'static ComponentType) {
+        self.storage.stamp(entity, ty).into_iter().for_each(|stamp| stamp.changed.set(self.storage.now()));
     }
 
     /// Prediction leaves the shape of other entities to the server: it could not take such a change back.

@@ -16,6 +16,7 @@ use self::smoothing::Smoothing;
 use super::bodies;
 use super::input::InputType;
 use super::players::Mine;
+use super::replicate::catalog::catalog;
 use super::replicate::mirror::Mirror;
 use super::replicate::words::Reader;
 use super::wire::receiver::SnapshotReceiver;
@@ -74,7 +75,7 @@ pub(super) struct Predictor {
 
 impl Predictor {
     pub fn new(world: &mut World, mirror: &Mirror, input: InputType, seed: u64) -> Self {
-        world.start_forecasting(World::swap_mail);
+        world.start_forecasting(World::swap_mail, |ty| catalog().iter().any(|it| it.component == ty));
         let (moments, spare, mail, own, others, declined, newborn, graves, smoothing, record) = Default::default();
         let followed = mirror.predicted().collect();
         Self {
