@@ -101,10 +101,10 @@ fn a_marked_entity_runs_its_behaviours_ahead_of_the_server_also_for_a_late_joine
 struct Wounds(u32);
 
 #[listener]
-impl Wounds {
-    #[on]
-    fn count(&mut self, _: &Updated<Health>) {
-        self.0 += 1;
+impl Health {
+    #[on(effect)]
+    fn count(&mut self, _: &Updated<Health>, cx: &mut Context) {
+        cx.resource_mut::<Wounds>().into_iter().for_each(|wounds| wounds.0 += 1);
     }
 }
 

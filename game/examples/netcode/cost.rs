@@ -7,7 +7,7 @@ use graftwork::net::{ClientId, Lab};
 use graftwork::physics::rapier3d::prelude::{ColliderBuilder, PhysicsWorld, RigidBodyBuilder, RigidBodyHandle};
 use graftwork::prelude::*;
 
-use crate::fields::{SECOND, field, link, stats, walls, wander, with_wanderers};
+use crate::fields::{SECOND, field_with_setup, link, stats, walls, wander, with_wanderers};
 use crate::table::Table;
 use crate::table::Target::AtMost;
 
@@ -52,8 +52,8 @@ fn timed<T>(work: impl FnOnce() -> T) -> (Duration, T) {
     (start.elapsed(), result)
 }
 
-fn warmed_up(half_width: f32, players: u16) -> Result<(Lab, Vec<ClientId>, Bare)> {
-    let mut lab = Lab::new(&with_wanderers(field(half_width, "", |_| {})?, half_width - 2.0), link(1))?;
+fn warmed_up(half_width: f32, players: u16, setup: fn(&mut App)) -> Result<(Lab, Vec<ClientId>, Bare)> {
+    let mut lab = Lab::new(&with_wanderers(field_with_setup(half_width, "", setup)?, half_width - 2.0), link(1))?;
     let (clients, mut bare) = (lab.join_bots(players.into())?, Bare::new(half_width, players));
     lab.run(3 * SECOND)?;
     (0..3 * SECOND).for_each(|_| _ = bare.step());
@@ -61,8 +61,13 @@ fn warmed_up(half_width: f32, players: u16) -> Result<(Lab, Vec<ClientId>, Bare)
 }
 
 pub fn server_tick(table: &mut Table) -> Result<()> {
-    const TICKS: u32 = 120;
-    let (mut lab, _, mut bare) = warmed_up(50.0, 256)?;
+    const TICKS: u32 = 240;
+    // A client with no physics predicts nothing. That makes this quick, and is all the same to the server.
+    let (mut lab, _, mut bare) = warmed_up(50.0, 256, |app| {
+        if app.world().side() == Side::Server {
+            capsules::setup(app);
+        }
+    })?;
     let (mut ours, mut theirs) = (Duration::ZERO, Duration::ZERO);
     for _ in 0..TICKS {
         lab.step_clients()?;
@@ -78,7 +83,7 @@ pub fn server_tick(table: &mut Table) -> Result<()> {
 /// An upper bound: all that the clients do, their first ticks and their packets too, is charged to the rollbacks.
 pub fn rollback(table: &mut Table) -> Result<()> {
     const TICKS: u32 = 300;
-    let (mut lab, clients, mut bare) = warmed_up(20.0, 64)?;
+    let (mut lab, clients, mut bare) = warmed_up(20.0, 64, capsules::setup)?;
     let totals = |lab: &Lab| {
         clients
             .iter()

@@ -15,6 +15,13 @@ pub fn link(seed: u64) -> Link {
 
 /// A walled square with the arena's prefabs, and nothing in it but `entities`.
 pub fn field(half_width: f32, entities: &str, more: fn(&mut App)) -> Result<Game> {
+    field_with_setup(half_width, entities, move |app| {
+        capsules::setup(app);
+        more(app);
+    })
+}
+
+pub fn field_with_setup(half_width: f32, entities: &str, setup: impl Fn(&mut App) + 'static) -> Result<Game> {
     let (prefabs, _) = capsules::ARENA.split_once("entities: [").expect("the arena has entities");
     let fixed = |(position, half): (Vec3, Vec3)| {
         let (position, half) = (<(f32, f32, f32)>::from(position), <(f32, f32, f32)>::from(half));
@@ -23,10 +30,6 @@ pub fn field(half_width: f32, entities: &str, more: fn(&mut App)) -> Result<Game
         )
     };
     let scene = format!("{prefabs} entities: [{} {entities}])", walls(half_width).map(fixed).concat());
-    let setup = move |app: &mut App| {
-        capsules::setup(app);
-        more(app);
-    };
     Ok(Game::new("field", setup).scene(Scene::from_ron(&scene)?).player::<Controls>("player"))
 }
 

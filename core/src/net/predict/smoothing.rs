@@ -92,6 +92,8 @@ impl Smoothing {
     }
 
     pub fn show(&mut self, world: &mut World, blend: f32, elapsed: f32) {
+        // Before the new ones are added: in its first frame, one that has left prediction does not move on.
+        self.errors.iter_mut().for_each(|(_, it)| it.offset = it.offset.scaled((-elapsed / it.ticks).exp()));
         for (entity, old) in std::mem::take(&mut self.released) {
             let old = self.moves.remove(entity).map_or(old, |step| step.scaled(1.0 - blend).applied_to(old));
             if let Some(new) = optional::<Transform>(world, entity) {
@@ -104,7 +106,6 @@ impl Smoothing {
         }
         let mut faded = Vec::new();
         for (entity, error) in self.errors.iter_mut() {
-            error.offset = error.offset.scaled((-elapsed / error.ticks).exp());
             let Offset { position, rotation, scale } = error.offset;
             // Once a handover is nearly over, later corrections fade at their own speed.
             error.ticks = if position.length() < 0.05 { CORRECTION_FADE } else { error.ticks };
