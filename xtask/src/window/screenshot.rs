@@ -22,8 +22,8 @@ pub fn run(args: &Args) -> Result<()> {
     let (file, usual_seconds) = if args.tools { ("docs/tools.png", 30) } else { ("docs/capsules.png", 2) };
     let (file, seconds) = (demo.root.join(file), args.seconds.unwrap_or(usual_seconds));
     let mut command = display.command(&demo.binary);
-    // With smooth edges and fine shadows, as a graphics card draws it.
-    command.env("GRAFTWORK_QUALITY", "high");
+    // With smooth edges and fine shadows, as a graphics card draws it; but the tools would show what those cost here.
+    command.env("GRAFTWORK_QUALITY", if args.tools { "low" } else { "high" });
     let game = Process::start(command.args(["--bot", "--seconds", &seconds.to_string(), "--screenshot"]).arg(&file))?;
     if args.tools {
         display.focus_demo()?;

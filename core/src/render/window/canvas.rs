@@ -128,6 +128,7 @@ impl Canvas {
         }
     }
 
+    #[cfg(any(feature = "net", feature = "physics"))]
     pub fn line(&mut self, from: Vec2, to: Vec2, width: f32, color: Color) {
         let Some(dot) = self.glyphs.sprite(Glyph::Disc { radius: 0 }) else { return };
         let side = (to - from).perp().normalize_or_zero() * (width * self.scale).max(1.0) / 2.0;
