@@ -71,7 +71,8 @@ impl Entry {
     }
 
     pub fn name(&self) -> String {
-        if self.count == 1 { self.ty.name().to_owned() } else { format!("{} ×{}", self.ty.name(), self.count) }
+        let name = without_paths(self.ty.name());
+        if self.count == 1 { name } else { format!("{name} ×{}", self.count) }
     }
 
     pub fn route(&self, world: &World) -> String {
@@ -81,6 +82,13 @@ impl Entry {
     }
 }
 
+/// A generic message's arguments come with their modules.
+pub(super) fn without_paths(name: &str) -> String {
+    let Some((own, arguments)) = name.split_once('<') else { return name.to_owned() };
+    let arguments = arguments.split_inclusive(['<', ' ']).filter_map(|argument| argument.rsplit("::").next());
+    [own, "<"].into_iter().chain(arguments).collect()
+}
+
 pub(super) fn draw(canvas: &mut Canvas, area: Rect, world: &World, selected: Option<Entity>) {
     if entries(world).next().is_none() {
         rows(area).take(1).for_each(|row| canvas.text("none since the tools were opened", row, 0.0, NOTE));
@@ -88,7 +96,7 @@ pub(super) fn draw(canvas: &mut Canvas, area: Rect, world: &World, selected: Opt
     for (mut row, entry) in rows(area).zip(entries(world)) {
         let pen = if selected.is_some_and(|it| entry.concerns(it)) { Pen::regular(LABEL.size, ACCENT) } else { LABEL };
         canvas.text(&entry.latest_tick.to_string(), row.take_left(52.0), 0.0, NOTE);
-        canvas.text(&entry.name(), row.take_left(120.0), 0.0, pen);
+        canvas.text(&entry.name(), row.take_left(132.0), 0.0, pen);
         canvas.text(&entry.route(world), row.grown(-2.0, 0.0), 0.0, NOTE);
     }
 }

@@ -118,3 +118,9 @@ fn the_panels_fit_the_window_and_outlive_their_entity() {
     frame(&mut tools, &mut app, Vec2::ONE);
     assert_eq!(tools.inspector.heading(app.world()).1, "despawned");
 }
+
+#[test]
+fn a_generic_message_is_named_without_modules() {
+    let names = ["Msg::Heal", "Updated<game::score::Score>", "Pair<a::B<c::D>, e::F>"].map(messages::without_paths);
+    assert_eq!(names, ["Msg::Heal", "Updated<Score>", "Pair<B<D>, F>"]);
+}
