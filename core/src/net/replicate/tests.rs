@@ -98,3 +98,20 @@ proptest! {
         prop_assert_eq!(app.world().len(), 0);
     }
 }
+
+#[test]
+fn a_slot_s_generation_wraps_and_old_references_stay_dead() {
+    let mut world = crate::ecs::World::new();
+    let mut capture = super::capture::Capture::new(&world, &[], InputType::of::<Nod>());
+    let mut entity = world.spawn(crate::spatial::Transform::IDENTITY);
+    capture.ids.bind(0, u32::MAX - 2, entity);
+    for generation in [u32::MAX - 1, u32::MAX, 1, 2] {
+        let old = capture.ids.reference(entity);
+        world.despawn(entity).unwrap();
+        entity = world.spawn(crate::spatial::Transform::IDENTITY);
+        capture.enlist(&world).unwrap();
+        let ids = &capture.ids;
+        assert_eq!((ids.generation(0), ids.resolve(ids.reference(entity))), (generation, Some(entity)));
+        assert!(ids.resolve(old).is_none() && !ids.is_yet_to_come(old));
+    }
+}

@@ -159,6 +159,19 @@ fn an_entity_that_idled_for_70_000_ticks_moves_from_where_it_rested() {
 }
 
 #[test]
+fn deltas_go_on_across_every_power_of_two_of_the_tick() {
+    for bits in 8..38 {
+        let mut pair = Pair::new(History::default());
+        pair.tick = ((1 << bits) / 3 - 5) * 3;
+        for round in 0..10 {
+            pair.set(0, &[round]);
+            pair.exchange();
+            assert_eq!(pair.seen(0), [round], "{bits}");
+        }
+    }
+}
+
+#[test]
 fn a_snapshot_that_is_cut_short_repeated_or_overtaken_changes_nothing() {
     let mut pair = Pair::new(History::default());
     pair.set(0, &[1]);
