@@ -102,8 +102,8 @@ struct Wounds(u32);
 
 #[listener]
 impl Health {
-    #[on(effect)]
-    fn count(&mut self, _: &Updated<Health>, cx: &mut Context) {
+    #[on(Updated::<Health>, effect)]
+    fn count(&mut self, cx: &mut Context) {
         cx.resource_mut::<Wounds>().into_iter().for_each(|wounds| wounds.0 += 1);
     }
 }

@@ -29,7 +29,9 @@ pub fn parse(attribute: &Attribute, errors: &mut Errors) -> (Option<Pattern>, Op
     }
     let split = |input: ParseStream<'_>| {
         let pattern = Pat::parse_multi(input)?;
-        if !input.is_empty() {
+        if input.peek(Token![<]) {
+            return Err(input.error("this is a pattern, so a generic message needs `::` before its `<`"));
+        } else if !input.is_empty() {
             input.parse::<Token![,]>()?;
         }
         Ok((pattern, input.parse::<TokenStream>()?))
