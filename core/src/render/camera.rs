@@ -2,7 +2,6 @@
 
 use glam::{Vec2, Vec3};
 
-use super::smoothing::drawn_transform;
 use crate::ecs::{Entity, World};
 use crate::scene::Authoring;
 use crate::{Component, Resource, Result};
@@ -99,7 +98,7 @@ pub(super) fn follow(world: &mut World) -> Result<()> {
         .view::<(Entity, &FollowCamera)>()
         .iter()
         .find(|&(entity, follow)| !follow.fixed && is_local(world, entity))
-        .and_then(|(entity, follow)| Some((drawn_transform(world, entity)?.position, follow.clone())));
+        .and_then(|(entity, follow)| Some((world.drawn_transform(entity)?.position, follow.clone())));
     if let Some((position, follow)) = followed {
         let camera = world.resource_mut::<Camera>()?;
         camera.position = position + follow.offset;

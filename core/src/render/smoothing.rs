@@ -41,8 +41,3 @@ pub(super) fn begin_frame(world: &mut World) -> Result<()> {
         world.set_offsets(moves.iter().map(|(entity, whole)| (*entity, whole.scaled(lag))));
     })
 }
-
-/// Where in the world `entity` is drawn in this frame; `None` if it has no transform.
-pub(super) fn drawn_transform(world: &World, entity: Entity) -> Option<Transform> {
-    world.drawn_transform(entity)
-}

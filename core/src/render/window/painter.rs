@@ -15,7 +15,6 @@ use super::renderer::{Object, Renderer};
 use super::shapes::Shapes;
 use crate::animation::AmbientClip;
 use crate::ecs::{Entity, World};
-use crate::render::smoothing::drawn_transform;
 use crate::render::{Camera, Color, Material, Mesh, Mouse, Particles, Pattern, Sky, frame_time};
 use crate::spatial::Transform;
 use crate::{Error, ErrorKind, Resource, Result, binding};
@@ -169,7 +168,7 @@ fn add(batch: &mut Batch, shapes: &Shapes, eye: Vec3, object: &Object, paint: &P
 
 /// Where the entity is drawn in this frame.
 pub(super) fn pose(world: &World, entity: Entity) -> Option<Transform> {
-    drawn_transform(world, entity)
+    world.drawn_transform(entity)
 }
 
 pub(super) fn lens(world: &World) -> Result<Lens> {
