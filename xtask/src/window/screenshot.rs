@@ -24,7 +24,8 @@ pub fn run(args: &Args) -> Result<()> {
     let mut command = display.command(&demo.binary);
     // With smooth edges and fine shadows, as a graphics card draws it; but the tools would show what those cost here.
     command.env("GRAFTWORK_QUALITY", if args.tools { "low" } else { "high" });
-    let game = Process::start(command.args(["--bot", "--seconds", &seconds.to_string(), "--screenshot"]).arg(&file))?;
+    command.args(args.tools.then_some("--bot"));
+    let game = Process::start(command.args(["--seconds", &seconds.to_string(), "--screenshot"]).arg(&file))?;
     if args.tools {
         display.focus_demo()?;
         display.xdotool("key F3 sleep 8 key F4 F4")?;
