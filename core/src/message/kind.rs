@@ -124,7 +124,7 @@ pub struct MessageDescription {
     pub is_generic: bool,
 }
 
-/// Remembers a message's [`Kind`].
+/// Remembers a message's `Kind`.
 pub type MessageSlot = Slot<Kind>;
 
 /// A message type that is not generic.

@@ -116,7 +116,7 @@ fn a_stack_of_ten_stands_comes_to_rest_and_reaches_a_late_joiner() {
 
 #[test]
 fn a_shot_at_the_drawn_position_of_a_running_target_hits() {
-    let game = yard("").bot(|world, _| runs(if tick(world) / 400 % 2 == 0 { 10.0 } else { -4.0 }));
+    let game = yard("").bot(|world, _| runs(if tick(world) % 800 < 400 { 10.0 } else { -4.0 }));
     let (mut lab, shooter) = lab(&game, bad_link());
     lab.join_bot("target").unwrap();
     lab.run(150).unwrap();

@@ -25,7 +25,8 @@ impl Default for Counted {
 
 impl Clone for Counted {
     fn clone(&self) -> Self {
-        Self::default()
+        ALIVE.set(ALIVE.get() + 1);
+        Self
     }
 }
 

@@ -18,11 +18,11 @@ use name::Name;
 
 #[derive(clap::Subcommand)]
 pub enum Kind {
-    /// A #[hybrid_component], with a test
+    /// A `#[hybrid_component]`, with a test
     Component {
         #[command(flatten)]
         args: Args,
-        /// The #[hybrid_component] struct that it inherits from: a name, or the end of a path
+        /// The `#[hybrid_component]` struct that it inherits from: a name, or the end of a path
         #[arg(long, value_name = "TYPE")]
         base: Option<String>,
     },
