@@ -11,7 +11,7 @@ pub const RACES: &[Race] = &[Race {
         name: "bound_at_rest",
         unit: Unit::Nanoseconds,
         operations: OBJECTS,
-        target: 1.0 / 1.5,
+        target: 0.667,
         peers: &[("a loop by hand", by_hand)],
     },
     ours: bound,
