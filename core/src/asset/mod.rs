@@ -5,6 +5,8 @@
 
 #[cfg(feature = "audio")]
 mod audio;
+#[cfg(feature = "net")]
+mod check;
 mod gltf;
 #[cfg(feature = "render")]
 mod image;

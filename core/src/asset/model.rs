@@ -34,7 +34,7 @@ pub(crate) struct Surface {
 
 /// A texture. A server never decodes it, and its fault does not spoil the model.
 #[derive(Debug)]
-#[cfg_attr(not(feature = "render"), expect(dead_code))]
+#[cfg_attr(not(any(feature = "net", feature = "render")), expect(dead_code))]
 pub(crate) enum Picture {
     File(AssetPath),
     Embedded(Vec<u8>),

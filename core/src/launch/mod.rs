@@ -1,6 +1,7 @@
 //! `Game::run`: the command line, the main loop and the report at its end.
 
 mod address;
+mod check;
 mod cli;
 mod faults;
 mod hosting;
@@ -14,7 +15,6 @@ mod report;
 mod simulate;
 mod window;
 
-use std::path::Path;
 use std::process::ExitCode;
 use std::time::Duration;
 
@@ -62,7 +62,7 @@ impl Game {
             Command::Swarm(args) => swarm(game, &args),
             Command::Simulate(args) => with_scene(game, &args.run).and_then(|game| simulate::run(&game, &args)),
             Command::Replay(args) => replay::run(&game, args),
-            Command::Check { file } => check(game, &file),
+            Command::Check { file } => check::run(game, &file),
         })
     }
 }
@@ -182,13 +182,6 @@ fn run_headless(mut party: Party, run: &RunArgs) -> Result<()> {
 fn conclude(mut party: Party, run: &RunArgs) -> Result<()> {
     let recorded = party.disband();
     Report::of(&party.game, party.server(), party.clients()).print(run.end.json).and(recorded)
-}
-
-/// Loads the scene as a server would, so that what only spawning can find is found too.
-fn check(game: Game, file: &Path) -> Result<()> {
-    let game = game.scene(Scene::load(file)?);
-    game.check_scene().map_err(|error| error.context(file.display()))?;
-    report::print(&format!("{}: no faults\n", file.display()))
 }
 
 fn with_scene(game: Game, run: &RunArgs) -> Result<Game> {

@@ -118,12 +118,13 @@ impl Game {
         Ok((prefab, *input))
     }
 
-    /// Whether a server could start with this scene, and spawn a player in it.
-    pub(crate) fn check_scene(&self) -> Result<()> {
+    /// An app with this scene and a player in it, if a server could start so.
+    pub(crate) fn check_scene(&self) -> Result<App> {
         let (prefab, _) = self.checked_player()?;
         let mut app = self.app(Side::Server, 0);
         Level::enter(app.world_mut(), self.first_scene()?, (0, 0), None, |_, _| ())?;
-        app.world_mut().spawn_prefab(prefab).map(drop)
+        app.world_mut().spawn_prefab(prefab)?;
+        Ok(app)
     }
 
     pub(super) fn app(&self, side: Side, seed: u64) -> App {

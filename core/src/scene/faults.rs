@@ -62,3 +62,17 @@ pub(crate) fn line_of(node: Node<'_>, from: Node<'_>) -> String {
     let (line, _) = node.document.line_and_column(node.offset());
     if node.document.id == from.document.id { format!("line {line}") } else { format!("{}:{line}", node.document.name) }
 }
+
+#[cfg(feature = "net")]
+impl super::Scene {
+    /// Reports each of `faults` at the first place where the scene has its key as a text.
+    pub(crate) fn blame_texts(&self, mut faults: BTreeMap<String, Error>) -> Result<()> {
+        let (documents, placed) = (&self.0.files.documents, Faults::default());
+        for node in documents.iter().flat_map(|document| document.root().descendants()) {
+            if let Some(fault) = node.text().and_then(|text| faults.remove(text)) {
+                placed.report(node, fault.kind(), || fault.to_string());
+            }
+        }
+        Error::all(placed.finish(documents).err().into_iter().chain(faults.into_values().take(FAULTS)))
+    }
+}

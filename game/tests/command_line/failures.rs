@@ -62,6 +62,22 @@ fn a_screenshot_with_no_display_is_refused() {
 }
 
 #[test]
+fn check_reports_each_absent_model_and_texture_with_its_line() {
+    let file = tempfile::Builder::new().suffix(".ron").tempfile().unwrap();
+    let scene = r#"(version: 1, prefabs: [(name: "player"),
+        (name: "unused", components: { "Mesh": Model(path: "ship.glb") })], entities: [
+        (components: { "Material": (pattern: Texture(path: "grass.png", size: 1)) }),
+        (components: { "Transform": (), "Collider": (shape: Model(path: "hill.glb")) })])"#;
+    std::fs::write(&file, scene).unwrap();
+    let output = Run::start(&["check", file.path().to_str().unwrap()]).output();
+    let errors = String::from_utf8_lossy(&output.stderr);
+    assert_eq!((output.status.code(), errors.lines().count()), (Some(1), 3), "{errors}");
+    for ((line, number), name) in errors.lines().zip(2..).zip(["`ship.glb`", "`grass.png`", "`hill.glb`"]) {
+        assert!(line.contains(&format!(".ron:{number}:")) && line.contains(name), "{line}");
+    }
+}
+
+#[test]
 fn check_and_server_report_a_scene_s_fault_with_its_line() {
     let file = tempfile::Builder::new().suffix(".ron").tempfile().unwrap();
     std::fs::write(&file, "(version: 1, entities: [\n(components: { \"Transfrom\": () }),\n])").unwrap();
