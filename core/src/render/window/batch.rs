@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use glam::{Mat3, Vec2, Vec3};
+use macroquad::math::{Mat3A, Vec3A};
 use macroquad::models::{self, Vertex};
 
 use super::figure::Piece;
@@ -24,9 +25,18 @@ pub(super) struct Batch {
     /// Those past `used` are kept for their memory.
     parts: Vec<Part>,
     used: usize,
-    /// Then meshes must be drawn in the order added, whatever their textures.
-    pub is_translucent: bool,
+    pub shading: Shading,
     pub has_overflowed: bool,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Shading {
+    #[default]
+    Solid,
+    /// Its meshes must be drawn in the order added, whatever their textures.
+    Translucent,
+    /// Solid, with no shadow on it, and just behind where it is. See `floor`.
+    Sunlit,
 }
 
 /// One draw call.
@@ -62,17 +72,18 @@ impl Paint {
         Self { color, cells: [x / size, y / size, constant], finish }
     }
 
-    fn vertex(&self, position: Vec3, normal: Vec3, surface: Vec2, color: [u8; 4]) -> Vertex {
+    /// The shader gives the normal its length.
+    #[inline]
+    fn vertex(&self, position: Vec3A, normal: Vec3A, surface: Vec2, color: [u8; 4]) -> Vertex {
         let [x, y, constant] = self.cells;
         let uv = (x * surface.x + y * surface.y + constant).to_array().into();
-        let normal = normal.normalize_or(Vec3::Y).extend(self.finish).to_array().into();
-        Vertex { position: position.to_array().into(), uv, color, normal }
+        Vertex { position: position.into(), uv, color, normal: normal.extend(self.finish) }
     }
 }
 
 impl Batch {
-    pub fn translucent() -> Self {
-        Self { is_translucent: true, ..Self::default() }
+    pub fn new(shading: Shading) -> Self {
+        Self { shading, ..Self::default() }
     }
 
     pub fn clear(&mut self) {
@@ -85,16 +96,17 @@ impl Batch {
         let Some(vertices) = self.add_indices(&shape.indices, shape.corners.len(), image, transform) else { return };
         let (size, stretch) = (size * transform.scale, stretch * transform.scale.y);
         let (place, turn_normal) = matrices(transform, size);
-        let (Color { r, g, b, a }, along) = (paint.color, transform.rotation * Vec3::Y * stretch);
+        let (Color { r, g, b, a }, along) = (paint.color, wide(transform.rotation * Vec3::Y * stretch));
+        let origin = wide(transform.position);
         let mut paint = Paint { finish: paint.finish + if shape.is_curved { CURVED } else { 0.0 }, ..*paint };
         // An image's rows run downwards, and a shape's surface is measured upwards.
         if image.is_some() {
             paint.cells = paint.cells.map(|cell| cell.with_y(-cell.y));
         }
         vertices.extend(shape.corners.iter().map(|corner| {
-            let position = transform.position + place * corner.position + along * corner.end;
+            let position = origin + place * wide(corner.position) + along * corner.end;
             let surface = Vec2::new(corner.across.dot(size), corner.along.dot(size) + corner.end * stretch);
-            paint.vertex(position, turn_normal * corner.normal, surface, [r, g, b, a])
+            paint.vertex(position, turn_normal * wide(corner.normal), surface, [r, g, b, a])
         }));
     }
 
@@ -104,8 +116,8 @@ impl Batch {
         let Color { r, g, b, a } = paint.color;
         vertices.extend(piece.corners.iter().map(|corner| {
             let color = std::array::from_fn(|n| (u16::from([r, g, b, a][n]) * u16::from(corner.color[n]) / 255) as u8);
-            let position = transform.position + place * corner.position;
-            paint.vertex(position, turn_normal * corner.normal, corner.coordinates, color)
+            let position = wide(transform.position) + place * wide(corner.position);
+            paint.vertex(position, turn_normal * wide(corner.normal), corner.coordinates, color)
         }));
     }
 
@@ -146,7 +158,7 @@ impl Batch {
             self.parts().iter().rposition(|part| part.image.as_ref().map(Arc::as_ptr) == image.map(Arc::as_ptr));
         let fits = |&number: &usize| {
             let mesh = &self.parts[number].mesh;
-            (!self.is_translucent || number + 1 == self.used)
+            (self.shading != Shading::Translucent || number + 1 == self.used)
                 && mesh.vertices.len() + vertices < MAX_VERTICES
                 && mesh.indices.len() + indices < MAX_INDICES
         };
@@ -169,9 +181,17 @@ impl Batch {
 }
 
 /// For positions and for normals.
-fn matrices(transform: &Transform, size: Vec3) -> (Mat3, Mat3) {
+fn matrices(transform: &Transform, size: Vec3) -> (Mat3A, Mat3A) {
     let rotation = Mat3::from_quat(transform.rotation);
-    (rotation * Mat3::from_diagonal(size), rotation * Mat3::from_diagonal(size.recip()))
+    let scaled = |by| Mat3A::from_cols_array(&(rotation * Mat3::from_diagonal(by)).to_cols_array());
+    // What is squashed flat keeps a finite normal.
+    (scaled(size), scaled(size.recip().clamp(Vec3::splat(-1e6), Vec3::splat(1e6))))
+}
+
+/// macroquad's vectors use SIMD. The game's do not where there is physics, which must round alike everywhere.
+#[inline]
+fn wide(vector: Vec3) -> Vec3A {
+    Vec3A::from_array(vector.to_array())
 }
 
 #[cfg(test)]
@@ -202,7 +222,7 @@ mod tests {
     #[test]
     fn textures_share_draw_calls_unless_the_order_counts_and_then_up_to_the_limit() {
         let every_other = |number: usize| (number % 2 == 1).then(placeholder);
-        let (mut solid, mut translucent) = (Batch::default(), Batch::translucent());
+        let (mut solid, mut translucent) = (Batch::default(), Batch::new(Shading::Translucent));
         add_balls(&mut solid, 10, every_other);
         assert_eq!((solid.parts().len(), solid.has_overflowed), (2, false));
         assert_eq!(add_balls(&mut translucent, MAX_PARTS + 1, every_other), MAX_PARTS);

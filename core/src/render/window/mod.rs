@@ -5,6 +5,7 @@ mod canvas;
 mod display;
 mod events;
 mod figure;
+mod floor;
 mod frame_times;
 mod frames;
 mod glyphs;

@@ -3,16 +3,18 @@
 use std::cell::RefCell;
 use std::rc::Weak;
 
-use glam::{Mat3, Vec2, Vec3, Vec4};
+use glam::{Affine3A, Mat3, Vec2, Vec3, Vec4};
 use macroquad::camera::set_default_camera;
 use macroquad::material::gl_use_default_material;
 
-use super::batch::{Batch, MAX_PARTS, MAX_VERTICES, Paint};
+use super::batch::{Batch, MAX_PARTS, MAX_VERTICES, Paint, Shading};
+use super::display::has_graphics_card;
+use super::floor::{box_of, patches};
 use super::frame_times::in_driver;
 use super::lens::Lens;
 use super::passes::{Passes, View};
 use super::renderer::{Object, Renderer};
-use super::shapes::Shapes;
+use super::shapes::{Fitted, Shape, Shapes};
 use crate::animation::AmbientClip;
 use crate::ecs::{Entity, World};
 use crate::render::{Camera, Color, Material, Mesh, Mouse, Particles, Pattern, Sky, frame_time};
@@ -21,6 +23,9 @@ use crate::{Error, ErrorKind, Resource, Result, binding};
 
 /// The gap between a mesh and its name tag, in metres.
 const TAG_GAP: f32 = 0.3;
+
+/// What only casts a shadow needs no more detail than if it were seen from here.
+const AFAR: Vec3 = Vec3::new(0.0, 40.0, 0.0);
 
 /// In the world that a window shows. Weak, because what is on the graphics card must go before the window does.
 #[derive(Resource)]
@@ -35,7 +40,10 @@ pub(super) struct Painter {
     not_casting: Batch,
     /// Out of view, but their shadows may not be.
     shadow_only: Batch,
+    sunlit_floor: Batch,
     translucent: Batch,
+    /// The box of each mesh in the shadow map.
+    casters: Vec<Affine3A>,
     /// Translucent meshes, and solid ones with no shadow, each with the number that they are sorted by.
     waiting_translucent: Vec<Waiting>,
     waiting_grounds: Vec<Waiting>,
@@ -65,7 +73,9 @@ impl Painter {
             casting: Batch::default(),
             not_casting: Batch::default(),
             shadow_only: Batch::default(),
-            translucent: Batch::translucent(),
+            sunlit_floor: Batch::new(Shading::Sunlit),
+            translucent: Batch::new(Shading::Translucent),
+            casters: Vec::new(),
             waiting_translucent: Vec::new(),
             waiting_grounds: Vec::new(),
         })
@@ -75,14 +85,17 @@ impl Painter {
     fn paint(&mut self, world: &World) -> Result<bool> {
         let (view, renderer) = (view(world)?, world.resource::<Renderer>()?);
         self.batches().into_iter().for_each(Batch::clear);
+        self.casters.clear();
         self.gather(world, renderer, &view, frame_time(world)?);
         self.gather_sparks(world.resource()?, &view);
-        self.gather_waiting(renderer, view.eye);
+        self.gather_waiting(renderer, &view);
 
-        self.passes.cast_shadows(&view, [&self.casting, &self.shadow_only]);
+        self.passes.clear_picture();
+        self.passes.cast_shadows(&view, [&self.casting, &self.shadow_only], &self.casters);
         self.passes.begin_picture(&view);
         self.passes.draw_lit(&mut self.casting);
         self.passes.draw_lit(&mut self.not_casting);
+        self.passes.draw_lit(&mut self.sunlit_floor);
         self.passes.draw_sky();
         self.passes.draw_lit(&mut self.translucent);
 
@@ -91,8 +104,8 @@ impl Painter {
         Ok(!self.batches().iter().any(|batch| batch.has_overflowed))
     }
 
-    fn batches(&mut self) -> [&mut Batch; 4] {
-        [&mut self.casting, &mut self.not_casting, &mut self.shadow_only, &mut self.translucent]
+    fn batches(&mut self) -> [&mut Batch; 5] {
+        [&mut self.casting, &mut self.not_casting, &mut self.shadow_only, &mut self.sunlit_floor, &mut self.translucent]
     }
 
     /// Sets aside what has to be sorted.
@@ -103,9 +116,13 @@ impl Painter {
             let (transform, tint) = clip
                 .map(|clip| clip.sample(seconds))
                 .map_or((transform, object.tint), |(offset, tint)| (transform * offset, object.tint * tint.0));
-            let (centre, half_extents) = object.bounds();
-            let (centre, radius) = (transform.transform_point(centre), (half_extents * transform.scale).length());
+            let (middle, half_extents) = object.bounds();
+            let (centre, radius) = (transform.transform_point(middle), (half_extents * transform.scale).length());
             let seen = view.lens.sees(centre, radius);
+            let casts = object.material.casts_shadow && view.sun_lens.sees(centre, radius);
+            if !seen && !casts {
+                continue;
+            }
             let paint = Paint::new(&object.material, tinted(object.material.color, tint), seconds);
             let has_glass = object.figure.as_ref().is_some_and(|it| it.pieces.iter().any(|piece| piece.is_translucent));
             if seen && paint.color.a > 0 && (paint.color.a < u8::MAX || has_glass) {
@@ -117,17 +134,19 @@ impl Painter {
                     transform,
                 ));
             }
-            let batch = match (paint.color.a, seen, object.material.casts_shadow) {
+            let batch = match (paint.color.a, seen, casts) {
                 (u8::MAX, true, true) => &mut self.casting,
+                (u8::MAX, true, false) if object.material.casts_shadow => &mut self.not_casting,
                 (u8::MAX, true, false) => {
                     // The largest last: a floor need not be shaded where something lies on it.
                     self.waiting_grounds.push((radius, entity, paint, transform));
                     continue;
                 }
-                (u8::MAX, false, true) if view.sun_lens.sees(centre, radius) => &mut self.shadow_only,
+                (u8::MAX, false, true) => &mut self.shadow_only,
                 _ => continue,
             };
-            add(batch, &self.shapes, view.eye, object, &paint, &transform);
+            self.casters.extend(casts.then(|| box_of(&transform, middle, half_extents)));
+            add(batch, &self.shapes, if seen { view.eye } else { centre + AFAR }, object, &paint, &transform);
         }
     }
 
@@ -139,17 +158,41 @@ impl Painter {
         }
     }
 
-    fn gather_waiting(&mut self, renderer: &Renderer, eye: Vec3) {
+    fn gather_waiting(&mut self, renderer: &Renderer, view: &View) {
+        for waiting in [&mut self.waiting_grounds, &mut self.waiting_translucent] {
+            waiting.sort_by(|a, b| a.0.total_cmp(&b.0));
+        }
+        let floor = self.waiting_grounds.pop_if(|_| !has_graphics_card());
         for (waiting, batch) in
             [(&mut self.waiting_grounds, &mut self.not_casting), (&mut self.waiting_translucent, &mut self.translucent)]
         {
-            waiting.sort_by(|a, b| a.0.total_cmp(&b.0));
             for (_, entity, paint, transform) in waiting.drain(..) {
                 if let Some(object) = renderer.objects.get(entity) {
-                    add(batch, &self.shapes, eye, object, &paint, &transform);
+                    add(batch, &self.shapes, view.eye, object, &paint, &transform);
                 }
             }
         }
+        if let Some((_, entity, paint, transform)) = floor
+            && let Some(object) = renderer.objects.get(entity)
+        {
+            self.add_floor(object, &paint, &transform, view);
+        }
+    }
+
+    fn add_floor(&mut self, object: &Object, paint: &Paint, transform: &Transform, view: &View) {
+        let size = object.mesh.half_extents();
+        let shaded = matches!(object.mesh, Mesh::Cuboid { .. })
+            .then(|| patches(box_of(transform, Vec3::ZERO, size), &self.casters, view.towards_sun));
+        let Some(shape) = shaded.flatten().map(Shape::cube_with_top) else {
+            return add(&mut self.not_casting, &self.shapes, view.eye, object, paint, transform);
+        };
+        self.not_casting.add_shape(
+            &Fitted { shape: &shape, size, stretch: 0.0 },
+            object.image.as_ref(),
+            paint,
+            transform,
+        );
+        add(&mut self.sunlit_floor, &self.shapes, view.eye, object, paint, transform);
     }
 }
 
@@ -159,7 +202,7 @@ fn add(batch: &mut Batch, shapes: &Shapes, eye: Vec3, object: &Object, paint: &P
         let distance = eye.distance(transform.position) / transform.scale.x.abs().max(transform.scale.z.abs());
         return batch.add_shape(&shapes.fit(&object.mesh, distance), object.image.as_ref(), paint, transform);
     };
-    let translucent = batch.is_translucent;
+    let translucent = batch.shading == Shading::Translucent;
     let is_plain = object.material.pattern == Pattern::Plain;
     for piece in figure.pieces.iter().filter(|piece| translucent == (piece.is_translucent || paint.color.a < u8::MAX)) {
         batch.add_piece(piece, if is_plain { piece.image.as_ref() } else { object.image.as_ref() }, paint, transform);

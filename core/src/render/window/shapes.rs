@@ -2,13 +2,13 @@
 
 use std::f32::consts::{FRAC_PI_2, TAU};
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
 use crate::render::Mesh;
 
 /// Corners around a round shape, for one whose radius is up to this share of its distance. A sphere has half as many
 /// bands.
-const DETAILS: [(u16, f32); 4] = [(12, 0.018), (24, 0.09), (48, 0.3), (72, f32::INFINITY)];
+const DETAILS: [(u16, f32); 6] = [(8, 0.006), (12, 0.018), (16, 0.025), (24, 0.09), (48, 0.3), (72, f32::INFINITY)];
 
 pub(super) struct Corner {
     pub position: Vec3,
@@ -63,22 +63,38 @@ impl Shapes {
     }
 }
 
-fn cube() -> Shape {
-    let mut shape = Shape::default();
-    for normal in [Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::NEG_Y, Vec3::Z, Vec3::NEG_Z] {
+impl Shape {
+    /// A cube whose top is only these rectangles, each given by its lowest and highest X and Z.
+    pub fn cube_with_top(rectangles: Vec<(Vec2, Vec2)>) -> Self {
+        let mut shape = Self::default();
+        for normal in [Vec3::X, Vec3::NEG_X, Vec3::NEG_Y, Vec3::Z, Vec3::NEG_Z] {
+            shape.add_face(normal, Vec2::NEG_ONE, Vec2::ONE);
+        }
+        // Seen from above, up is -Z.
+        rectangles
+            .into_iter()
+            .for_each(|(low, high)| shape.add_face(Vec3::Y, low.with_y(-high.y), high.with_y(-low.y)));
+        shape
+    }
+
+    /// Adds a rectangle of a cube's face, from its lower left corner to its upper right.
+    fn add_face(&mut self, normal: Vec3, low: Vec2, high: Vec2) {
         let up = if normal.y == 0.0 { Vec3::Y } else { Vec3::NEG_Z };
         let right = up.cross(normal);
-        let first = shape.corners.len() as u16;
-        shape.corners.extend([(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)].map(|(x, y): (f32, f32)| Corner {
+        let first = self.corners.len() as u16;
+        self.corners.extend([low, low.with_x(high.x), high, low.with_y(high.y)].map(|Vec2 { x, y }| Corner {
             position: normal + right * x + up * y,
             normal,
             end: 0.0,
             across: right.abs() * (x + 1.0),
             along: up.abs() * (y + 1.0),
         }));
-        shape.indices.extend([0, 1, 2, 0, 2, 3].map(|corner| first + corner));
+        self.indices.extend([0, 1, 2, 0, 2, 3].map(|corner| first + corner));
     }
-    shape
+}
+
+fn cube() -> Shape {
+    Shape::cube_with_top(vec![(Vec2::NEG_ONE, Vec2::ONE)])
 }
 
 /// Two halves, each with an equator of its own, so that pulling them apart makes a capsule.
@@ -119,6 +135,7 @@ struct Ring {
 
 /// Adds the surface that joins `rings`, given from the bottom up.
 fn revolve(shape: &mut Shape, segments: u16, rings: impl IntoIterator<Item = Ring>) {
+    let mut radius_below = 0.0;
     for (number, ring) in rings.into_iter().enumerate() {
         let first = shape.corners.len() as u16;
         shape.corners.extend((0..=segments).map(|segment| {
@@ -135,9 +152,13 @@ fn revolve(shape: &mut Shape, segments: u16, rings: impl IntoIterator<Item = Rin
         if number > 0 {
             for above in first..first + segments {
                 let below = above - (segments + 1);
-                shape.indices.extend([below, below + 1, above + 1, below, above + 1, above]);
+                // A ring that is a point makes one of the two a line.
+                let triangles =
+                    [([below, below + 1, above + 1], radius_below), ([below, above + 1, above], ring.radius)];
+                shape.indices.extend(triangles.iter().filter(|(_, radius)| *radius > 1e-4).flat_map(|(it, _)| it));
             }
         }
+        radius_below = ring.radius;
     }
 }
 

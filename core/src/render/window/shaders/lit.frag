@@ -9,13 +9,21 @@ uniform vec3 Horizon;
 uniform float FogDistance;
 
 varying vec4 in_shade;
-varying vec3 from_sun;
-varying vec3 in_shadow_map;
 varying vec3 cells_contrast;
 #ifdef FINE
 varying vec4 facing_sheen;
 varying vec3 to_eye;
 #endif
+
+#ifdef SUNLIT
+const vec3 from_sun = vec3(0.0);
+
+float sunshine() {
+    return 1.0;
+}
+#else
+varying vec3 from_sun;
+varying vec3 in_shadow_map;
 
 // 1 in the sun and 0 under a caster, fading out at the map's edge. shadow.frag says what the map holds.
 float sunshine() {
@@ -25,6 +33,7 @@ float sunshine() {
     float edge = max(off_centre.x, off_centre.y) * 12.5 - 5.25;
     return clamp(max(1.0 - min(overhead * 8.0, caster.a), edge), 0.0, 1.0);
 }
+#endif
 
 // How much of the pattern this pixel covers.
 vec2 footprint(vec2 cells) {
@@ -55,8 +64,8 @@ vec4 texel(vec2 at) {
 // The share of this pixel that lies on dark squares; averaging keeps far squares from flickering.
 float darkness(vec2 cells) {
     vec2 width = footprint(cells) + 0.001;
-    vec2 wave = 2.0 * (abs(fract((cells - 0.5 * width) * 0.5) - 0.5) - abs(fract((cells + 0.5 * width) * 0.5) - 0.5)) / width;
-    return 0.5 - 0.5 * wave.x * wave.y;
+    vec2 wave = abs(fract(0.5 * cells - 0.25 * width) - 0.5) - abs(fract(0.5 * cells + 0.25 * width) - 0.5);
+    return 0.5 - 2.0 * wave.x * wave.y / (width.x * width.y);
 }
 
 void main() {
