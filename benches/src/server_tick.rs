@@ -33,7 +33,7 @@ fn ours(meter: &mut Meter) -> u64 {
 
 /// The mean tick, because a median would leave out the ticks that send snapshots.
 fn play(meter: &mut Meter) -> graftwork::Result<u64> {
-    let mut lab = Lab::new(&capsules::game()?, Link::default().rtt_ms(50))?;
+    let mut lab = Lab::new(&capsules::game()?.bot(capsules::bots::race), Link::default().rtt_ms(50))?;
     lab.join_bots(PLAYERS)?;
     let mut scorers = std::collections::BTreeSet::new();
     lab.run(WARM_UP_TICKS)?;

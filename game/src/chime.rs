@@ -1,4 +1,4 @@
-//! A chime for points. It is heard only in a build with the `audio` feature.
+//! A chime for a cube. It is heard only in a build with the `audio` feature.
 
 use std::f32::consts::TAU;
 
@@ -13,7 +13,7 @@ pub const PATH: &str = "chime.wav";
 /// A type of the framework's can hear the game's notifications too.
 #[notification]
 impl News for Sounds {
-    fn scored(&mut self, _points: u32) {
+    fn touched_cube(&mut self) {
         if let Ok(chime) = Sound::new(PATH) {
             self.play(chime);
         }

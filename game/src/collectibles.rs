@@ -45,9 +45,9 @@ impl Collector {
 
     /// An effect happens once, however often its tick is replayed.
     #[on(effect)]
-    fn announce(&self, award: &Award, mine: Option<&Mine>, cx: &mut Context) {
+    fn announce(&self, _: &Award, mine: Option<&Mine>, cx: &mut Context) {
         if mine.is_some() {
-            cx.notify::<dyn News>(|news| news.scored(award.points));
+            cx.notify::<dyn News>(|news| news.touched_cube());
         }
     }
 }

@@ -5,6 +5,7 @@ use graftwork::prelude::*;
 
 use crate::round::Restart;
 use crate::seats::Seat;
+use crate::teleports;
 
 /// In a scene, gives an entity a [`Home`] where it stands.
 #[derive(Authoring)]
@@ -17,8 +18,8 @@ impl Convert for GoesHome {
     }
 }
 
-/// A place in the world to start each round from.
-#[derive(Component, Clone, Copy, Debug, PartialEq)]
+/// A place in the world to start each round from. `Authoring` keeps it in a save.
+#[derive(Component, Authoring, Clone, Copy, Debug, PartialEq)]
 pub struct Home(pub Transform);
 
 #[listener]
@@ -27,6 +28,7 @@ impl Home {
     fn go(&mut self, seat: Option<&Seat>, velocity: &mut Velocity, cx: &mut Context) {
         let place = self.0.with_position(self.0.position + seat.map_or(Vec3::ZERO, |seat| seat.offset()));
         *velocity = Velocity::ZERO;
-        cx.commands().set_world_transform(cx.entity(), place);
+        let body = cx.entity();
+        cx.commands().run(move |world| teleports::put(world, body, place));
     }
 }

@@ -19,6 +19,7 @@ pub mod portals;
 pub mod round;
 pub mod score;
 pub mod seats;
+pub mod see_through;
 pub mod spots;
 pub mod teleports;
 

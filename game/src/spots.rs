@@ -40,7 +40,11 @@ pub struct Stocked;
 
 impl Stocked {
     fn put_out(&mut self, cx: &mut Context) {
-        if let Ok(spot) = cx.get::<Spot>(cx.entity()) {
+        // A spot that is loaded from a save comes with its collectible.
+        let saved = cx.get::<Children>(cx.entity()).ok().and_then(|children| children.first().copied());
+        if let Some(collectible) = saved {
+            cx.commands().insert(collectible, ServerOnly);
+        } else if let Ok(spot) = cx.get::<Spot>(cx.entity()) {
             let collectible = cx.commands().spawn_prefab(&spot.holds);
             cx.commands().insert(collectible, ServerOnly);
             cx.commands().set_parent(collectible, cx.entity());

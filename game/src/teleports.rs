@@ -1,6 +1,6 @@
 //! Teleports come in pairs. A body leaves one as it entered the other, turned by the angle between them.
 
-use graftwork::physics::{Physics, TriggerEvents, Velocity};
+use graftwork::physics::{BodyKind, Physics, RigidBody, TriggerEvents, Velocity};
 use graftwork::prelude::*;
 
 use crate::portals::SolidBody;
@@ -62,9 +62,17 @@ fn transfer(world: &mut World, body: Entity, entry: Entity, exit: Entity) -> gra
     let mut place = world.world_transform(body)?;
     place.position = exit.position + turn * (place.position - entry.position);
     place.rotation = (turn * place.rotation).normalize();
-    world.set_world_transform(body, place)?;
 
     let written = world.get_optional::<Velocity>(body).copied();
     let Velocity { linear, angular } = written.or(world.resource::<Physics>()?.velocity(body)).unwrap_or_default();
-    world.insert(body, Velocity { linear: turn * linear, angular: turn * angular })
+    world.insert(body, Velocity { linear: turn * linear, angular: turn * angular })?;
+    put(world, body, place)
+}
+
+/// Takes a body to a place in the world, past whatever lies between.
+pub(crate) fn put(world: &mut World, body: Entity, place: Transform) -> graftwork::Result<()> {
+    world.set_world_transform(body, place)?;
+    // A kinematic body would sweep there, and push aside all in its way. One that is made anew does not.
+    let kinematic = world.get_optional::<RigidBody>(body).filter(|settings| settings.kind == BodyKind::Kinematic);
+    kinematic.copied().map_or(Ok(()), |settings| world.insert(body, settings))
 }

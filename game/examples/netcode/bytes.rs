@@ -24,7 +24,7 @@ pub fn spread_out(table: &mut Table) -> Result<()> {
 
 /// From the first crowd in the middle, into the next round.
 pub fn arena(table: &mut Table) -> Result<()> {
-    measure(table, "64 bots in the arena", &capsules::game()?, 64, [0, 30], 8.0)
+    measure(table, "64 bots in the arena", &capsules::game()?.bot(capsules::bots::race), 64, [0, 30], 8.0)
 }
 
 /// Throws each crate up once a second, so that none ever rests.

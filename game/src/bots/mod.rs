@@ -1,7 +1,9 @@
 //! A bot is a client like any other: it sees what a player sees, and answers with controls.
 
+mod manners;
 mod route;
 
+pub use manners::think;
 pub use route::Waypoint;
 
 use graftwork::physics::Velocity;
@@ -29,8 +31,8 @@ struct Plan {
     was_teleported: bool,
 }
 
-/// Runs for a collectible. Called once a tick, on the bot's own client world.
-pub fn think(world: &mut World, me: Entity) -> Controls {
+/// Runs from one collectible to the next, flat out. Called once a tick, on the bot's own client world.
+pub fn race(world: &mut World, me: Entity) -> Controls {
     steer(world, me).unwrap_or_default()
 }
 

@@ -63,8 +63,9 @@ fn keys(mut hud: ResMut<Hud>, time: Res<Time>, controls: Single<&Controls, With<
     }
     let seconds_left = used.map_or(KEYS_SECONDS, |used| used + KEYS_SECONDS - time.elapsed());
     if seconds_left > 0.0 {
+        let [gold, color] = [GOLD, Color::WHITE].map(|color| fading(color, seconds_left as f32));
+        hud.line(Anchor::BottomRight, "Collect the most points").set_size(15.0).set_color(gold);
         for (action, keys) in KEYS {
-            let color = fading(Color::WHITE, seconds_left as f32);
             hud.line(Anchor::BottomRight, action).set_value(keys).set_size(15.0).set_color(color);
         }
     }

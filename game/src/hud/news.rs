@@ -11,7 +11,10 @@ use super::{GOLD, fading};
 /// A notification is a direct call to everything that implements the trait.
 #[notification]
 pub trait News {
-    /// The local player has gained points.
+    /// The local player has reached a cube. The server may yet find that a rival was first.
+    fn touched_cube(&mut self) {}
+
+    /// The server has given the local player points.
     fn scored(&mut self, _points: u32) {}
 
     /// There is a line of chat to read.

@@ -8,7 +8,7 @@ use crate::rounds::phase;
 use crate::{SECOND, arena, bare_arena, count, place, player, position, run};
 
 pub fn think(app: &mut App, bot: Entity) {
-    let controls = bots::think(app.world_mut(), bot);
+    let controls = bots::race(app.world_mut(), bot);
     app.world_mut().insert(bot, controls).unwrap();
 }
 
@@ -62,14 +62,32 @@ fn a_bot_gets_over_an_obstacle_that_it_was_not_told_of() {
     assert_eq!(score::of(app.world(), bot), 30);
 }
 
+/// Stands for a person: goes by a bot's routes, but stands and looks around for 1.5 s after each cube.
 #[test]
-fn a_lone_bot_clears_the_arena_before_the_time_is_up() {
+fn an_unhurried_player_beats_three_bots_in_a_round_of_over_a_minute_that_clears_the_arena() {
     let (mut app, _) = arena();
-    let bot = player(&mut app, 0.0, 0.0, Controls::default());
+    let [person, rivals @ ..] = [-3.0, -1.0, 1.0, 3.0].map(|x| player(&mut app, x, 0.0, Controls::default()));
+    let (mut ticks, mut latest_cube) = (1, (0, 0));
     run(&mut app, 1);
     while !phase(&app).is_break() {
-        think(&mut app, bot);
+        let points = score::of(app.world(), person);
+        if points != latest_cube.0 {
+            latest_cube = (points, ticks);
+        }
+        if ticks < latest_cube.1 + 3 * SECOND / 2 {
+            app.world_mut().insert(person, Controls::default()).unwrap();
+        } else {
+            think(&mut app, person);
+        }
+        for bot in rivals {
+            let controls = bots::think(app.world_mut(), bot);
+            app.world_mut().insert(bot, controls).unwrap();
+        }
         run(&mut app, 1);
+        ticks += 1;
     }
-    assert_eq!((count::<Collectible>(&app), score::of(app.world(), bot)), (0, 3950));
+    let (mine, theirs) = (score::of(app.world(), person), rivals.map(|bot| score::of(app.world(), bot)));
+    assert_eq!((count::<Collectible>(&app), mine + theirs.iter().sum::<i64>()), (0, 3950));
+    assert!(ticks > 60 * SECOND, "{ticks} ticks");
+    assert!(theirs.iter().all(|&points| points < mine && points > mine / 2), "{mine} against {theirs:?}");
 }

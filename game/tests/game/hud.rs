@@ -1,11 +1,12 @@
 use capsules::chat::Said;
 use capsules::score::Score;
+use graftwork::animation::Tint;
 use graftwork::net::{ClientId, Lab, Link, Mine, Player, SendTo};
 use graftwork::prelude::*;
 use graftwork::render::{Anchor, Hud, Key, Material, TextEntry};
 
 use crate::rounds::take_every_cube;
-use crate::{SECOND, bad_link, count, keyboard, lab, lab_in_a_void, mine};
+use crate::{SECOND, arena, bad_link, count, keyboard, lab, lab_in_a_void, mine, place, put};
 
 /// The lines at an anchor of the client's next frame, with their two columns joined.
 pub fn shown(lab: &mut Lab, client: ClientId, anchor: Anchor) -> Vec<String> {
@@ -51,6 +52,21 @@ fn the_scoreboard_opens_on_tab_and_with_the_winner() {
     assert_eq!(shown(&mut lab, bob, Anchor::Center), table);
     assert_eq!(shown(&mut lab, bob, Anchor::Top), ["Next round in 6"]);
     assert_eq!([ada, bob].map(|client| shown(&mut lab, client, Anchor::Banner)), [["bob wins"], ["You win!"]]);
+}
+
+#[test]
+fn a_gate_fades_only_while_it_would_hide_the_player() {
+    let (mut app, level) = arena();
+    let me = place(&mut app, "player", 0.0, 0.0);
+    app.world_mut().insert(me, Mine).unwrap();
+    for (x, z, percent) in [(-13.5, -18.0, 100.0), (-13.5, -23.0, 30.0), (-21.0, -23.0, 100.0), (-13.5, -35.0, 100.0)] {
+        put(&mut app, me, Vec3::new(x, 1.0, z));
+        (0..2).for_each(|_| app.draw(0.0).unwrap());
+        for part in ["blue portal", "blue portal/sample"] {
+            let tint = app.world().get::<Tint>(level.entity(part).unwrap()).copied().unwrap_or_default();
+            assert_eq!((tint.0.w * 100.0).round(), percent, "{part} from {x}, {z}");
+        }
+    }
 }
 
 #[test]

@@ -2,11 +2,12 @@ use std::collections::BTreeMap;
 use std::fmt::Debug;
 
 use capsules::paint::Paint;
+use capsules::round::Round;
 use capsules::score::Score;
 use capsules::teleports::Teleport;
 use graftwork::net::{ClientId, Lab, Link, Player, Stats};
 use graftwork::prelude::*;
-use graftwork::render::{Anchor, Key, Material, Particles, Sounds};
+use graftwork::render::{Anchor, Key, Keyboard, Material, Particles, Sounds};
 
 use crate::hud::shown;
 use crate::rounds::take_every_cube;
@@ -100,6 +101,30 @@ fn a_client_draws_the_new_colour_before_the_server_has_it_and_keeps_it() {
 }
 
 #[test]
+fn paint_that_was_put_on_during_rollbacks_still_washes_off() {
+    let mut lab = lab(Link::default().rtt_ms(150));
+    lab.server_mut().world_mut().query::<&mut Round>().for_each(|round| round.break_seconds = 1);
+    let (ada, bob) = (lab.join("ada").unwrap(), lab.join("bob").unwrap());
+    let seen_by_ada = |lab: &mut Lab, ticks| {
+        for tick in 0..ticks {
+            // Ada cannot foresee Bob's keys.
+            [Keyboard::press, Keyboard::release][tick as usize / 4 % 2](keyboard(lab.client_mut(bob)), Key::W);
+            lab.run(1).unwrap();
+            lab.client_mut(ada).draw(0.0).unwrap();
+        }
+        let players = lab.client(ada).world().view::<(&Player, &Material)>();
+        players.iter().map(|(who, it)| (who.name().to_owned(), it.color.to_string())).collect::<BTreeMap<_, _>>()
+    };
+    let own = seen_by_ada(&mut lab, SECOND / 2);
+    let players = lab.server_mut().world_mut().query::<(&Player, &mut Transform)>();
+    players.into_iter().zip([-14.3, -12.7]).for_each(|((_, place), x)| place.position = Vec3::new(x, 1.0, -18.8));
+    keyboard(lab.client_mut(ada)).press(Key::W);
+    assert!(seen_by_ada(&mut lab, 3 * SECOND / 2).values().all(|color| color == "#2f6bff"));
+    take_every_cube(lab.server_mut());
+    assert_eq!(seen_by_ada(&mut lab, 3 * SECOND / 2), own);
+}
+
+#[test]
 fn a_cube_s_points_come_in_the_very_tick_and_it_pops_once() {
     let (mut lab, client) = standing_at(9.0, 1.0, -42.0);
     keyboard(lab.client_mut(client)).press(Key::W);
@@ -124,6 +149,24 @@ fn a_player_just_behind_a_rival_is_not_promised_the_cube() {
     lab.run(80).unwrap();
     let chimes = [ada, bob].map(|client| lab.client(client).world().resource::<Sounds>().unwrap().waiting().len());
     assert_eq!(chimes, [0, 1]);
+}
+
+#[test]
+fn points_that_the_server_does_not_give_are_never_cheered() {
+    let (mut lab, client) = standing_at(9.0, 1.0, -42.0);
+    keyboard(lab.client_mut(client)).press(Key::W);
+    let score = |lab: &Lab| lab.client(client).world().get::<Score>(mine(lab.client(client))).unwrap().0;
+    while score(&lab) == 0 {
+        lab.run(1).unwrap();
+    }
+    // On the server, it has yet to get there.
+    take_every_cube(lab.server_mut());
+    for _ in 0..SECOND / 2 {
+        let me = mine(lab.client(client));
+        assert!(shown(&mut lab, client, Anchor::Above(me)).is_empty());
+        lab.run(1).unwrap();
+    }
+    assert_eq!(score(&lab), 0);
 }
 
 #[test]

@@ -9,7 +9,7 @@ use graftwork::physics::Physics;
 use graftwork::prelude::*;
 use graftwork::render::Material;
 
-use crate::{SECOND, arena, assert_near, bad_link, count, lab, lab_in_a_void, play, player, position, put, run};
+use crate::{SECOND, arena, assert_near, bad_link, count, lab_in_a_void, play, player, position, put, run};
 
 pub fn phase(app: &App) -> Phase {
     app.world().view::<&Phase>().iter().next().unwrap().clone()
@@ -79,11 +79,32 @@ fn a_restart_puts_everything_back_and_leaks_nothing() {
         run(&mut app, 2);
         assert!(phase(&app).is_break());
         run(&mut app, 6 * SECOND + 1);
+        app.draw(0.0).unwrap();
         assert_eq!((phase(&app).is_break(), score::of(app.world(), me)), (false, 0));
         assert_eq!(census(&app), at_start);
         assert_near(position(&app, me).with_y(1.0), Vec3::new(1.0, 1.0, 2.0));
         assert!(position(&app, ball).distance(ball_s_place) < 0.01);
     }
+}
+
+#[test]
+fn a_saved_arena_loads_with_the_cubes_that_were_left_and_restarts_as_the_original() {
+    let (mut app, level) = arena();
+    let (all_cubes, ball_s_place) = (cubes(&app), position(&app, level.entity("ball").unwrap()));
+    player(&mut app, 0.0, -47.0, Controls::default());
+    put(&mut app, level.entity("ball").unwrap(), Vec3::new(3.0, 1.27, 3.0));
+    run(&mut app, 3);
+    let folder = tempfile::tempdir().unwrap();
+    app.world().save(folder.path().join("save.ron")).unwrap();
+
+    let (mut loaded, level) = play(&std::fs::read_to_string(folder.path().join("save.ron")).unwrap());
+    run(&mut loaded, 1);
+    assert_eq!((cubes(&loaded).len(), loaded.world().len()), (112, app.world().len()));
+    assert_eq!(cubes(&loaded), cubes(&app));
+    take_every_cube(&mut loaded);
+    run(&mut loaded, 6 * SECOND + 3);
+    assert_eq!(count::<Collectible>(&loaded), all_cubes.len() - 1, "the player stands on a spot");
+    assert!(position(&loaded, level.entity("ball").unwrap()).distance(ball_s_place) < 0.01);
 }
 
 fn table(app: &App) -> Vec<(String, u32)> {
@@ -111,7 +132,7 @@ fn finish_round(lab: &mut Lab, seconds: u64) {
 
 #[test]
 fn bots_play_a_whole_round_on_a_bad_link_and_a_late_joiner_sees_the_same_match() {
-    let mut lab = lab(bad_link());
+    let mut lab = Lab::new(&capsules::game().unwrap().bot(capsules::bots::race), bad_link()).unwrap();
     let all_cubes = cubes(lab.server());
     // Those near the middle and in the vault make a short round.
     let world = lab.server_mut().world_mut();

@@ -2,7 +2,7 @@ use std::f32::consts::FRAC_PI_2;
 
 use capsules::paint::Paint;
 use capsules::teleports::Teleport;
-use graftwork::physics::Velocity;
+use graftwork::physics::{Physics, RigidBody, Velocity};
 use graftwork::prelude::*;
 use graftwork::scene::SceneInstance;
 
@@ -64,6 +64,25 @@ fn a_body_with_no_velocity_component_is_turned_too() {
     app.world_mut().remove::<Velocity>(body).unwrap();
     run(&mut app, 59);
     assert_near(position(&app, body), Vec3::new(30.0, 0.0, 5.0));
+}
+
+#[test]
+fn a_kinematic_body_is_placed_at_the_exit_and_does_not_sweep_there() {
+    let (mut app, level) = play_in_space(LEVEL);
+    let (on_the_way, bystander) = (IN_A.lerp(IN_B, 0.5), body(&mut app, IN_A.lerp(IN_B, 0.5)));
+    let guided = body(&mut app, Vec3::new(5.0, 1.0, 4.0));
+    app.world_mut().insert(guided, RigidBody::kinematic()).unwrap();
+    run(&mut app, 2);
+    put(&mut app, guided, IN_A);
+    run(&mut app, 1);
+    for _ in 0..30 {
+        run(&mut app, 1);
+        let physics = app.world().resource::<Physics>().unwrap();
+        assert_near(physics.rapier().bodies[physics.body_handle(guided).unwrap()].linvel(), Vec3::ZERO);
+        assert_near(position(&app, guided), IN_B);
+    }
+    assert_eq!(transfers(&app, &level), [1, 0]);
+    assert_near(position(&app, bystander), on_the_way);
 }
 
 #[test]
