@@ -1,6 +1,7 @@
 //! Generators and project chores: `cargo xtask --help`.
 
 mod bench;
+mod build_times;
 mod cargo;
 mod ci;
 mod expand;
@@ -23,6 +24,8 @@ enum Task {
     Expand(expand::Args),
     /// Race Graftwork against its peers
     Bench(bench::Args),
+    /// Time the compiler, beside bevy_ecs
+    BuildTimes(build_times::Args),
     /// Measure the demo's frames under Xvfb
     Frames(window::frames::Args),
     /// Make the README's picture under Xvfb
@@ -36,6 +39,7 @@ fn main() -> ExitCode {
         Task::New(kind) => new::run(&kind),
         Task::Expand(args) => expand::run(&args),
         Task::Bench(args) => bench::run(&args),
+        Task::BuildTimes(args) => build_times::run(&args),
         Task::Frames(args) => window::frames::run(&args),
         Task::Screenshot(args) => window::screenshot::run(&args),
         Task::Ci(args) => ci::run(&args),
