@@ -4,13 +4,14 @@ use std::hint::black_box;
 
 use graftwork::prelude::*;
 use harness::task::checksum;
-use harness::{Meter, Race, Unit, Workload};
+use harness::{Meter, Race, Size, Unit, Workload};
 
 pub const RACES: &[Race] = &[Race {
     workload: Workload {
         name: "bound_at_rest",
         unit: Unit::Nanoseconds,
         operations: OBJECTS,
+        size: Size::Fixed,
         target: 0.667,
         peers: &[("a loop by hand", by_hand)],
     },

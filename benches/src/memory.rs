@@ -2,14 +2,15 @@
 
 use std::process::Command;
 
-use harness::task::ENTITIES;
-use harness::{Meter, OURS, Race, Unit, Workload};
+use harness::task::{self, ENTITIES};
+use harness::{Meter, OURS, Race, Size, Unit, Workload};
 
 pub const RACE: Race = Race {
     workload: Workload {
         name: "memory",
         unit: Unit::Bytes,
         operations: ENTITIES,
+        size: Size::Work(ENTITIES),
         target: 1.0,
         peers: &[
             ("bevy_ecs", |meter| weigh(meter, "bevy_ecs")),
@@ -22,7 +23,8 @@ pub const RACE: Race = Race {
 
 fn weigh(meter: &mut Meter, contestant: &str) -> u64 {
     let program = std::env::current_exe().unwrap().with_file_name("weigh");
-    let output = Command::new(program).arg(contestant).output().expect("`cargo xtask bench` builds `weigh` too");
+    let arguments = [contestant, &task::count().to_string(), &task::has_many_types().to_string()];
+    let output = Command::new(program).args(arguments).output().expect("`cargo xtask bench` builds `weigh` too");
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     let printed = String::from_utf8(output.stdout).unwrap();
     let (bytes, checksum) = printed.trim().split_once(' ').unwrap();

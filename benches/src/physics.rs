@@ -4,7 +4,7 @@ use graftwork::physics::rapier3d::prelude::{ColliderBuilder, PhysicsWorld, Rigid
 use graftwork::physics::{Axes, Collider, Physics, RigidBody, Sensor, Velocity};
 use graftwork::prelude::*;
 use harness::task::checksum;
-use harness::{Contestant, Meter, Race, Unit, Workload};
+use harness::{Contestant, Meter, Race, Size, Unit, Workload};
 
 pub const RACES: &[Race] = &[
     race::<true, 0>("physics_tick"),
@@ -16,7 +16,7 @@ pub const RACES: &[Race] = &[
 const fn race<const SLEEP: bool, const SENSORS: usize>(name: &'static str) -> Race {
     let peers: &[Contestant] = &[("bare rapier", bare::<SLEEP, SENSORS>)];
     Race {
-        workload: Workload { name, unit: Unit::Microseconds, operations: TICKS, target: 0.8, peers },
+        workload: Workload { name, unit: Unit::Microseconds, operations: TICKS, size: Size::Fixed, target: 0.8, peers },
         ours: bound::<SLEEP, SENSORS>,
     }
 }

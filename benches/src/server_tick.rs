@@ -5,7 +5,7 @@ use std::time::Duration;
 use capsules::score::Score;
 use graftwork::net::{Lab, Link};
 use graftwork::prelude::Entity;
-use harness::{BUDGET, Meter, Race, Unit, Workload};
+use harness::{BUDGET, Meter, Race, Size, Unit, Workload};
 
 const PLAYERS: usize = 16;
 const WARM_UP_TICKS: u64 = 300;
@@ -16,6 +16,7 @@ pub const RACES: &[Race] = &[Race {
         name: "server_tick",
         unit: Unit::Microseconds,
         operations: TICKS,
+        size: Size::Fixed,
         target: 1.0,
         peers: &[(BUDGET, one_millisecond_each)],
     },

@@ -3,26 +3,44 @@
 
 use std::ops::Range;
 
-use crate::task::{self, FULL_HEALTH, Motion, Vector, checksum};
+use crate::task::{self, FULL_HEALTH, Motion, Vector, checksum, count};
 
-/// Entities with a position, a velocity, a mass, health and a cooldown.
-pub const CREATURES: usize = 9000;
-/// The creatures that run a behaviour.
-pub const ACTORS: Range<usize> = 0..2000;
-/// The creatures that have a shape, read through a trait.
-pub const SHAPED: Range<usize> = 2000..4000;
-/// Entities with a position, a velocity and a lifetime.
-pub const PROJECTILES: usize = 1000;
-/// How many projectiles each tick spawns, and how many expire.
-pub const VOLLEY: usize = 100;
+/// How many entities the game usually has.
+pub const ENTITIES: usize = 10_000;
 /// The ticks that a new projectile lasts.
-pub const LIFETIME: i32 = (PROJECTILES / VOLLEY) as i32;
+pub const LIFETIME: i32 = 10;
 /// What each tick's broadcast subtracts.
 pub const QUAKE: i32 = 2;
 
+/// Entities with a position, a velocity, a mass, health and a cooldown.
+pub fn creature_count() -> usize {
+    count() - projectile_count()
+}
+
+/// The creatures that run a behaviour.
+pub fn actors() -> Range<usize> {
+    0..count() / 5
+}
+
+/// The creatures that have a shape, read through a trait.
+pub fn shaped() -> Range<usize> {
+    count() / 5..count() / 5 * 2
+}
+
+/// Entities with a position, a velocity and a lifetime.
+pub fn projectile_count() -> usize {
+    volley() * LIFETIME as usize
+}
+
+/// How many projectiles each tick spawns, and how many expire.
+#[inline]
+pub fn volley() -> usize {
+    count() / 100
+}
+
 /// The ticks left to one of the first projectiles.
 pub fn lifetime(index: usize) -> i32 {
-    (index / VOLLEY) as i32 + 1
+    (index / volley()) as i32 + 1
 }
 
 /// The mass of creature `index`.
@@ -35,10 +53,13 @@ pub fn behaviour(index: usize) -> (usize, Motion) {
     task::plan(index)[1]
 }
 
-/// The 1,000 directed messages of a tick: the index of a creature, and its damage.
+/// The directed messages of a tick, one for every ten entities: the index of a creature, and its damage.
 #[inline]
 pub fn hits(tick: usize) -> impl Iterator<Item = (usize, i32)> {
-    (0..1000).map(move |hit| ((tick * 1000 + hit) * 7919 % CREATURES, task::damage(hit)))
+    let (hits, creatures) = (count() / 10, creature_count() as u64);
+    // Multiples of the golden ratio scatter evenly.
+    let scatter = move |number: usize| (u64::from((number as u32).wrapping_mul(0x9e37_79b9)) * creatures) >> 32;
+    (0..hits).map(move |hit| (scatter(tick * hits + hit) as usize, task::damage(hit)))
 }
 
 /// Pulls a creature down.

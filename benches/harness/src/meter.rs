@@ -3,8 +3,7 @@
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
-/// How often [`Meter::repeat`] runs its pass.
-pub const PASSES: usize = 31;
+use crate::task;
 
 /// Adds up the cost of one contestant's round. What happens outside its methods is free.
 #[derive(Default)]
@@ -20,11 +19,12 @@ impl Meter {
         result
     }
 
-    /// Runs `pass` [`PASSES`] times and adds the median pass, for work too short to time once.
+    /// Runs `pass` 31 times, or 7 in a huge world, and adds the median pass: for work too short to time once.
     pub fn repeat(&mut self, mut pass: impl FnMut()) {
-        let mut times: Vec<f64> = (0..PASSES).map(|_| timed(&mut pass).0).collect();
+        let passes = if task::count() > task::ENTITIES { 7 } else { 31 };
+        let mut times: Vec<f64> = (0..passes).map(|_| timed(&mut pass).0).collect();
         times.sort_by(f64::total_cmp);
-        self.total += times[PASSES / 2];
+        self.total += times[passes / 2];
     }
 
     /// Runs `cycle` twice and counts only the second run, when buffers have grown.

@@ -1,12 +1,19 @@
 //! The command line.
 
+use std::ops::RangeInclusive;
+
 use crate::Race;
 
-const USAGE: &str = "usage: [--json] [--rounds N] [--only CONTESTANT] [--exact] [FILTER]";
+const USAGE: &str =
+    "usage: [--json] [--growth] [--chart FILE] [--rounds N] [--entities N] [--only CONTESTANT] [--exact] [FILTER]";
 
+#[derive(Default)]
 pub(crate) struct Options {
     pub json: bool,
-    pub rounds: usize,
+    pub growth: bool,
+    pub chart: Option<String>,
+    pub rounds: Option<usize>,
+    pub entities: Option<usize>,
     pub only: Option<String>,
     exact: bool,
     filter: Option<String>,
@@ -14,16 +21,16 @@ pub(crate) struct Options {
 
 impl Options {
     pub fn parse(mut args: impl Iterator<Item = String>) -> Result<Self, String> {
-        let mut options = Self { json: false, rounds: 9, only: None, exact: false, filter: None };
+        let mut options = Self::default();
         while let Some(arg) = args.next() {
             match arg.as_str() {
                 "--json" => options.json = true,
                 "--exact" => options.exact = true,
                 "--only" => options.only = Some(args.next().ok_or("--only needs a contestant's name")?),
-                "--rounds" => {
-                    let rounds = args.next().and_then(|n| n.parse().ok()).filter(|&n| n > 0);
-                    options.rounds = rounds.ok_or("--rounds needs a number above 0")?;
-                }
+                "--growth" => options.growth = true,
+                "--chart" => options.chart = Some(args.next().ok_or("--chart needs a file's name")?),
+                "--rounds" => options.rounds = Some(number(&arg, args.next(), 1..=1000)?),
+                "--entities" => options.entities = Some(number(&arg, args.next(), 1000..=10_000_000)?),
                 _ if !arg.starts_with('-') && options.filter.is_none() => options.filter = Some(arg),
                 _ => return Err(format!("unexpected argument `{arg}`; {USAGE}")),
             }
@@ -41,4 +48,9 @@ impl Options {
         }
         Ok(selected)
     }
+}
+
+fn number(flag: &str, text: Option<String>, range: RangeInclusive<usize>) -> Result<usize, String> {
+    let number = text.and_then(|text| text.parse().ok()).filter(|number| range.contains(number));
+    number.ok_or_else(|| format!("{flag} needs a number from {} to {}", range.start(), range.end()))
 }

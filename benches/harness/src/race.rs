@@ -1,6 +1,6 @@
 //! Workloads, their contestants, and the rounds between them.
 
-use crate::Meter;
+use crate::{Meter, Scale};
 
 /// Our name among the contestants.
 pub const OURS: &str = "graftwork";
@@ -46,6 +46,26 @@ impl Unit {
     }
 }
 
+/// What becomes of a workload in a world of another size. Each number is its usual count of entities.
+#[derive(Clone, Copy)]
+pub enum Size {
+    /// It has only one.
+    Fixed,
+    /// Its operations grow with the world.
+    Work(usize),
+    /// Its operations stay the same.
+    Bystanders(usize),
+}
+
+impl Size {
+    pub(crate) fn usual(self) -> Option<usize> {
+        match self {
+            Self::Fixed => None,
+            Self::Work(entities) | Self::Bystanders(entities) => Some(entities),
+        }
+    }
+}
+
 /// A job, and those whom we race at it.
 #[derive(Clone, Copy)]
 pub struct Workload {
@@ -53,8 +73,10 @@ pub struct Workload {
     pub name: &'static str,
     /// What the figures count.
     pub unit: Unit,
-    /// What the meter's total is divided by.
+    /// What the meter's total is divided by, at the usual size.
     pub operations: usize,
+    /// Whether it runs at other sizes.
+    pub size: Size,
     /// The speedup to reach: the best peer's figure divided by ours.
     pub target: f64,
     /// Other libraries, or hand-written baselines.
@@ -92,8 +114,10 @@ impl Figure {
 
 impl Race {
     /// Runs a warm-up round and then `rounds` more, with everyone or `only` one contestant.
-    pub(crate) fn run(&self, rounds: usize, only: Option<&str>) -> Result<Vec<Figure>, String> {
-        let Workload { name: workload, unit, operations, .. } = self.workload;
+    pub(crate) fn run(&self, scale: Scale, rounds: usize, only: Option<&str>) -> Result<Vec<Figure>, String> {
+        let Workload { name: workload, unit, operations, size, .. } = self.workload;
+        let growth = if let Size::Work(usual) = size { scale.entities as f64 / usual as f64 } else { 1.0 };
+        scale.set();
         let field = self.field(only)?;
         let mut samples = vec![Vec::new(); field.len()];
         let mut first = None;
@@ -108,7 +132,7 @@ impl Race {
                     return Err(format!("{workload}: {name} has checksum {checksum:x}, but {other} has {expected:x}"));
                 }
                 if round > 0 {
-                    samples[index].push(meter.total() / operations as f64 / unit.in_meter_units());
+                    samples[index].push(meter.total() / (operations as f64 * growth) / unit.in_meter_units());
                 }
             }
         }
@@ -129,12 +153,23 @@ impl Race {
 mod tests {
     use super::*;
 
+    const USUAL: Scale = Scale { entities: 10, has_many_types: false };
+
     fn race(peers: &'static [Contestant]) -> Race {
         let ours = |meter: &mut Meter| {
             meter.add_bytes(40);
             7
         };
-        Race { workload: Workload { name: "toy", unit: Unit::Bytes, operations: 10, target: 1.0, peers }, ours }
+        let (unit, size) = (Unit::Bytes, Size::Work(USUAL.entities));
+        Race { workload: Workload { name: "toy", unit, operations: 10, size, target: 1.0, peers }, ours }
+    }
+
+    #[test]
+    fn a_larger_world_has_more_operations_unless_it_adds_bystanders() {
+        let (mut race, double) = (race(&[]), Scale { entities: USUAL.entities * 2, ..USUAL });
+        assert_eq!(race.run(double, 1, None).unwrap()[0].median, 2.0);
+        race.workload.size = Size::Bystanders(USUAL.entities);
+        assert_eq!(race.run(double, 1, None).unwrap()[0].median, 4.0);
     }
 
     #[test]
@@ -143,19 +178,19 @@ mod tests {
             meter.allow(std::time::Duration::from_nanos(50));
             0
         };
-        let figures = race(vec![(BUDGET, budget)].leak()).run(3, None).unwrap();
+        let figures = race(vec![(BUDGET, budget)].leak()).run(USUAL, 3, None).unwrap();
         assert_eq!(figures.iter().map(|figure| figure.median).collect::<Vec<_>>(), [4.0, 5.0]);
     }
 
     #[test]
     fn a_contestant_with_another_checksum_stops_the_race() {
-        let error = race(&[("lazy", |_| 8)]).run(1, None).unwrap_err();
+        let error = race(&[("lazy", |_| 8)]).run(USUAL, 1, None).unwrap_err();
         assert_eq!(error, "toy: lazy has checksum 8, but graftwork has 7");
     }
 
     #[test]
     fn figures_are_per_operation() {
-        assert_eq!(race(&[("peer", |_| 7)]).run(3, None).unwrap()[0].median, 4.0);
+        assert_eq!(race(&[("peer", |_| 7)]).run(USUAL, 3, None).unwrap()[0].median, 4.0);
     }
 
     #[test]

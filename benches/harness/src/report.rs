@@ -3,20 +3,23 @@
 use serde::Serialize;
 
 use crate::race::Figure;
-use crate::{OURS, Workload};
+use crate::{OURS, Size, Workload};
 
 /// Our figure beside the best peer's.
 #[derive(Serialize)]
 pub(crate) struct Row {
-    workload: &'static str,
-    ours: f64,
-    best_peer: f64,
+    pub workload: &'static str,
+    pub ours: f64,
+    pub best_peer: f64,
     peer: &'static str,
     unit: &'static str,
-    speedup: f64,
-    target: f64,
+    pub speedup: f64,
+    pub target: f64,
     #[serde(skip)]
     spreads: [f64; 2],
+    /// Whether the peers are other libraries, and not a baseline or a budget.
+    #[serde(skip)]
+    pub is_charted: bool,
 }
 
 impl Row {
@@ -33,6 +36,7 @@ impl Row {
             speedup: best.median / ours.median,
             target: workload.target,
             spreads: [ours.spread, best.spread],
+            is_charted: matches!(workload.size, Size::Work(_)),
         })
     }
 
@@ -59,7 +63,7 @@ pub(crate) fn table(rows: &[Row]) -> String {
     head.map(String::from).into_iter().chain(rows.iter().map(Row::markdown)).collect::<Vec<_>>().join("\n")
 }
 
-pub(crate) fn json(rows: &[Row]) -> String {
+pub(crate) fn json(rows: &[impl Serialize]) -> String {
     serde_json::to_string_pretty(rows).expect("rows hold only text and numbers")
 }
 
@@ -75,7 +79,14 @@ mod tests {
 
     #[test]
     fn a_row_compares_with_the_fastest_peer_and_admits_a_miss() {
-        let workload = Workload { name: "toy", unit: Unit::Nanoseconds, operations: 1, target: 2.0, peers: &[] };
+        let workload = Workload {
+            name: "toy",
+            unit: Unit::Nanoseconds,
+            operations: 1,
+            size: Size::Fixed,
+            target: 2.0,
+            peers: &[],
+        };
         let figures =
             [(OURS, 2.0), ("slow", 9.0), ("fast", 3.0)].map(|(name, median)| Figure { name, median, spread: 0.0 });
         let row = Row::new(&workload, &figures).unwrap();

@@ -1,7 +1,11 @@
 //! The data and the arithmetic of the workloads, shared so that contestants differ only in their library.
 
-/// How many entities a workload acts on.
+pub use crate::scale::{count, has_many_types};
+
+/// How many entities a workload usually acts on.
 pub const ENTITIES: usize = 100_000;
+/// The entities that get a message in `message_bystanders`.
+pub const RECEIVERS: usize = 1000;
 /// Entities that the despawning workloads spawn besides and leave alive, for the checksum.
 pub const SURVIVORS: usize = 100;
 /// The tables of the fragmented workloads.
@@ -42,6 +46,15 @@ pub fn advance(position: &mut Vector, step: &Vector) {
     position[2] += step[2];
 }
 
+/// [`advance`], made as slow as a path search or a skeleton's pose.
+#[inline]
+pub fn advance_heavily(position: &mut Vector, step: &Vector) {
+    for _ in 0..32 {
+        advance(position, step);
+        *position = position.map(|axis| axis.abs().sqrt());
+    }
+}
+
 /// What a lookup takes from the position that it found.
 #[inline]
 pub fn probe(position: &Vector) -> u64 {
@@ -78,6 +91,31 @@ macro_rules! declare_tags {
     };
     (@ $attribute:meta, $($name:ident)*) => {
         $(#[$attribute] struct $name;)*
+    };
+}
+
+/// Calls `$register::<N>($world)` for 10 numbers or, if the round [has many types](has_many_types), for 1,000.
+#[macro_export]
+macro_rules! for_each_type {
+    ($register:ident, $world:expr) => {{
+        let world = $world;
+        if $crate::task::has_many_types() {
+            $crate::for_each_type!(@ $register, world, 0, [more more]);
+        } else {
+            $crate::for_each_type!(@ $register, world, 0, []);
+        }
+    }};
+    (@ $register:ident, $world:ident, $number:expr, $levels:tt) => {
+        $crate::for_each_type!(@@ $register, $world, $number, $levels, 0 1 2 3 4 5 6 7 8 9)
+    };
+    (@@ $register:ident, $world:ident, $number:expr, [], $($digit:literal)*) => {
+        $($register::<{ $number * 10 + $digit }>($world);)*
+    };
+    (@@ $register:ident, $world:ident, $number:expr, [more], $($digit:literal)*) => {
+        $($crate::for_each_type!(@ $register, $world, $number * 10 + $digit, []);)*
+    };
+    (@@ $register:ident, $world:ident, $number:expr, [more more], $($digit:literal)*) => {
+        $($crate::for_each_type!(@ $register, $world, $number * 10 + $digit, [more]);)*
     };
 }
 

@@ -4,7 +4,7 @@ use std::hint::black_box;
 
 use evenio::prelude::*;
 use harness::Meter;
-use harness::task::{self, ENTITIES, FULL_HEALTH, checksum};
+use harness::task::{self, FULL_HEALTH, checksum, count};
 
 #[derive(Component)]
 struct Health(i32);
@@ -15,12 +15,13 @@ struct Quake(i32);
 
 fn populate() -> (World, Vec<EntityId>) {
     let mut world = World::new();
+    peer_fillers::evenio(&mut world);
     let spawn = |_| {
         let entity = world.spawn();
         world.insert(entity, Health(FULL_HEALTH));
         entity
     };
-    let entities = (0..ENTITIES).map(spawn).collect();
+    let entities = (0..count()).map(spawn).collect();
     (world, entities)
 }
 

@@ -6,11 +6,11 @@ mod evenio;
 mod hecs;
 mod shipyard;
 
-use harness::task::{ENTITIES, FEW_TABLES, MANY_TABLES};
-use harness::{Contestant, Unit, Workload};
+use harness::task::{ENTITIES, FEW_TABLES, MANY_TABLES, RECEIVERS};
+use harness::{Contestant, Size, Unit, Workload};
 
 const fn per_entity(name: &'static str, target: f64, peers: &'static [Contestant]) -> Workload {
-    Workload { name, unit: Unit::Nanoseconds, operations: ENTITIES, target, peers }
+    Workload { name, unit: Unit::Nanoseconds, operations: ENTITIES, size: Size::Work(ENTITIES), target, peers }
 }
 
 /// The table libraries and shipyard, each with its function of this name.
@@ -67,6 +67,11 @@ pub const MESSAGE_DIRECTED: Workload = per_entity(
         ("evenio", evenio::message_directed),
     ],
 );
+pub const MESSAGE_BYSTANDERS: Workload = Workload {
+    operations: RECEIVERS,
+    size: Size::Bystanders(ENTITIES),
+    ..per_entity("message_bystanders", 1.0, &[("bevy_ecs messages", bevy::message_bystanders)])
+};
 pub const MESSAGE_BROADCAST: Workload = per_entity(
     "message_broadcast",
     0.95,
@@ -80,8 +85,14 @@ pub const CHECKPOINT_RESTORE: Workload = per_entity(
     &[("hecs by hand", hecs::checkpoint_restore), ("shipyard", shipyard::checkpoint_restore)],
 );
 
-pub const GAME_TICK: Workload =
-    Workload { name: "game_tick", unit: Unit::Microseconds, operations: 1, target: 2.0, peers: everyone!(game_tick) };
+pub const GAME_TICK: Workload = Workload {
+    name: "game_tick",
+    unit: Unit::Microseconds,
+    operations: 1,
+    size: Size::Work(harness::game::ENTITIES),
+    target: 2.0,
+    peers: everyone!(game_tick),
+};
 
 /// Spawns the world of the `memory` workload, calls the argument while it is alive, and returns its checksum.
 pub type Weigh = fn(&mut dyn FnMut()) -> u64;

@@ -3,7 +3,7 @@
 use std::alloc::System;
 
 use graftwork::prelude::{Component, World};
-use harness::task::{self, ENTITIES, Vector, checksum};
+use harness::task::{self, Vector, checksum, count};
 use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
 
 #[global_allocator]
@@ -16,7 +16,8 @@ struct Velocity(Vector);
 
 fn ours(weigh: &mut dyn FnMut()) -> u64 {
     let mut world = World::new();
-    for index in 0..ENTITIES {
+    fillers::register(&mut world);
+    for index in 0..count() {
         world.spawn((Position(task::position(index)), Velocity(task::velocity(index))));
     }
     weigh();
@@ -24,9 +25,12 @@ fn ours(weigh: &mut dyn FnMut()) -> u64 {
 }
 
 fn main() {
-    let wanted = std::env::args().nth(1).expect("usage: weigh CONTESTANT");
+    let [_, wanted, entities, many] = &std::env::args().collect::<Vec<_>>()[..] else {
+        panic!("usage: weigh CONTESTANT ENTITIES HAS_MANY_TYPES")
+    };
+    harness::Scale { entities: entities.parse().unwrap(), has_many_types: many.parse().unwrap() }.set();
     let everyone = [&[(harness::OURS, ours as peers::Weigh)], peers::WEIGHED].concat();
-    let (_, build) = everyone.into_iter().find(|(name, _)| *name == wanted).expect("a contestant of `memory`");
+    let (_, build) = everyone.into_iter().find(|(name, _)| name == wanted).expect("a contestant of `memory`");
     let (region, mut bytes) = (Region::new(ALLOCATOR), 0);
     let checksum = build(&mut || bytes = region.change().bytes_allocated - region.change().bytes_deallocated);
     println!("{bytes} {checksum}");

@@ -2,9 +2,10 @@
 
 use graftwork::prelude::*;
 use harness::Meter;
-use harness::task::{self, ENTITIES, Motion, checksum};
+use harness::task::{self, Motion, checksum, count};
 
 use super::inheritance::Node;
+use super::new_app;
 
 macro_rules! behaviours {
     ($($kind:literal $name:ident),*) => {
@@ -31,9 +32,9 @@ macro_rules! behaviours {
 behaviours!(0 Walk, 1 Leap, 2 Strafe, 3 Idle);
 
 pub fn behaviour_tick(meter: &mut Meter) -> u64 {
-    let mut app = App::new();
+    let mut app = new_app();
     let world = app.world_mut();
-    for index in 0..ENTITIES {
+    for index in 0..count() {
         let actor = world.spawn(Node { position: task::position(index) });
         task::plan(index).into_iter().for_each(|behaviour| queue(world, actor, behaviour));
     }

@@ -4,12 +4,13 @@ use std::hint::black_box;
 
 use graftwork::prelude::*;
 use harness::Meter;
-use harness::game::{self, ACTORS, CREATURES, LIFETIME, Outcome, PROJECTILES, QUAKE, SHAPED, VOLLEY};
+use harness::game::{self, LIFETIME, Outcome, QUAKE};
 use harness::task::{self, FULL_HEALTH, checksum};
 
 use super::behaviours::queue;
 use super::inheritance::{Node, Shape, give_shape};
 use super::messages::{Damage, Health, Quake};
+use super::new_app;
 use super::storage::Velocity;
 
 #[hybrid_component]
@@ -80,7 +81,7 @@ fn expire(mut lifetimes: Query<(Entity, &mut Lifetime)>, mut commands: Commands)
 
 #[system(after = expire)]
 fn fire(world: &mut World) {
-    world.spawn_batch((0..VOLLEY).map(|index| projectile(index, LIFETIME)));
+    world.spawn_batch((0..game::volley()).map(|index| projectile(index, LIFETIME)));
 }
 
 #[system]
@@ -97,21 +98,21 @@ fn populate(world: &mut World) {
         let body = Body { node: Node { position: task::position(index) }, mass: game::mass(index) };
         let velocity = Velocity(task::velocity(index));
         let creature = world.spawn((body, velocity, Health(FULL_HEALTH), Cooldown(task::damage(index))));
-        if ACTORS.contains(&index) {
+        if game::actors().contains(&index) {
             queue(world, creature, game::behaviour(index));
-        } else if SHAPED.contains(&index) {
+        } else if game::shaped().contains(&index) {
             give_shape(world, creature, index);
         }
         creature
     };
-    let creatures = (0..CREATURES).map(spawn).collect();
-    world.spawn_batch((0..PROJECTILES).map(|index| projectile(index, game::lifetime(index))));
+    let creatures = (0..game::creature_count()).map(spawn).collect();
+    world.spawn_batch((0..game::projectile_count()).map(|index| projectile(index, game::lifetime(index))));
     world.insert_resource(Creatures(creatures));
     world.insert_resource(Score(0));
 }
 
 pub fn game_tick(meter: &mut Meter) -> u64 {
-    let mut app = App::new();
+    let mut app = new_app();
     app.discover(module_path!());
     populate(app.world_mut());
     let mut checkpoint = app.checkpoint().unwrap();

@@ -2,7 +2,9 @@
 
 use graftwork::prelude::*;
 use harness::Meter;
-use harness::task::{self, ENTITIES, Size, Vector, checksum};
+use harness::task::{self, Size, Vector, checksum, count};
+
+use super::new_world;
 
 #[hybrid_component]
 #[derive(Clone)]
@@ -18,9 +20,9 @@ struct Mover {
 }
 
 pub fn iterate_base(meter: &mut Meter) -> u64 {
-    let mut world = World::new();
+    let mut world = new_world();
     let mover = |index| Mover { node: Node { position: task::position(index) }, velocity: task::velocity(index) };
-    (0..ENTITIES).for_each(|index| _ = world.spawn(mover(index)));
+    (0..count()).for_each(|index| _ = world.spawn(mover(index)));
     meter.repeat(|| world.query::<&mut Node>().for_each(|node| task::advance(&mut node.position, &task::NUDGE)));
     checksum(world.view::<&Mover>().iter().map(|mover| (mover.position, mover.velocity)))
 }
@@ -56,8 +58,8 @@ macro_rules! shapes {
 shapes!(0 Square, 1 Rectangle, 2 Triangle, 3 Trapezium);
 
 fn populate() -> (World, Vec<Entity>) {
-    let mut world = World::new();
-    let entities: Vec<_> = (0..ENTITIES).map(|_| world.spawn(())).collect();
+    let mut world = new_world();
+    let entities: Vec<_> = (0..count()).map(|_| world.spawn(())).collect();
     entities.iter().enumerate().for_each(|(index, &entity)| give_shape(&mut world, entity, index));
     (world, entities)
 }

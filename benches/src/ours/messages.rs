@@ -4,7 +4,9 @@ use std::hint::black_box;
 
 use graftwork::prelude::*;
 use harness::Meter;
-use harness::task::{self, ENTITIES, FULL_HEALTH, checksum};
+use harness::task::{self, FULL_HEALTH, checksum, count};
+
+use super::new_world;
 
 #[derive(Message, Clone)]
 pub struct Damage(pub i32);
@@ -27,8 +29,8 @@ impl Health {
 }
 
 fn deliver_each_pass(meter: &mut Meter, send: impl Fn(&mut World, &[Entity])) -> u64 {
-    let mut world = World::new();
-    let entities: Vec<_> = (0..ENTITIES).map(|_| world.spawn(Health(FULL_HEALTH))).collect();
+    let mut world = new_world();
+    let entities: Vec<_> = (0..count()).map(|_| world.spawn(Health(FULL_HEALTH))).collect();
     meter.repeat(|| {
         send(&mut world, &entities);
         world.deliver();
@@ -36,12 +38,18 @@ fn deliver_each_pass(meter: &mut Meter, send: impl Fn(&mut World, &[Entity])) ->
     checksum(entities.iter().zip(0..).map(|(&entity, n)| (world.get::<Health>(entity).unwrap().0, n)))
 }
 
+fn hurt_each(world: &mut World, entities: &[Entity]) {
+    for (index, &entity) in entities.iter().enumerate() {
+        world.send(None, To::Entity(entity), Damage(task::damage(index)));
+    }
+}
+
 pub fn message_directed(meter: &mut Meter) -> u64 {
-    deliver_each_pass(meter, |world, entities| {
-        for (index, &entity) in entities.iter().enumerate() {
-            world.send(None, To::Entity(entity), Damage(task::damage(index)));
-        }
-    })
+    deliver_each_pass(meter, hurt_each)
+}
+
+pub fn message_bystanders(meter: &mut Meter) -> u64 {
+    deliver_each_pass(meter, |world, entities| hurt_each(world, &entities[..task::RECEIVERS]))
 }
 
 pub fn message_broadcast(meter: &mut Meter) -> u64 {

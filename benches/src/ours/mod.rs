@@ -6,12 +6,34 @@ mod inheritance;
 mod messages;
 mod storage;
 
-use harness::task::{FEW_TABLES, MANY_TABLES};
-use harness::{Race, Run, Workload};
+use graftwork::prelude::{App, World};
+use harness::task::{ENTITIES, FEW_TABLES, MANY_TABLES};
+use harness::{Race, Run, Size, Unit, Workload};
+
+fn new_world() -> World {
+    let mut world = World::new();
+    fillers::register(&mut world);
+    world
+}
+
+fn new_app() -> App {
+    let mut app = App::new();
+    fillers::register(app.world_mut());
+    app
+}
 
 const fn race(workload: Workload, ours: Run) -> Race {
     Race { workload, ours }
 }
+
+const BOTH_CORES: Workload = Workload {
+    name: "both_cores",
+    unit: Unit::Nanoseconds,
+    operations: ENTITIES,
+    size: Size::Fixed,
+    target: 1.7,
+    peers: &[("one thread", storage::heavy::<false>)],
+};
 
 pub const RACES: &[Race] = &[
     race(peers::SPAWN, storage::spawn),
@@ -34,4 +56,6 @@ pub const RACES: &[Race] = &[
     race(peers::CHECKPOINT_RESTORE, storage::checkpoint_restore),
     crate::memory::RACE,
     race(peers::GAME_TICK, game::game_tick),
+    race(peers::MESSAGE_BYSTANDERS, messages::message_bystanders),
+    race(BOTH_CORES, storage::heavy::<true>),
 ];

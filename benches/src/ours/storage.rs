@@ -1,8 +1,10 @@
 //! Plain components.
 
 use graftwork::prelude::*;
-use harness::task::{self, ENTITIES, FEW_TABLES, SURVIVORS, Vector, checksum};
+use harness::task::{self, FEW_TABLES, SURVIVORS, Vector, checksum, count};
 use harness::{Meter, declare_tags, for_each_tag};
+
+use super::new_world;
 
 #[derive(Component, Clone, Copy)]
 struct Position(Vector);
@@ -19,14 +21,14 @@ fn moving(index: usize) -> (Position, Velocity) {
     (Position(task::position(index)), Velocity(task::velocity(index)))
 }
 
-fn populate(count: usize, tables: usize) -> (World, Vec<Entity>) {
-    let mut world = World::new();
+fn populate(entities: usize, tables: usize) -> (World, Vec<Entity>) {
+    let mut world = new_world();
     let spawn = |index| {
         let entity = world.spawn(moving(index));
         for_each_tag!(index % tables, |tag| world.insert(entity, tag).unwrap());
         entity
     };
-    let entities = (0..count).map(spawn).collect();
+    let entities = (0..entities).map(spawn).collect();
     (world, entities)
 }
 
@@ -39,40 +41,50 @@ fn advance(world: &mut World) {
 }
 
 pub fn spawn(meter: &mut Meter) -> u64 {
-    let mut world = World::new();
-    meter.time(|| (0..ENTITIES).for_each(|index| _ = world.spawn(moving(index))));
+    let mut world = new_world();
+    meter.time(|| (0..count()).for_each(|index| _ = world.spawn(moving(index))));
     state(&world)
 }
 
 pub fn spawn_batch(meter: &mut Meter) -> u64 {
-    let mut world = World::new();
-    meter.time(|| world.spawn_batch((0..ENTITIES).map(moving)));
+    let mut world = new_world();
+    meter.time(|| world.spawn_batch((0..count()).map(moving)));
     state(&world)
 }
 
 fn despawn_each(meter: &mut Meter, mut world: World, entities: &[Entity]) -> u64 {
-    meter.time(|| entities[..ENTITIES].iter().for_each(|&entity| world.despawn(entity).unwrap()));
+    meter.time(|| entities[..count()].iter().for_each(|&entity| world.despawn(entity).unwrap()));
     state(&world)
 }
 
 pub fn despawn(meter: &mut Meter) -> u64 {
-    let (world, entities) = populate(ENTITIES + SURVIVORS, 1);
+    let (world, entities) = populate(count() + SURVIVORS, 1);
     despawn_each(meter, world, &entities)
 }
 
 pub fn despawn_random(meter: &mut Meter) -> u64 {
-    let (world, entities) = populate(ENTITIES + SURVIVORS, FEW_TABLES);
+    let (world, entities) = populate(count() + SURVIVORS, FEW_TABLES);
     despawn_each(meter, world, &task::shuffled(&entities))
 }
 
 pub fn iterate<const TABLES: usize>(meter: &mut Meter) -> u64 {
-    let (mut world, _) = populate(ENTITIES, TABLES);
+    let (mut world, _) = populate(count(), TABLES);
     meter.repeat(|| advance(&mut world));
     state(&world)
 }
 
+pub fn heavy<const IN_PARALLEL: bool>(meter: &mut Meter) -> u64 {
+    let (mut world, _) = populate(task::ENTITIES, FEW_TABLES);
+    let work = |(p, v): (&mut Position, &Velocity)| task::advance_heavily(&mut p.0, &v.0);
+    meter.repeat(|| {
+        let mut query = world.query::<(&mut Position, &Velocity)>();
+        if IN_PARALLEL { query.par_for_each(work) } else { query.for_each(work) }
+    });
+    state(&world)
+}
+
 pub fn get_in_query(meter: &mut Meter) -> u64 {
-    let (mut world, entities) = populate(ENTITIES, 1);
+    let (mut world, entities) = populate(count(), 1);
     let (order, mut sum) = (task::shuffled(&entities), 0);
     meter.repeat(|| {
         let query = world.query::<&Position>();
@@ -82,7 +94,7 @@ pub fn get_in_query(meter: &mut Meter) -> u64 {
 }
 
 pub fn get_in_world(meter: &mut Meter) -> u64 {
-    let (world, entities) = populate(ENTITIES, 1);
+    let (world, entities) = populate(count(), 1);
     let (order, mut sum) = (task::shuffled(&entities), 0);
     meter.repeat(|| sum += order.iter().map(|&e| task::probe(&world.get::<Position>(e).unwrap().0)).sum::<u64>());
     sum
@@ -91,7 +103,7 @@ pub fn get_in_world(meter: &mut Meter) -> u64 {
 /// Adds a component to every entity and removes it again, through its pool.
 macro_rules! toggle {
     ($meter:ident, $component:ident) => {{
-        let (mut world, entities) = populate(ENTITIES, 1);
+        let (mut world, entities) = populate(count(), 1);
         let values = |world: &World| checksum(world.view::<(&Position, &$component)>().iter().map(|(p, c)| (p.0, c.0)));
         $meter.warmed(|meter| {
             meter.time(|| {
@@ -117,7 +129,7 @@ pub fn add_remove_sparse(meter: &mut Meter) -> u64 {
 }
 
 pub fn checkpoint_restore(meter: &mut Meter) -> u64 {
-    let (mut world, entities) = populate(ENTITIES, 1);
+    let (mut world, entities) = populate(count(), 1);
     let mut checkpoint = world.checkpoint().unwrap();
     meter.warmed(|meter| {
         meter.time(|| world.checkpoint_into(&mut checkpoint).unwrap());

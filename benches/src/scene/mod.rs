@@ -6,7 +6,7 @@ mod plain;
 use std::process::Command;
 
 use harness::task::ENTITIES;
-use harness::{Contestant, Meter, Race, Run, Unit, Workload};
+use harness::{Contestant, Meter, Race, Run, Size, Unit, Workload};
 
 use level::PERIOD;
 
@@ -41,7 +41,7 @@ pub const RACES: &[Race] = &[
 ];
 
 const fn race(name: &'static str, unit: Unit, target: f64, peers: &'static [Contestant], ours: Run) -> Race {
-    Race { workload: Workload { name, unit, operations: ENTITIES, target, peers }, ours }
+    Race { workload: Workload { name, unit, operations: ENTITIES, size: Size::Fixed, target, peers }, ours }
 }
 
 /// Loads a level of `SIZE` entities as often as it takes to make 100,000.

@@ -15,18 +15,23 @@ impl World {
     /// # Panics
     ///
     /// If the bundle has two instances for one pool. [`try_spawn`](Self::try_spawn) returns that as an error.
+    /// Also beyond 16,777,215 entities in one world.
     #[inline]
     #[track_caller]
     pub fn spawn(&mut self, bundle: impl Bundle) -> Entity {
         or_panic(self.try_spawn(bundle))
     }
 
-    /// Like [`spawn`](Self::spawn), but never panics.
+    /// Like [`spawn`](Self::spawn), but a bundle that conflicts with itself is an error.
     #[inline]
     pub fn try_spawn<B: Bundle>(&mut self, bundle: B) -> Result<Entity> {
-        let id = self.bundle_id::<B>()?;
-        let entity = self.reserve_id();
-        self.spawn_as(id, entity, bundle).map(|()| entity)
+        if !self.has_shortcut::<B>() {
+            return self.spawn_with_care(None, bundle);
+        }
+        let entity = self.storage.entities.reserve();
+        // SAFETY: just checked, and just reserved.
+        unsafe { self.storage.spawn_plain(entity, bundle) };
+        Ok(entity)
     }
 
     /// Makes an entity of each bundle, much faster than one by one.
@@ -37,42 +42,58 @@ impl World {
     #[inline]
     #[track_caller]
     pub fn spawn_batch<B: Bundle>(&mut self, bundles: impl IntoIterator<Item = B>) {
-        let id = or_panic(self.bundle_id::<B>());
-        match self.plain_table(id) {
-            // SAFETY: `id` is that of `B`, and the table was just planned.
-            Some(table) => unsafe { self.storage.spawn_many(id, table, bundles.into_iter()) },
-            None => bundles.into_iter().for_each(|bundle| _ = self.spawn(bundle)),
+        or_panic(self.bundle_id::<B>());
+        let mut bundles = bundles.into_iter();
+        while let Some(first) = bundles.next() {
+            if !self.make_shortcut::<B>(bundles.size_hint().0.saturating_add(1)) {
+                or_panic(self.spawn_with_care(None, first));
+                continue;
+            }
+            // SAFETY: the shortcut was just made.
+            if !unsafe { self.storage.spawn_many(first, &mut bundles) } {
+                return;
+            }
         }
     }
 
     /// `entity` was reserved in this epoch, and is given here once.
     pub(super) fn spawn_reserved<B: Bundle>(&mut self, entity: Entity, bundle: B) -> Result<()> {
-        match self.bundle_id::<B>() {
-            Ok(id) => self.spawn_as(id, entity, bundle),
-            Err(error) => {
-                // Gives the id back.
-                self.storage.spawn_empty(entity);
-                self.storage.despawn(entity);
-                Err(error)
-            }
+        if !self.has_shortcut::<B>() {
+            return self.spawn_with_care(Some(entity), bundle).map(drop);
         }
+        // SAFETY: just checked, and the caller has reserved it.
+        unsafe { self.storage.spawn_plain(entity, bundle) };
+        Ok(())
     }
 
-    #[inline(always)]
-    fn spawn_as<B: Bundle>(&mut self, id: BundleId, entity: Entity, bundle: B) -> Result<()> {
-        if let Some(table) = self.plain_table(id) {
-            // SAFETY: `id` is that of `B`, the table was just planned, and both callers reserved `entity`.
-            unsafe { self.storage.spawn_plain(id, table, entity, bundle) };
-            return Ok(());
+    #[inline(never)]
+    fn spawn_with_care<B: Bundle>(&mut self, reserved: Option<Entity>, bundle: B) -> Result<Entity> {
+        let id = self.bundle_id::<B>().inspect_err(|_| reserved.into_iter().for_each(|it| self.give_back(it)))?;
+        let entity = reserved.unwrap_or_else(|| self.reserve_id());
+        if self.make_shortcut::<B>(1) {
+            // SAFETY: the shortcut was just made, and `entity` is reserved.
+            unsafe { self.storage.spawn_plain(entity, bundle) };
+            return Ok(entity);
         }
         self.storage.spawn_empty(entity);
         self.note_birth(entity);
-        self.insert_with_care(entity, id, bundle)
+        self.insert_with_care(entity, id, bundle).map(|()| entity)
+    }
+
+    #[cold]
+    fn give_back(&mut self, reserved: Entity) {
+        self.storage.spawn_empty(reserved);
+        self.storage.despawn(reserved);
     }
 
     #[inline(always)]
-    fn plain_table(&mut self, id: BundleId) -> Option<u32> {
-        self.storage.plain_table(id).filter(|_| !self.hooks.is_recording())
+    fn has_shortcut<B: Bundle>(&self) -> bool {
+        self.storage.has_shortcut::<B>() && !self.hooks.is_recording()
+    }
+
+    #[inline(always)]
+    fn make_shortcut<B: Bundle>(&mut self, rows: usize) -> bool {
+        !self.hooks.is_recording() && self.storage.make_shortcut(TypeId::of::<B>(), rows)
     }
 
     /// Adds components, overwriting those of the same type.

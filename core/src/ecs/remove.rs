@@ -1,7 +1,6 @@
 //! Despawning entities and removing components.
 
 use super::storage::BundleId;
-use super::world::no_entity;
 use super::{Entity, World};
 use crate::registry::{Component, ComponentType, PoolType, Pooled};
 use crate::{Error, ErrorKind, Result};
@@ -10,8 +9,11 @@ impl World {
     /// Removes the entity. The remove hooks of all its components run before any is dropped.
     #[inline]
     pub fn despawn(&mut self, entity: Entity) -> Result<()> {
-        let Some(at) = self.storage.entities.locate(entity) else { return Err(no_entity(entity)) };
-        if self.storage.has_hooks(at) {
+        if self.storage.despawn_plain(entity) { Ok(()) } else { self.despawn_with_care(entity) }
+    }
+
+    fn despawn_with_care(&mut self, entity: Entity) -> Result<()> {
+        if self.storage.has_hooks(self.locate(entity)?) {
             self.despawn_with_hooks(entity);
         } else {
             self.storage.despawn(entity);
@@ -20,7 +22,6 @@ impl World {
         Ok(())
     }
 
-    #[inline(never)]
     fn despawn_with_hooks(&mut self, entity: Entity) {
         let mut position = 0;
         while let Some(ty) = self.storage.entities.locate(entity).and_then(|at| self.storage.types_at(at).nth(position))

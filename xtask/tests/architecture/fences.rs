@@ -30,6 +30,7 @@ const UNSAFE_FILES: &[&str] = &[
     "core/src/ecs/storage/loose.rs",
     "core/src/ecs/storage/remove.rs",
     "core/src/ecs/storage/sparse.rs",
+    "core/src/ecs/storage/spawn.rs",
     "core/src/ecs/storage/table.rs",
     "core/src/ecs/storage/views.rs",
     "core/src/registry/component.rs",

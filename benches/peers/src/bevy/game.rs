@@ -6,11 +6,11 @@ use std::sync::Arc;
 use bevy_ecs::component::Mutable;
 use bevy_ecs::prelude::*;
 use harness::Meter;
-use harness::game::{self, ACTORS, CREATURES, LIFETIME, Outcome, PROJECTILES, QUAKE, SHAPED, VOLLEY};
+use harness::game::{self, LIFETIME, Outcome, QUAKE};
 use harness::task::{self, FULL_HEALTH, checksum};
 
 use super::messages::{Damage, Quake, feel_quakes, take_damage};
-use super::{Health, Position, Velocity, moving};
+use super::{Health, Position, Velocity, moving, new_world};
 use crate::boxed::{Running, Shape, Waiting, action, shape};
 
 #[derive(Component, Clone)]
@@ -63,7 +63,7 @@ fn expire(mut lifetimes: Query<(Entity, &mut Lifetime)>, mut commands: Commands)
 }
 
 fn fire(mut commands: Commands) {
-    commands.spawn_batch((0..VOLLEY).map(|index| (moving(index), Lifetime(LIFETIME))));
+    commands.spawn_batch((0..game::volley()).map(|index| (moving(index), Lifetime(LIFETIME))));
 }
 
 fn attack(
@@ -95,19 +95,19 @@ fn save_ids(query: Query<Entity, With<Position>>, mut saved: ResMut<Saved<Entity
 }
 
 fn populate() -> World {
-    let mut world = World::new();
+    let mut world = new_world();
     let spawn = |index| {
         let body = (Mass(game::mass(index)), Health(FULL_HEALTH), Cooldown(task::damage(index)));
         let mut creature = world.spawn((moving(index), body));
-        if ACTORS.contains(&index) {
+        if game::actors().contains(&index) {
             creature.insert((Running(Some(action(game::behaviour(index)))), Waiting::default()));
-        } else if SHAPED.contains(&index) {
+        } else if game::shaped().contains(&index) {
             creature.insert(Shaped(shape(index).into()));
         }
         creature.id()
     };
-    let creatures = (0..CREATURES).map(spawn).collect();
-    world.spawn_batch((0..PROJECTILES).map(|index| (moving(index), Lifetime(game::lifetime(index)))));
+    let creatures = (0..game::creature_count()).map(spawn).collect();
+    world.spawn_batch((0..game::projectile_count()).map(|index| (moving(index), Lifetime(game::lifetime(index)))));
     world.insert_resource(Creatures(creatures));
     world.init_resource::<Score>();
     world.init_resource::<Messages<Damage>>();

@@ -4,9 +4,9 @@ use std::hint::black_box;
 
 use bevy_ecs::prelude::*;
 use harness::Meter;
-use harness::task::{self, ENTITIES, FULL_HEALTH, checksum};
+use harness::task::{self, FULL_HEALTH, checksum, count};
 
-use super::Health;
+use super::{Health, new_world};
 
 #[derive(Message, EntityEvent, Clone)]
 pub struct Damage {
@@ -18,10 +18,10 @@ pub struct Damage {
 pub struct Quake(pub i32);
 
 fn populate() -> (World, Vec<Entity>) {
-    let mut world = World::new();
+    let mut world = new_world();
     world.init_resource::<Messages<Damage>>();
     world.init_resource::<Messages<Quake>>();
-    let entities = world.spawn_batch((0..ENTITIES).map(|_| Health(FULL_HEALTH))).collect();
+    let entities = world.spawn_batch((0..count()).map(|_| Health(FULL_HEALTH))).collect();
     (world, entities)
 }
 
@@ -52,10 +52,18 @@ pub(super) fn feel_quakes(mut quakes: MessageReader<Quake>, mut healths: Query<&
 }
 
 pub fn message_directed(meter: &mut Meter) -> u64 {
+    message_first(meter, count())
+}
+
+pub fn message_bystanders(meter: &mut Meter) -> u64 {
+    message_first(meter, task::RECEIVERS)
+}
+
+fn message_first(meter: &mut Meter, receivers: usize) -> u64 {
     let (mut world, entities) = populate();
     let system = world.register_system(take_damage);
     meter.repeat(|| {
-        world.write_message_batch(damages(&entities));
+        world.write_message_batch(damages(&entities[..receivers]));
         world.run_system(system).unwrap();
         world.resource_mut::<Messages<Damage>>().clear();
     });

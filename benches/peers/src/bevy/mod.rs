@@ -4,11 +4,11 @@ mod game;
 mod messages;
 
 use bevy_ecs::prelude::*;
-use harness::task::{self, ENTITIES, FEW_TABLES, SURVIVORS, Vector, checksum};
+use harness::task::{self, FEW_TABLES, SURVIVORS, Vector, checksum, count};
 use harness::{Meter, declare_tags, for_each_tag};
 
 pub use game::game_tick;
-pub use messages::{message_broadcast, message_directed, observer_directed};
+pub use messages::{message_broadcast, message_bystanders, message_directed, observer_directed};
 
 #[derive(Component, Clone, Copy)]
 struct Position(Vector);
@@ -21,18 +21,24 @@ struct Health(i32);
 struct Stunned(i32);
 declare_tags!(#[derive(Component)]);
 
+fn new_world() -> World {
+    let mut world = World::new();
+    peer_fillers::bevy(&mut world);
+    world
+}
+
 fn moving(index: usize) -> (Position, Velocity) {
     (Position(task::position(index)), Velocity(task::velocity(index)))
 }
 
-fn populate(count: usize, tables: usize) -> (World, Vec<Entity>) {
-    let mut world = World::new();
+fn populate(entities: usize, tables: usize) -> (World, Vec<Entity>) {
+    let mut world = new_world();
     let spawn = |index| {
         let mut entity = world.spawn(moving(index));
         for_each_tag!(index % tables, |tag| entity.insert(tag));
         entity.id()
     };
-    let entities = (0..count).map(spawn).collect();
+    let entities = (0..entities).map(spawn).collect();
     (world, entities)
 }
 
@@ -41,34 +47,34 @@ fn state(world: &mut World) -> u64 {
 }
 
 pub fn spawn(meter: &mut Meter) -> u64 {
-    let mut world = World::new();
-    meter.time(|| (0..ENTITIES).for_each(|index| _ = world.spawn(moving(index))));
+    let mut world = new_world();
+    meter.time(|| (0..count()).for_each(|index| _ = world.spawn(moving(index))));
     state(&mut world)
 }
 
 pub fn spawn_batch(meter: &mut Meter) -> u64 {
-    let mut world = World::new();
-    meter.time(|| drop(world.spawn_batch((0..ENTITIES).map(moving))));
+    let mut world = new_world();
+    meter.time(|| drop(world.spawn_batch((0..count()).map(moving))));
     state(&mut world)
 }
 
 fn despawn_each(meter: &mut Meter, mut world: World, entities: &[Entity]) -> u64 {
-    meter.time(|| entities[..ENTITIES].iter().for_each(|&entity| assert!(world.despawn(entity))));
+    meter.time(|| entities[..count()].iter().for_each(|&entity| assert!(world.despawn(entity))));
     state(&mut world)
 }
 
 pub fn despawn(meter: &mut Meter) -> u64 {
-    let (world, entities) = populate(ENTITIES + SURVIVORS, 1);
+    let (world, entities) = populate(count() + SURVIVORS, 1);
     despawn_each(meter, world, &entities)
 }
 
 pub fn despawn_random(meter: &mut Meter) -> u64 {
-    let (world, entities) = populate(ENTITIES + SURVIVORS, FEW_TABLES);
+    let (world, entities) = populate(count() + SURVIVORS, FEW_TABLES);
     despawn_each(meter, world, &task::shuffled(&entities))
 }
 
 pub fn iterate<const TABLES: usize>(meter: &mut Meter) -> u64 {
-    let (mut world, _) = populate(ENTITIES, TABLES);
+    let (mut world, _) = populate(count(), TABLES);
     let mut query = world.query::<(&mut Position, &Velocity)>();
     meter.repeat(|| {
         for (mut positions, velocities) in query.contiguous_iter_mut(&mut world).unwrap() {
@@ -80,7 +86,7 @@ pub fn iterate<const TABLES: usize>(meter: &mut Meter) -> u64 {
 }
 
 pub fn iterate_base(meter: &mut Meter) -> u64 {
-    let (mut world, _) = populate(ENTITIES, 1);
+    let (mut world, _) = populate(count(), 1);
     let mut query = world.query::<&mut Position>();
     meter.repeat(|| {
         for mut positions in query.contiguous_iter_mut(&mut world).unwrap() {
@@ -91,7 +97,7 @@ pub fn iterate_base(meter: &mut Meter) -> u64 {
 }
 
 pub fn get_in_query(meter: &mut Meter) -> u64 {
-    let (mut world, entities) = populate(ENTITIES, 1);
+    let (mut world, entities) = populate(count(), 1);
     let (order, mut sum) = (task::shuffled(&entities), 0);
     let mut state = world.query::<&Position>();
     meter.repeat(|| {
@@ -102,14 +108,14 @@ pub fn get_in_query(meter: &mut Meter) -> u64 {
 }
 
 pub fn get_in_world(meter: &mut Meter) -> u64 {
-    let (world, entities) = populate(ENTITIES, 1);
+    let (world, entities) = populate(count(), 1);
     let (order, mut sum) = (task::shuffled(&entities), 0);
     meter.repeat(|| sum += order.iter().map(|&e| task::probe(&world.get::<Position>(e).unwrap().0)).sum::<u64>());
     sum
 }
 
 fn toggle<C: Component>(meter: &mut Meter, make: impl Fn(i32) -> C, read: impl Fn(&C) -> i32) -> u64 {
-    let (mut world, entities) = populate(ENTITIES, 1);
+    let (mut world, entities) = populate(count(), 1);
     let values =
         |world: &mut World| checksum(world.query::<(&Position, &C)>().iter(world).map(|(p, c)| (p.0, read(c))));
     meter.warmed(|meter| {
@@ -130,8 +136,8 @@ pub fn add_remove_sparse(meter: &mut Meter) -> u64 {
 }
 
 pub fn memory(weigh: &mut dyn FnMut()) -> u64 {
-    let mut world = World::new();
-    (0..ENTITIES).for_each(|index| _ = world.spawn(moving(index)));
+    let mut world = new_world();
+    (0..count()).for_each(|index| _ = world.spawn(moving(index)));
     weigh();
     state(&mut world)
 }

@@ -1,7 +1,7 @@
 //! Traits and behaviours in hecs, which holds them as boxed components.
 
 use harness::Meter;
-use harness::task::{self, ENTITIES, checksum};
+use harness::task::{self, checksum, count};
 use hecs::{Entity, World};
 
 use super::Position;
@@ -9,7 +9,7 @@ use crate::boxed::{Running, Shape, Waiting, action, shape};
 
 /// `SORTED` spawns one type after another, so that the calls are predicted: the best case for boxes.
 pub fn iterate_trait<const SORTED: bool>(meter: &mut Meter) -> u64 {
-    let mut indices: Vec<_> = (0..ENTITIES).collect();
+    let mut indices: Vec<_> = (0..count()).collect();
     if SORTED {
         indices.sort_by_key(|&index| task::kind(index));
     }
@@ -21,7 +21,7 @@ pub fn iterate_trait<const SORTED: bool>(meter: &mut Meter) -> u64 {
 
 pub fn get_trait(meter: &mut Meter) -> u64 {
     let (mut world, mut sum) = (World::new(), 0);
-    let entities: Vec<Entity> = world.spawn_batch((0..ENTITIES).map(|index| (shape(index),))).collect();
+    let entities: Vec<Entity> = world.spawn_batch((0..count()).map(|index| (shape(index),))).collect();
     let order = task::shuffled(&entities);
     meter.repeat(|| {
         let view = world.view_mut::<&Box<dyn Shape>>();
@@ -32,7 +32,7 @@ pub fn get_trait(meter: &mut Meter) -> u64 {
 
 pub fn behaviour_tick(meter: &mut Meter) -> u64 {
     let mut world = World::new();
-    world.extend((0..ENTITIES).map(|index| {
+    world.extend((0..count()).map(|index| {
         let [first, second] = task::plan(index).map(action);
         (Position(task::position(index)), Running(Some(first)), Waiting([second].into()))
     }));

@@ -4,7 +4,7 @@ use std::hint::black_box;
 use std::sync::Arc;
 
 use harness::Meter;
-use harness::game::{self, ACTORS, CREATURES, LIFETIME, Outcome, PROJECTILES, QUAKE, SHAPED, VOLLEY};
+use harness::game::{self, LIFETIME, Outcome, QUAKE};
 use harness::task::{self, FULL_HEALTH, checksum};
 use hecs::{Entity, Query, World};
 
@@ -57,19 +57,19 @@ impl Game {
     fn new() -> Self {
         let mut game = Self::default();
         let world = &mut game.world;
-        for index in 0..CREATURES {
+        for index in 0..game::creature_count() {
             let creature = world.spawn(moving(index));
             world
                 .insert(creature, (Mass(game::mass(index)), Health(FULL_HEALTH), Cooldown(task::damage(index))))
                 .unwrap();
-            if ACTORS.contains(&index) {
+            if game::actors().contains(&index) {
                 world.insert(creature, (Running(Some(action(game::behaviour(index)))), Waiting::default())).unwrap();
-            } else if SHAPED.contains(&index) {
+            } else if game::shaped().contains(&index) {
                 world.insert_one(creature, Arc::<dyn Shape>::from(shape(index))).unwrap();
             }
             game.creatures.push(creature);
         }
-        world.extend((0..PROJECTILES).map(|index| projectile(index, game::lifetime(index))));
+        world.extend((0..game::projectile_count()).map(|index| projectile(index, game::lifetime(index))));
         game
     }
 
@@ -98,7 +98,7 @@ impl Game {
             }
         });
         self.expired.drain(..).for_each(|entity| world.despawn(entity).unwrap());
-        world.spawn_batch((0..VOLLEY).map(|index| projectile(index, LIFETIME)));
+        world.spawn_batch((0..game::volley()).map(|index| projectile(index, LIFETIME)));
         self.damages.extend(game::hits(self.tick).map(|(index, amount)| (self.creatures[index], amount)));
         self.quakes.push(black_box(QUAKE));
         self.tick += 1;

@@ -3,7 +3,7 @@
 mod boxes;
 mod game;
 
-use harness::task::{self, ENTITIES, FEW_TABLES, SURVIVORS, Vector, checksum};
+use harness::task::{self, FEW_TABLES, SURVIVORS, Vector, checksum, count};
 use harness::{Meter, declare_tags, for_each_tag};
 use hecs::{Bundle, ColumnBatchType, Entity, PreparedQuery, World};
 
@@ -22,14 +22,14 @@ fn moving(index: usize) -> (Position, Velocity) {
     (Position(task::position(index)), Velocity(task::velocity(index)))
 }
 
-fn populate(count: usize, tables: usize) -> (World, Vec<Entity>) {
+fn populate(entities: usize, tables: usize) -> (World, Vec<Entity>) {
     let mut world = World::new();
     let spawn = |index| {
         let entity = world.spawn(moving(index));
         for_each_tag!(index % tables, |tag| world.insert_one(entity, tag).unwrap());
         entity
     };
-    let entities = (0..count).map(spawn).collect();
+    let entities = (0..entities).map(spawn).collect();
     (world, entities)
 }
 
@@ -51,57 +51,57 @@ fn fill<T: hecs::Component>(batch: &hecs::ColumnBatchBuilder, values: impl Itera
 
 pub fn spawn(meter: &mut Meter) -> u64 {
     let mut world = World::new();
-    meter.time(|| (0..ENTITIES).for_each(|index| _ = world.spawn(moving(index))));
+    meter.time(|| (0..count()).for_each(|index| _ = world.spawn(moving(index))));
     state(&mut world)
 }
 
 pub fn spawn_batch(meter: &mut Meter) -> u64 {
     let mut world = World::new();
-    meter.time(|| drop(world.spawn_batch((0..ENTITIES).map(moving))));
+    meter.time(|| drop(world.spawn_batch((0..count()).map(moving))));
     state(&mut world)
 }
 
 pub fn spawn_columns(meter: &mut Meter) -> u64 {
     let mut world = World::new();
     meter.time(|| {
-        let batch = column_types::<(Position, Velocity)>().into_batch(ENTITIES as u32);
-        fill(&batch, (0..ENTITIES).map(|index| moving(index).0));
-        fill(&batch, (0..ENTITIES).map(|index| moving(index).1));
+        let batch = column_types::<(Position, Velocity)>().into_batch(count() as u32);
+        fill(&batch, (0..count()).map(|index| moving(index).0));
+        fill(&batch, (0..count()).map(|index| moving(index).1));
         world.spawn_column_batch(batch.build().unwrap());
     });
     state(&mut world)
 }
 
 fn despawn_each(meter: &mut Meter, mut world: World, entities: &[Entity]) -> u64 {
-    meter.time(|| entities[..ENTITIES].iter().for_each(|&entity| world.despawn(entity).unwrap()));
+    meter.time(|| entities[..count()].iter().for_each(|&entity| world.despawn(entity).unwrap()));
     state(&mut world)
 }
 
 pub fn despawn(meter: &mut Meter) -> u64 {
-    let (world, entities) = populate(ENTITIES + SURVIVORS, 1);
+    let (world, entities) = populate(count() + SURVIVORS, 1);
     despawn_each(meter, world, &entities)
 }
 
 pub fn despawn_random(meter: &mut Meter) -> u64 {
-    let (world, entities) = populate(ENTITIES + SURVIVORS, FEW_TABLES);
+    let (world, entities) = populate(count() + SURVIVORS, FEW_TABLES);
     despawn_each(meter, world, &task::shuffled(&entities))
 }
 
 pub fn iterate<const TABLES: usize>(meter: &mut Meter) -> u64 {
-    let (mut world, _) = populate(ENTITIES, TABLES);
+    let (mut world, _) = populate(count(), TABLES);
     let mut query = PreparedQuery::<(&mut Position, &Velocity)>::new();
     meter.repeat(|| query.query_mut(&mut world).for_each(|(p, v)| task::advance(&mut p.0, &v.0)));
     state(&mut world)
 }
 
 pub fn iterate_base(meter: &mut Meter) -> u64 {
-    let (mut world, _) = populate(ENTITIES, 1);
+    let (mut world, _) = populate(count(), 1);
     meter.repeat(|| world.query_mut::<&mut Position>().into_iter().for_each(|p| task::advance(&mut p.0, &task::NUDGE)));
     state(&mut world)
 }
 
 pub fn get_in_query(meter: &mut Meter) -> u64 {
-    let (mut world, entities) = populate(ENTITIES, 1);
+    let (mut world, entities) = populate(count(), 1);
     let (order, mut sum) = (task::shuffled(&entities), 0);
     meter.repeat(|| {
         let view = world.view_mut::<&Position>();
@@ -111,7 +111,7 @@ pub fn get_in_query(meter: &mut Meter) -> u64 {
 }
 
 pub fn get_in_world(meter: &mut Meter) -> u64 {
-    let (mut world, entities) = populate(ENTITIES, 1);
+    let (mut world, entities) = populate(count(), 1);
     let (order, mut sum) = (task::shuffled(&entities), 0);
     meter.repeat(|| {
         sum +=
@@ -121,7 +121,7 @@ pub fn get_in_world(meter: &mut Meter) -> u64 {
 }
 
 pub fn add_remove(meter: &mut Meter) -> u64 {
-    let (mut world, entities) = populate(ENTITIES, 1);
+    let (mut world, entities) = populate(count(), 1);
     let healths =
         |world: &mut World| checksum(world.query_mut::<(&Position, &Health)>().into_iter().map(|(p, h)| (p.0, h.0)));
     meter.warmed(|meter| {
@@ -173,7 +173,7 @@ impl Checkpoint {
 }
 
 pub fn checkpoint_restore(meter: &mut Meter) -> u64 {
-    let (mut world, entities) = populate(ENTITIES, 1);
+    let (mut world, entities) = populate(count(), 1);
     let mut checkpoint = Checkpoint::default();
     meter.warmed(|meter| {
         meter.time(|| checkpoint.take(&mut world));
@@ -187,7 +187,7 @@ pub fn checkpoint_restore(meter: &mut Meter) -> u64 {
 
 pub fn memory(weigh: &mut dyn FnMut()) -> u64 {
     let mut world = World::new();
-    (0..ENTITIES).for_each(|index| _ = world.spawn(moving(index)));
+    (0..count()).for_each(|index| _ = world.spawn(moving(index)));
     weigh();
     state(&mut world)
 }

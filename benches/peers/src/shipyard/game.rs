@@ -4,14 +4,14 @@ use std::hint::black_box;
 use std::sync::Arc;
 
 use harness::Meter;
-use harness::game::{self, ACTORS, CREATURES, LIFETIME, Outcome, PROJECTILES, QUAKE, SHAPED, VOLLEY};
+use harness::game::{self, LIFETIME, Outcome, QUAKE};
 use harness::task::{self, Digest, FULL_HEALTH, checksum};
 use shipyard::sparse_set::SparseSet;
 use shipyard::{
     Component, EntityId, Get, IntoIter, Unique, UniqueStorage, UniqueView, UniqueViewMut, View, ViewMut, World,
 };
 
-use super::{Health, Position, Velocity, advance, moving};
+use super::{Health, Position, Velocity, advance, moving, new_world};
 use crate::boxed::{Running, Shape, Waiting, action, shape};
 
 #[derive(Component, Clone)]
@@ -37,19 +37,19 @@ fn projectile(index: usize, ticks: i32) -> (Position, Velocity, Lifetime) {
 }
 
 fn populate() -> (World, Vec<EntityId>) {
-    let mut world = World::new();
+    let mut world = new_world();
     let spawn = |index| {
         let creature = world.add_entity(moving(index));
         world.add_component(creature, (Mass(game::mass(index)), Health(FULL_HEALTH), Cooldown(task::damage(index))));
-        if ACTORS.contains(&index) {
+        if game::actors().contains(&index) {
             world.add_component(creature, (Running(Some(action(game::behaviour(index)))), Waiting::default()));
-        } else if SHAPED.contains(&index) {
+        } else if game::shaped().contains(&index) {
             world.add_component(creature, Shaped(shape(index).into()));
         }
         creature
     };
-    let creatures = (0..CREATURES).map(spawn).collect();
-    world.bulk_add_entity((0..PROJECTILES).map(|index| projectile(index, game::lifetime(index))));
+    let creatures = (0..game::creature_count()).map(spawn).collect();
+    world.bulk_add_entity((0..game::projectile_count()).map(|index| projectile(index, game::lifetime(index))));
     world.add_unique(Score(0));
     world.add_unique(Mail::default());
     world.register_clone::<(SparseSet<Position>, SparseSet<Velocity>, SparseSet<Mass>, SparseSet<Health>)>();
@@ -109,7 +109,7 @@ pub fn game_tick(meter: &mut Meter) -> u64 {
         world.run(deliver);
         update(&world);
         expire(&mut world, &mut expired);
-        (0..VOLLEY).for_each(|index| _ = world.add_entity(projectile(index, LIFETIME)));
+        (0..game::volley()).for_each(|index| _ = world.add_entity(projectile(index, LIFETIME)));
         world.run(|mut mail: UniqueViewMut<Mail>| {
             mail.damages.extend(game::hits(tick).map(|(index, amount)| (creatures[index], amount)));
             mail.quakes.push(black_box(QUAKE));

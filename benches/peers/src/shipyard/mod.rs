@@ -2,7 +2,7 @@
 
 mod game;
 
-use harness::task::{self, ENTITIES, FEW_TABLES, SURVIVORS, Vector, checksum};
+use harness::task::{self, FEW_TABLES, SURVIVORS, Vector, checksum, count};
 use harness::{Meter, declare_tags, for_each_tag};
 use shipyard::sparse_set::SparseSet;
 use shipyard::{AddComponent, Component, EntitiesViewMut, EntityId, Get, IntoIter, Remove, View, ViewMut, World};
@@ -17,18 +17,24 @@ struct Velocity(Vector);
 struct Health(i32);
 declare_tags!(#[derive(Component)]);
 
+fn new_world() -> World {
+    let mut world = World::new();
+    peer_fillers::shipyard(&mut world);
+    world
+}
+
 fn moving(index: usize) -> (Position, Velocity) {
     (Position(task::position(index)), Velocity(task::velocity(index)))
 }
 
-fn populate(count: usize, tables: usize) -> (World, Vec<EntityId>) {
-    let mut world = World::new();
+fn populate(entities: usize, tables: usize) -> (World, Vec<EntityId>) {
+    let mut world = new_world();
     let spawn = |index| {
         let entity = world.add_entity(moving(index));
         for_each_tag!(index % tables, |tag| world.add_component(entity, (tag,)));
         entity
     };
-    let entities = (0..count).map(spawn).collect();
+    let entities = (0..entities).map(spawn).collect();
     (world, entities)
 }
 
@@ -37,33 +43,33 @@ fn state(world: &World) -> u64 {
 }
 
 fn spawn_each(mut entities: EntitiesViewMut, mut positions: ViewMut<Position>, mut velocities: ViewMut<Velocity>) {
-    (0..ENTITIES).for_each(|index| _ = entities.add_entity((&mut positions, &mut velocities), moving(index)));
+    (0..count()).for_each(|index| _ = entities.add_entity((&mut positions, &mut velocities), moving(index)));
 }
 
 pub fn spawn(meter: &mut Meter) -> u64 {
-    let world = World::new();
+    let world = new_world();
     meter.time(|| world.run(spawn_each));
     state(&world)
 }
 
 pub fn spawn_batch(meter: &mut Meter) -> u64 {
-    let mut world = World::new();
-    meter.time(|| _ = world.bulk_add_entity((0..ENTITIES).map(moving)));
+    let mut world = new_world();
+    meter.time(|| _ = world.bulk_add_entity((0..count()).map(moving)));
     state(&world)
 }
 
 fn despawn_each(meter: &mut Meter, mut world: World, entities: &[EntityId]) -> u64 {
-    meter.time(|| entities[..ENTITIES].iter().for_each(|&entity| assert!(world.delete_entity(entity))));
+    meter.time(|| entities[..count()].iter().for_each(|&entity| assert!(world.delete_entity(entity))));
     state(&world)
 }
 
 pub fn despawn(meter: &mut Meter) -> u64 {
-    let (world, entities) = populate(ENTITIES + SURVIVORS, 1);
+    let (world, entities) = populate(count() + SURVIVORS, 1);
     despawn_each(meter, world, &entities)
 }
 
 pub fn despawn_random(meter: &mut Meter) -> u64 {
-    let (world, entities) = populate(ENTITIES + SURVIVORS, FEW_TABLES);
+    let (world, entities) = populate(count() + SURVIVORS, FEW_TABLES);
     despawn_each(meter, world, &task::shuffled(&entities))
 }
 
@@ -72,13 +78,13 @@ fn advance(mut positions: ViewMut<Position>, velocities: View<Velocity>) {
 }
 
 pub fn iterate<const TABLES: usize>(meter: &mut Meter) -> u64 {
-    let (world, _) = populate(ENTITIES, TABLES);
+    let (world, _) = populate(count(), TABLES);
     meter.repeat(|| world.run(advance));
     state(&world)
 }
 
 pub fn iterate_base(meter: &mut Meter) -> u64 {
-    let (world, _) = populate(ENTITIES, 1);
+    let (world, _) = populate(count(), 1);
     let nudge = |mut positions: ViewMut<Position>| {
         (&mut positions).iter().for_each(|p| task::advance(&mut p.0, &task::NUDGE));
     };
@@ -87,7 +93,7 @@ pub fn iterate_base(meter: &mut Meter) -> u64 {
 }
 
 pub fn get_in_query(meter: &mut Meter) -> u64 {
-    let (world, entities) = populate(ENTITIES, 1);
+    let (world, entities) = populate(count(), 1);
     let (order, mut sum) = (task::shuffled(&entities), 0);
     meter.repeat(|| {
         let positions = world.borrow::<View<Position>>().unwrap();
@@ -97,14 +103,14 @@ pub fn get_in_query(meter: &mut Meter) -> u64 {
 }
 
 pub fn get_in_world(meter: &mut Meter) -> u64 {
-    let (world, entities) = populate(ENTITIES, 1);
+    let (world, entities) = populate(count(), 1);
     let (order, mut sum) = (task::shuffled(&entities), 0);
     meter.repeat(|| sum += order.iter().map(|&e| task::probe(&world.get::<&Position>(e).unwrap().0)).sum::<u64>());
     sum
 }
 
 pub fn add_remove(meter: &mut Meter) -> u64 {
-    let (world, entities) = populate(ENTITIES, 1);
+    let (world, entities) = populate(count(), 1);
     let healths = |p: View<Position>, h: View<Health>| checksum((&p, &h).iter().map(|(p, h)| (p.0, h.0)));
     let add = |mut healths: ViewMut<Health>| {
         entities.iter().zip(0..).for_each(|(&entity, n)| healths.add_component_unchecked(entity, Health(n)));
@@ -120,7 +126,7 @@ pub fn add_remove(meter: &mut Meter) -> u64 {
 
 /// A checkpoint is a clone of the world. Restoring clones it again, since a rollback may return to it twice.
 pub fn checkpoint_restore(meter: &mut Meter) -> u64 {
-    let (mut world, entities) = populate(ENTITIES, 1);
+    let (mut world, entities) = populate(count(), 1);
     let cloneable = |mut world: World| {
         world.register_clone::<(SparseSet<Position>, SparseSet<Velocity>)>();
         world
@@ -138,7 +144,7 @@ pub fn checkpoint_restore(meter: &mut Meter) -> u64 {
 }
 
 pub fn memory(weigh: &mut dyn FnMut()) -> u64 {
-    let world = World::new();
+    let world = new_world();
     world.run(spawn_each);
     weigh();
     state(&world)

@@ -3,7 +3,7 @@
 use bevy_ecs::prelude::*;
 use bevy_trait_query::{One, RegisterExt};
 use harness::Meter;
-use harness::task::{self, ENTITIES, Size};
+use harness::task::{self, Size, count};
 
 #[bevy_trait_query::queryable]
 trait Shape {
@@ -32,7 +32,7 @@ fn populate() -> (World, Vec<Entity>) {
         (2, size) => world.spawn(Kind::<2>(size)).id(),
         (_, size) => world.spawn(Kind::<3>(size)).id(),
     };
-    let entities = (0..ENTITIES).map(spawn).collect();
+    let entities = (0..count()).map(spawn).collect();
     (world, entities)
 }
 

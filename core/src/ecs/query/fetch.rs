@@ -2,6 +2,7 @@
 #![allow(unsafe_code)]
 
 use std::marker::PhantomData;
+use std::num::NonZeroU32;
 use std::ptr::NonNull;
 
 use super::access::{Access, Target};
@@ -112,10 +113,10 @@ unsafe impl Fetch for Entity {
 
     #[inline(always)]
     unsafe fn item<'a, const PLAIN: bool>(cursor: &Self::Cursor<'_>, offset: usize) -> Self::Item<'a> {
-        // SAFETY: the row exists, and every row's entity is alive.
+        // SAFETY: the row exists, and every row's entity has a record, whose generation is never 0.
         unsafe {
             let index = *cursor.indices.get_unchecked(offset);
-            Entity::new(index, cursor.records.get_unchecked(index as usize).generation.unwrap_unchecked())
+            Entity::new(index, NonZeroU32::new_unchecked(cursor.records.get_unchecked(index as usize).generation()))
         }
     }
 }

@@ -109,6 +109,11 @@ impl Column {
         !self.stamps.is_empty()
     }
 
+    /// Whether a value is only bytes, with no drop and no stamp.
+    pub fn is_plain(&self) -> bool {
+        self.drop.is_none() && !self.is_watched()
+    }
+
     /// Starts to keep stamps, if it does not yet, and counts every row as added at `now`.
     pub fn watch(&mut self, capacity: usize, now: u64) {
         if !self.is_watched() {
@@ -163,7 +168,7 @@ impl Column {
 ///
 /// As for that function.
 #[inline(always)]
-unsafe fn copy_value(from: *const u8, to: *mut u8, size: usize) {
+pub(super) unsafe fn copy_value(from: *const u8, to: *mut u8, size: usize) {
     /// Two blocks of `N` bytes, one from each end, cover any size from `N` to `2 * N`.
     #[inline(always)]
     unsafe fn from_both_ends<const N: usize>(from: *const u8, to: *mut u8, size: usize) {

@@ -19,18 +19,50 @@ impl At {
     pub(crate) const NOWHERE: Self = Self { index: NONE, table: NONE, row: 0 };
 }
 
-/// One index. Whether an id is alive is a single comparison with `generation`.
-#[derive(Clone, Copy)]
-pub(crate) struct Record {
-    /// `None` while the index is vacant.
-    pub generation: Option<NonZeroU32>,
-    /// While the index is free, the generation that it gets next.
-    table: u32,
-    /// While the index is free, the next free one.
-    row: u32,
-}
+const ROW_BITS: u32 = 24;
+const TABLE_BITS: u32 = 20;
 
-const VACANT: Record = Record { generation: None, table: NONE, row: NONE };
+/// How many entities a world holds. As a row, it ends the list of free indices.
+const MAX_ENTITIES: u32 = (1 << ROW_BITS) - 1;
+/// How many tables a world holds. As a table, it marks a vacant index.
+pub(super) const MAX_TABLES: u32 = (1 << TABLE_BITS) - 1;
+const LAST_GENERATION: u32 = (1 << (u64::BITS - TABLE_BITS - ROW_BITS)) - 1;
+
+/// One index: from the top, its generation, table and row. Eight bytes, since every lookup by id reads one at random.
+///
+/// While the index is free, it has the generation that it gets next, and the next free index as its row.
+#[derive(Clone, Copy)]
+pub(crate) struct Record(u64);
+
+impl Record {
+    const UNUSED: Self = Self::new(1, MAX_TABLES, MAX_ENTITIES);
+
+    #[inline(always)]
+    const fn new(generation: u32, table: u32, row: u32) -> Self {
+        Self(((generation as u64) << TABLE_BITS | table as u64) << ROW_BITS | row as u64)
+    }
+
+    /// Never 0.
+    #[inline(always)]
+    pub fn generation(self) -> u32 {
+        (self.0 >> (TABLE_BITS + ROW_BITS)) as u32
+    }
+
+    #[inline(always)]
+    fn table(self) -> u32 {
+        (self.0 >> ROW_BITS) as u32 & MAX_TABLES
+    }
+
+    #[inline(always)]
+    fn row(self) -> u32 {
+        self.0 as u32 & MAX_ENTITIES
+    }
+
+    #[inline(always)]
+    fn entity(self, index: u32) -> Entity {
+        Entity::new(index, NonZeroU32::new(self.generation()).unwrap_or(NonZeroU32::MIN))
+    }
+}
 
 pub(crate) struct Entities {
     records: Vec<Record>,
@@ -42,72 +74,74 @@ pub(crate) struct Entities {
 
 impl Default for Entities {
     fn default() -> Self {
-        Self { records: Vec::new(), first_free: Cell::new(NONE), first_unused: Cell::new(0), alive: 0 }
+        Self { records: Vec::new(), first_free: Cell::new(MAX_ENTITIES), first_unused: Cell::new(0), alive: 0 }
     }
 }
 
 impl Entities {
     /// An id that nobody else will get. It comes alive in [`Self::settle`].
-    #[inline]
+    #[inline(always)]
     pub fn reserve(&self) -> Entity {
         let free = self.first_free.get();
         if let Some(record) = self.records.get(free as usize) {
-            self.first_free.set(record.row);
-            return Entity::new(free, NonZeroU32::new(record.table).unwrap_or(NonZeroU32::MIN));
+            self.first_free.set(record.row());
+            return record.entity(free);
         }
         Entity::new(self.reserve_unused(1), NonZeroU32::MIN)
     }
 
-    #[inline]
-    fn reserve_unused(&self, count: u32) -> u32 {
+    #[inline(always)]
+    fn reserve_unused(&self, count: usize) -> u32 {
         let first = self.first_unused.get();
-        self.first_unused.set(first.checked_add(count).expect("a world holds at most 4294967295 entities"));
+        assert!(count <= (MAX_ENTITIES - first) as usize, "a world holds at most 16777215 entities");
+        self.first_unused.set(first + count as u32);
         first
     }
 
     /// Brings a reserved id to life.
-    #[inline]
+    #[inline(always)]
     pub fn settle(&mut self, entity: Entity, table: u32, row: u32) {
-        let record = Record { generation: Some(entity.generation()), table, row };
-        let index = entity.index() as usize;
+        let (record, index) = (Record::new(entity.generation().get(), table, row), entity.index() as usize);
         if index == self.records.len() {
             self.records.push(record);
+        } else if let Some(vacant) = self.records.get_mut(index) {
+            *vacant = record;
         } else {
-            if index > self.records.len() {
-                self.records.resize(index + 1, VACANT);
-            }
-            self.records[index] = record;
+            self.skip_to(index, record);
         }
         self.alive += 1;
     }
 
+    /// The indices in between are reserved, and settle later.
+    #[cold]
+    fn skip_to(&mut self, index: usize, record: Record) {
+        self.records.resize(index, Record::UNUSED);
+        self.records.push(record);
+    }
+
     /// Gives an id to each of `count` new rows at the end of a table, whose list of indices is `indices`.
-    pub fn settle_many(&mut self, table: u32, indices: &mut Vec<u32>, mut count: u32) {
-        while count > 0 && self.first_free.get() != NONE {
+    pub fn settle_many(&mut self, table: u32, indices: &mut Vec<u32>, mut count: usize) {
+        while count > 0 && self.first_free.get() != MAX_ENTITIES {
             let entity = self.reserve();
             self.settle(entity, table, indices.len() as u32);
             indices.push(entity.index());
             count -= 1;
         }
-        let (first, first_row) = (self.reserve_unused(count), indices.len() as u32);
-        self.records.resize(first as usize, VACANT);
-        self.records.extend((first_row..first_row + count).map(|row| Record {
-            generation: Some(NonZeroU32::MIN),
-            table,
-            row,
-        }));
-        indices.extend(first..first + count);
-        self.alive += count as usize;
+        let (first, Record(first_record)) = (self.reserve_unused(count), Record::new(1, table, indices.len() as u32));
+        self.records.resize(first as usize, Record::UNUSED);
+        self.records.extend((0..count).map(|row| Record(first_record + row as u64)));
+        indices.extend(first..first + count as u32);
+        self.alive += count;
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn free(&mut self, index: u32) {
         let record = &mut self.records[index as usize];
         // An index that has used up its generations retires, or an old id would come back to life.
-        if let Some(next) = record.generation.take().and_then(|generation| generation.checked_add(1)) {
-            record.table = next.get();
-            record.row = self.first_free.replace(index);
-        }
+        *record = match record.generation() {
+            LAST_GENERATION => Record::UNUSED,
+            generation => Record::new(generation + 1, MAX_TABLES, self.first_free.replace(index)),
+        };
         self.alive -= 1;
     }
 
@@ -115,39 +149,41 @@ impl Entities {
     pub fn withhold(&mut self, index: u32) -> bool {
         let is_free = self.first_free.get() == index;
         if is_free {
-            self.first_free.set(self.records[index as usize].row);
+            self.first_free.set(self.records[index as usize].row());
         }
         is_free
     }
 
     /// Frees an index that was withheld and is still vacant.
     pub fn give_back(&mut self, index: u32) {
-        self.records[index as usize].row = self.first_free.replace(index);
+        self.relocate(index, MAX_TABLES, self.first_free.replace(index));
     }
 
     #[inline(always)]
     pub fn locate(&self, entity: Entity) -> Option<At> {
-        let record = self.records.get(entity.index() as usize)?;
-        let at = At { index: entity.index(), table: record.table, row: record.row };
-        (record.generation == Some(entity.generation())).then_some(at)
+        let record = *self.records.get(entity.index() as usize)?;
+        // Any other generation leaves bits above the table's, so one comparison tells that the id is alive.
+        let table = record.0 >> ROW_BITS ^ u64::from(entity.generation().get()) << TABLE_BITS;
+        (table < MAX_TABLES.into()).then_some(At { index: entity.index(), table: table as u32, row: record.row() })
     }
 
     /// The place of a living entity's index.
     #[inline(always)]
     pub fn at(&self, index: u32) -> At {
-        let record = &self.records[index as usize];
-        At { index, table: record.table, row: record.row }
+        let record = self.records[index as usize];
+        At { index, table: record.table(), row: record.row() }
     }
 
+    /// The id of a living entity's index.
     #[inline(always)]
     pub fn entity(&self, index: u32) -> Entity {
-        Entity::new(index, self.records[index as usize].generation.expect("the index of a living entity"))
+        self.records[index as usize].entity(index)
     }
 
     #[inline(always)]
     pub fn relocate(&mut self, index: u32, table: u32, row: u32) {
         let record = &mut self.records[index as usize];
-        (record.table, record.row) = (table, row);
+        *record = Record::new(record.generation(), table, row);
     }
 
     #[inline(always)]
@@ -161,7 +197,8 @@ impl Entities {
 
     /// The living, by index.
     pub fn iter(&self) -> impl Iterator<Item = Entity> {
-        (0..).zip(&self.records).filter_map(|(index, record)| Some(Entity::new(index, record.generation?)))
+        let living = (0..).zip(&self.records).filter(|(_, record)| record.table() != MAX_TABLES);
+        living.map(|(index, record)| record.entity(index))
     }
 
     pub fn copy_from(&mut self, other: &Self) {
@@ -179,10 +216,39 @@ mod tests {
     #[test]
     fn an_index_retires_with_its_last_generation() {
         let mut entities = Entities::default();
-        let last = Entity::new(entities.reserve().index(), NonZeroU32::MAX);
+        let last = Entity::new(entities.reserve().index(), NonZeroU32::new(LAST_GENERATION).unwrap());
         entities.settle(last, 0, 0);
         entities.free(last.index());
         assert!(entities.locate(last).is_none());
         assert_eq!(entities.reserve().index(), 1);
+    }
+
+    #[test]
+    fn the_largest_fields_stay_apart() {
+        let mut entities = Entities::default();
+        let entity = Entity::new(entities.reserve().index(), NonZeroU32::new(LAST_GENERATION).unwrap());
+        entities.settle(entity, MAX_TABLES - 1, MAX_ENTITIES - 1);
+        let at = entities.locate(entity).unwrap();
+        assert_eq!((entities.entity(0), at.table, at.row), (entity, MAX_TABLES - 1, MAX_ENTITIES - 1));
+    }
+
+    #[test]
+    fn a_made_up_generation_is_never_alive() {
+        let mut entities = Entities::default();
+        let entity = entities.reserve();
+        entities.settle(entity, 0, 0);
+        for bit in 33..64 {
+            assert!(entities.locate(Entity::from_bits(entity.to_bits() | 1 << bit).unwrap()).is_none());
+        }
+        entities.free(entity.index());
+        assert!(entities.locate(entities.reserve()).is_none());
+    }
+
+    #[test]
+    #[should_panic = "a world holds at most 16777215 entities"]
+    fn ids_run_out_with_a_message() {
+        let entities = Entities::default();
+        entities.reserve_unused(16_777_215);
+        entities.reserve();
     }
 }

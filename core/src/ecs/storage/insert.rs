@@ -1,98 +1,15 @@
-//! Adds entities and components.
+//! Adds components.
 #![allow(unsafe_code)]
 
 use super::edges::{BundleId, Transfer, clash};
 use super::entities::{At, Entities};
 use super::table::Table;
-use super::{EMPTY_TABLE, NONE, Storage};
+use super::{NONE, Storage};
 use crate::Result;
-use crate::ecs::Entity;
 use crate::ecs::bundle::sealed::Sealed as Bundle;
 use crate::registry::{Component, PoolType, Pooled};
 
 impl Storage {
-    /// Gives a reserved id a row with no components.
-    pub fn spawn_empty(&mut self, entity: Entity) {
-        self.reserve_rows(EMPTY_TABLE as usize, 1);
-        let table = &mut self.tables[EMPTY_TABLE as usize];
-        self.entities.settle(entity, EMPTY_TABLE, table.len() as u32);
-        table.indices.push(entity.index());
-    }
-
-    /// The table that new entities of this bundle go straight into, if nothing else needs doing for them.
-    #[inline(always)]
-    pub fn plain_table(&mut self, bundle: BundleId) -> Option<u32> {
-        self.plan_insertion(bundle, EMPTY_TABLE).ok()?;
-        let insertion = self.edges.insertion(bundle, EMPTY_TABLE)?;
-        insertion.plain.then_some(insertion.transfer.target)
-    }
-
-    /// # Safety
-    ///
-    /// `id` is that of `B`, and `table` is what [`Self::plain_table`] just gave for it.
-    #[inline(always)]
-    unsafe fn columns<B: Bundle>(&self, id: BundleId, table: u32) -> B::Pointers {
-        // SAFETY: the insertion was just planned, and has a column of its target for each type of `B`.
-        unsafe {
-            let mut places = self.edges.insertion(id, EMPTY_TABLE).unwrap_unchecked().places.iter();
-            let columns = &self.tables.get_unchecked(table as usize).columns;
-            B::pointers(&mut || columns.get_unchecked(*places.next().unwrap_unchecked() as usize).data())
-        }
-    }
-
-    /// # Safety
-    ///
-    /// As for [`Self::columns`]; `entity` is reserved and not yet alive.
-    #[inline(always)]
-    pub unsafe fn spawn_plain<B: Bundle>(&mut self, id: BundleId, table: u32, entity: Entity, bundle: B) {
-        self.reserve_rows(table as usize, 1);
-        let row = self.tables[table as usize].len();
-        // SAFETY: the caller's promise, and there is room for the row.
-        unsafe { bundle.write(self.columns::<B>(id, table), row) };
-        self.entities.settle(entity, table, row as u32);
-        self.tables[table as usize].indices.push(entity.index());
-    }
-
-    /// # Safety
-    ///
-    /// As for [`Self::columns`].
-    #[inline]
-    pub unsafe fn spawn_many<B: Bundle>(&mut self, id: BundleId, table: u32, mut bundles: impl Iterator<Item = B>) {
-        /// Turns the written rows into entities, also when the iterator panics.
-        struct Written<'a> {
-            entities: &'a mut Entities,
-            indices: &'a mut Vec<u32>,
-            table: u32,
-            count: usize,
-        }
-
-        impl Drop for Written<'_> {
-            fn drop(&mut self) {
-                let count = self.count.try_into().expect("a world holds at most 4294967295 entities");
-                self.entities.settle_many(self.table, self.indices, count);
-            }
-        }
-
-        while let Some(first) = bundles.next() {
-            self.reserve_rows(table as usize, bundles.size_hint().0.saturating_add(1));
-            // SAFETY: the caller's promise.
-            let columns = unsafe { self.columns::<B>(id, table) };
-            let target = &mut self.tables[table as usize];
-            let (start, room) = (target.len(), target.capacity() - target.len());
-            let mut written = Written { entities: &mut self.entities, indices: &mut target.indices, table, count: 0 };
-            let mut write = |bundle: B| {
-                // SAFETY: at most `room` bundles come here, whatever the iterator's hint said.
-                unsafe { bundle.write(columns, start + written.count) };
-                written.count += 1;
-            };
-            write(first);
-            for _ in 1..room {
-                let Some(bundle) = bundles.next() else { return };
-                write(bundle);
-            }
-        }
-    }
-
     /// Whether the bundle can be added; `true` if [`Self::insert_plain`] will do.
     #[inline(always)]
     pub fn check_insertion(&mut self, bundle: BundleId, at: At) -> Result<bool> {
@@ -224,7 +141,7 @@ pub(super) unsafe fn transfer(tables: &mut [Table], entities: &mut Entities, at:
                 target.move_row(new_row, column, old_row);
             }
         });
-        to.indices.push(at.index);
+        to.push(at.index);
         if moved != NONE {
             entities.relocate(moved, at.table, at.row);
         }

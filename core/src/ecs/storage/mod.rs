@@ -15,6 +15,7 @@ mod insert;
 mod loose;
 mod remove;
 mod sparse;
+mod spawn;
 mod table;
 mod views;
 
@@ -29,8 +30,9 @@ pub(crate) use views::{Cursor, Finder, Instance, Instances, View};
 
 use self::column::Stamp;
 use self::edges::Edges;
-use self::entities::Entities;
+use self::entities::{Entities, MAX_TABLES};
 use self::sparse::SparseSet;
+use self::spawn::Shortcuts;
 use self::table::Table;
 use self::views::PoolViews;
 use super::Entity;
@@ -53,6 +55,7 @@ pub(crate) struct Storage {
     /// From the indices of a table's types to its number.
     table_numbers: HashMap<Box<[usize]>, u32>,
     edges: Edges,
+    shortcuts: Shortcuts,
     /// Counts the changes to which tables, sets and types there are.
     version: u64,
     /// The time that a change made now is stamped with.
@@ -70,6 +73,7 @@ impl Default for Storage {
             pools: Vec::new(),
             table_numbers: HashMap::new(),
             edges: Edges::default(),
+            shortcuts: Shortcuts::default(),
             version: 0,
             clock: Cell::new(1),
             panic: None,
@@ -186,6 +190,7 @@ impl Storage {
             return known;
         }
         let number = self.tables.len();
+        assert!(number < MAX_TABLES as usize, "a world holds at most {MAX_TABLES} combinations of component types");
         self.table_numbers.insert(key, number as u32);
         self.tables.push(Table::new(types));
         self.refresh_table(number);
@@ -203,6 +208,7 @@ impl Storage {
             self.refresh_set(number);
             // A new rival for a pool's one place.
             self.edges.forget();
+            self.shortcuts.forget();
             self.bump_version();
             number
         })
@@ -264,6 +270,8 @@ impl Storage {
                 }
             }
         }
+        self.tables[number].list_plain_columns();
+        self.shortcuts.forget();
     }
 
     /// Brings a sparse set's flags, and its pools' views of it, up to date.

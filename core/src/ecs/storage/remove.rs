@@ -16,8 +16,30 @@ impl Storage {
             || self.sets.iter().any(|set| set.table.hooked && set.row(at.index).is_some())
     }
 
-    /// Returns whether the entity was alive.
+    /// Despawns the entity in the common case, where it is only bytes in a table. Returns whether it did.
     #[inline(always)]
+    pub fn despawn_plain(&mut self, entity: Entity) -> bool {
+        let Some(at) = self.entities.locate(entity) else { return false };
+        let table = &mut self.tables[at.table as usize];
+        if !table.is_plain() || self.sets.iter().any(|set| set.row(at.index).is_some()) {
+            return false;
+        }
+        // SAFETY: the entity's row exists.
+        let moved = unsafe { table.swap_remove_plain(at.row as usize) };
+        self.close_gap(at, moved);
+        true
+    }
+
+    /// `moved` is the index of the entity that has taken the place of a despawned one, or `NONE`.
+    #[inline(always)]
+    fn close_gap(&mut self, at: At, moved: u32) {
+        self.entities.free(at.index);
+        if moved != NONE {
+            self.entities.relocate(moved, at.table, at.row);
+        }
+    }
+
+    /// Returns whether the entity was alive.
     pub fn despawn(&mut self, entity: Entity) -> bool {
         let Some(at) = self.entities.locate(entity) else { return false };
         let (row, panic) = (at.row as usize, &mut self.panic);
@@ -28,10 +50,7 @@ impl Storage {
             }
             self.tables[at.table as usize].swap_remove(row, |_, column| column.drop_rows(row, 1, panic))
         };
-        if moved != NONE {
-            self.entities.relocate(moved, at.table, at.row);
-        }
-        self.entities.free(at.index);
+        self.close_gap(at, moved);
         true
     }
 

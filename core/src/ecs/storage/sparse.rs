@@ -41,10 +41,9 @@ impl SparseSet {
     /// There is room, and the caller writes the row's value before anything can unwind.
     #[inline(always)]
     pub unsafe fn push(&mut self, index: u32) -> usize {
-        let row = self.table.len();
-        self.rows[index as usize] = row as u32;
-        self.table.indices.push(index);
-        row
+        self.rows[index as usize] = self.table.len() as u32;
+        // SAFETY: the caller's promise.
+        unsafe { self.table.push(index) }
     }
 
     /// Removes the entity's row, if it has one.
@@ -71,12 +70,12 @@ impl SparseSet {
         let Some((row, values)) = self.row(index).zip(const { P::POOL.component }) else { return false };
         let (data, size, last) = (self.column().data(), values.layout.size(), self.table.len() - 1);
         // SAFETY: both rows hold a `P`. One is dropped, and the other, unless it is the same, moves into its place.
-        unsafe {
+        let moved = unsafe {
             values.drop.into_iter().for_each(|drop| drop(data.add(row * size), 1, panic));
             data.add(row * size).copy_from(data.add(last * size), size);
-        }
-        self.table.indices.swap_remove(row);
-        self.unlink(index, row, self.table.indices.get(row).copied().unwrap_or(NONE));
+            self.table.swap_remove_index(row)
+        };
+        self.unlink(index, row, moved);
         true
     }
 

@@ -2,7 +2,7 @@
 #![allow(unsafe_code)]
 
 use super::NONE;
-use super::column::Column;
+use super::column::{Column, copy_value};
 use crate::registry::{ComponentType, Panic};
 
 /// Every column holds a value for each of `indices`, and has room for `capacity`.
@@ -14,11 +14,36 @@ pub(crate) struct Table {
     capacity: usize,
     /// Whether any of its types has a hook.
     pub hooked: bool,
+    /// Whether a row is only bytes, with no hook, drop or stamp.
+    is_plain: bool,
+    /// If so, row 0 and the size of each column that has any. Tags then cost a removal nothing, not even a branch.
+    plain_columns: Vec<(*mut u8, usize)>,
 }
 
 impl Table {
     pub fn new(types: impl IntoIterator<Item = &'static ComponentType>) -> Self {
-        Self { columns: types.into_iter().map(Column::new).collect(), indices: Vec::new(), capacity: 0, hooked: false }
+        let (indices, capacity, hooked, is_plain, plain_columns) = Default::default();
+        Self {
+            columns: types.into_iter().map(Column::new).collect(),
+            indices,
+            capacity,
+            hooked,
+            is_plain,
+            plain_columns,
+        }
+    }
+
+    #[inline(always)]
+    pub fn is_plain(&self) -> bool {
+        self.is_plain
+    }
+
+    /// Works out [`Self::is_plain`], after the table has grown or got a hook or stamps.
+    pub fn list_plain_columns(&mut self) {
+        let with_bytes = self.columns.iter().filter(|column| column.size() > 0);
+        self.plain_columns.clear();
+        self.plain_columns.extend(with_bytes.map(|column| (column.data(), column.size())));
+        self.is_plain = !self.hooked && self.columns.iter().all(Column::is_plain);
     }
 
     #[inline(always)]
@@ -49,12 +74,67 @@ impl Table {
         // Whatever can panic comes before the first column moves.
         self.columns.iter().for_each(|column| _ = column.layout(capacity));
         self.indices.reserve_exact(capacity - self.len());
+        self.is_plain = false;
         for column in &mut self.columns {
             // SAFETY: every column has the table's capacity.
             unsafe { column.resize(self.capacity, capacity) };
         }
         self.capacity = capacity;
         true
+    }
+
+    /// Adds a row for the entity with this index, and returns it.
+    ///
+    /// # Safety
+    ///
+    /// There is room, and the caller fills the row before anything can unwind.
+    #[inline(always)]
+    pub unsafe fn push(&mut self, index: u32) -> usize {
+        let row = self.len();
+        debug_assert!(row < self.capacity);
+        // SAFETY: `indices` has room for the table's capacity.
+        unsafe {
+            self.indices.as_mut_ptr().add(row).write(index);
+            self.indices.set_len(row + 1);
+        }
+        row
+    }
+
+    /// Forgets the last row's entity, and returns its index after putting it in `row`; `NONE` if that was the last.
+    ///
+    /// # Safety
+    ///
+    /// `row` exists, and the caller does the same with the values.
+    #[inline(always)]
+    pub unsafe fn swap_remove_index(&mut self, row: usize) -> u32 {
+        debug_assert!(row < self.len());
+        let last = self.len() - 1;
+        // SAFETY: both rows exist.
+        unsafe {
+            let moved = *self.indices.get_unchecked(last);
+            *self.indices.get_unchecked_mut(row) = moved;
+            self.indices.set_len(last);
+            if row == last { NONE } else { moved }
+        }
+    }
+
+    /// [`Self::swap_remove`], where there is nothing to dispose of.
+    ///
+    /// # Safety
+    ///
+    /// `row` exists, and the table [is plain](Self::is_plain).
+    #[inline(always)]
+    pub unsafe fn swap_remove_plain(&mut self, row: usize) -> u32 {
+        let last = self.len() - 1;
+        // SAFETY: two different rows of one column, for each.
+        unsafe {
+            if row != last {
+                for &(data, size) in &self.plain_columns {
+                    copy_value(data.add(last * size), data.add(row * size), size);
+                }
+            }
+            self.swap_remove_index(row)
+        }
     }
 
     /// Empties `row`, handing each value to `dispose`, and fills it with the last row, whose entity index is
@@ -73,8 +153,8 @@ impl Table {
                 unsafe { column.move_row(row, column, last) };
             }
         }
-        self.indices.swap_remove(row);
-        self.indices.get(row).copied().unwrap_or(NONE)
+        // SAFETY: the caller's promise.
+        unsafe { self.swap_remove_index(row) }
     }
 
     pub fn clear(&mut self, panic: &mut Panic) {
