@@ -23,7 +23,7 @@ pub const RACE: Race = Race {
 
 fn weigh(meter: &mut Meter, contestant: &str) -> u64 {
     let program = std::env::current_exe().unwrap().with_file_name("weigh");
-    let arguments = [contestant, &task::count().to_string(), &task::has_many_types().to_string()];
+    let arguments = [contestant, &task::count().to_string(), &task::types().to_string()];
     let output = Command::new(program).args(arguments).output().expect("`cargo xtask bench` builds `weigh` too");
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     let printed = String::from_utf8(output.stdout).unwrap();

@@ -7,10 +7,10 @@ use crate::{Race, Scale};
 
 /// The one with many types is last, since our registry keeps a type for the rest of the process.
 const SCALES: [Scale; 4] = [
-    Scale { entities: 10_000, has_many_types: false },
-    Scale { entities: 100_000, has_many_types: false },
-    Scale { entities: 1_000_000, has_many_types: false },
-    Scale { entities: 100_000, has_many_types: true },
+    Scale { entities: 10_000, types: 10 },
+    Scale { entities: 100_000, types: 10 },
+    Scale { entities: 1_000_000, types: 10 },
+    Scale { entities: 100_000, types: 1000 },
 ];
 
 /// One workload at each of [`SCALES`].
@@ -26,7 +26,7 @@ pub(crate) fn measure(races: &[&Race], rounds: usize) -> Result<Vec<Growth>, Str
     let empty = |race: &&&Race| Growth { workload: race.workload.name, ours: [0.0; 4], best_peer: [0.0; 4] };
     let mut rows: Vec<_> = races.iter().map(empty).collect();
     for (column, scale) in SCALES.into_iter().enumerate() {
-        eprintln!("{} entities, {} types", scale.entities, if scale.has_many_types { 1000 } else { 10 });
+        eprintln!("{} entities, {} types", scale.entities, scale.types);
         for (race, growth) in races.iter().zip(&mut rows) {
             let figures = race.run(scale, rounds, None)?;
             eprintln!("{}", report::details(&race.workload, &figures));

@@ -39,7 +39,7 @@ fn run(races: &[Race], options: &Options) -> Result<(), String> {
     let mut rows = Vec::new();
     for race in selected {
         let entities = race.workload.size.usual().map_or(0, |usual| options.entities.unwrap_or(usual));
-        let scale = Scale { entities, has_many_types: false };
+        let scale = Scale { entities, types: 0 };
         let figures = race.run(scale, options.rounds.unwrap_or(9), options.only.as_deref())?;
         eprintln!("{}", report::details(&race.workload, &figures));
         rows.extend(report::Row::new(&race.workload, &figures));

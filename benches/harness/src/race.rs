@@ -153,7 +153,7 @@ impl Race {
 mod tests {
     use super::*;
 
-    const USUAL: Scale = Scale { entities: 10, has_many_types: false };
+    const USUAL: Scale = Scale { entities: 10, types: 0 };
 
     fn race(peers: &'static [Contestant]) -> Race {
         let ours = |meter: &mut Meter| {

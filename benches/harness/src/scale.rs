@@ -1,25 +1,25 @@
 //! How large the round in progress is. Contestants are plain functions, so they read it from here.
 
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::sync::atomic::AtomicUsize;
 
 static ENTITIES: AtomicUsize = AtomicUsize::new(0);
-static MANY_TYPES: AtomicBool = AtomicBool::new(false);
+static TYPES: AtomicUsize = AtomicUsize::new(0);
 
 /// The size of a world.
 #[derive(Clone, Copy)]
 pub struct Scale {
     /// How many entities it has.
     pub entities: usize,
-    /// Whether 1,000 further component types are registered in it, instead of 10.
-    pub has_many_types: bool,
+    /// How many further component types are registered in it: 0, 10 or 1,000.
+    pub types: usize,
 }
 
 impl Scale {
     /// Makes it that of the rounds from now on.
     pub fn set(self) {
         ENTITIES.store(self.entities, Relaxed);
-        MANY_TYPES.store(self.has_many_types, Relaxed);
+        TYPES.store(self.types, Relaxed);
     }
 }
 
@@ -29,7 +29,7 @@ pub fn count() -> usize {
     ENTITIES.load(Relaxed)
 }
 
-/// Whether this round registers 1,000 further component types, instead of 10.
-pub fn has_many_types() -> bool {
-    MANY_TYPES.load(Relaxed)
+/// How many further component types this round registers.
+pub fn types() -> usize {
+    TYPES.load(Relaxed)
 }

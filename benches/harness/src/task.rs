@@ -1,6 +1,6 @@
 //! The data and the arithmetic of the workloads, shared so that contestants differ only in their library.
 
-pub use crate::scale::{count, has_many_types};
+pub use crate::scale::{count, types};
 
 /// How many entities a workload usually acts on.
 pub const ENTITIES: usize = 100_000;
@@ -94,14 +94,14 @@ macro_rules! declare_tags {
     };
 }
 
-/// Calls `$register::<N>($world)` for 10 numbers or, if the round [has many types](has_many_types), for 1,000.
+/// Calls `$register::<N>($world)` for each of the round's further [`types`].
 #[macro_export]
 macro_rules! for_each_type {
     ($register:ident, $world:expr) => {{
         let world = $world;
-        if $crate::task::has_many_types() {
+        if $crate::task::types() == 1000 {
             $crate::for_each_type!(@ $register, world, 0, [more more]);
-        } else {
+        } else if $crate::task::types() == 10 {
             $crate::for_each_type!(@ $register, world, 0, []);
         }
     }};

@@ -37,7 +37,8 @@ pub const DESPAWN_RANDOM: Workload = per_entity("despawn_random", 1.5, everyone!
 pub const ITERATE: Workload = per_entity("iterate", 0.95, everyone!(iterate::<1>));
 pub const ITERATE_FRAGMENTED: Workload = per_entity("iterate_fragmented", 0.95, everyone!(iterate::<FEW_TABLES>));
 pub const ITERATE_MANY_TABLES: Workload = per_entity("iterate_many_tables", 1.25, everyone!(iterate::<MANY_TABLES>));
-pub const GET_IN_QUERY: Workload = per_entity("get_in_query", 1.2, everyone!(get_in_query));
+pub const GET_IN_QUERY: Workload = per_entity("get_in_query", 1.2, everyone!(get_in_query::<1>));
+pub const GET_FRAGMENTED: Workload = per_entity("get_fragmented", 1.0, everyone!(get_in_query::<FEW_TABLES>));
 pub const GET_IN_WORLD: Workload = per_entity("get_in_world", 1.2, everyone!(get_in_world));
 
 pub const ADD_REMOVE: Workload =

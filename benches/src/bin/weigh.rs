@@ -25,10 +25,10 @@ fn ours(weigh: &mut dyn FnMut()) -> u64 {
 }
 
 fn main() {
-    let [_, wanted, entities, many] = &std::env::args().collect::<Vec<_>>()[..] else {
-        panic!("usage: weigh CONTESTANT ENTITIES HAS_MANY_TYPES")
+    let [_, wanted, entities, types] = &std::env::args().collect::<Vec<_>>()[..] else {
+        panic!("usage: weigh CONTESTANT ENTITIES TYPES")
     };
-    harness::Scale { entities: entities.parse().unwrap(), has_many_types: many.parse().unwrap() }.set();
+    harness::Scale { entities: entities.parse().unwrap(), types: types.parse().unwrap() }.set();
     let everyone = [&[(harness::OURS, ours as peers::Weigh)], peers::WEIGHED].concat();
     let (_, build) = everyone.into_iter().find(|(name, _)| name == wanted).expect("a contestant of `memory`");
     let (region, mut bytes) = (Region::new(ALLOCATOR), 0);

@@ -43,7 +43,7 @@ pub const RACES: &[Race] = &[
     race(peers::ITERATE, storage::iterate::<1>),
     race(peers::ITERATE_FRAGMENTED, storage::iterate::<FEW_TABLES>),
     race(peers::ITERATE_MANY_TABLES, storage::iterate::<MANY_TABLES>),
-    race(peers::GET_IN_QUERY, storage::get_in_query),
+    race(peers::GET_IN_QUERY, storage::get_in_query::<1>),
     race(peers::GET_IN_WORLD, storage::get_in_world),
     race(peers::ADD_REMOVE, storage::add_remove),
     race(peers::ADD_REMOVE_SPARSE, storage::add_remove_sparse),
@@ -56,6 +56,7 @@ pub const RACES: &[Race] = &[
     race(peers::CHECKPOINT_RESTORE, storage::checkpoint_restore),
     crate::memory::RACE,
     race(peers::GAME_TICK, game::game_tick),
+    race(peers::GET_FRAGMENTED, storage::get_in_query::<FEW_TABLES>),
     race(peers::MESSAGE_BYSTANDERS, messages::message_bystanders),
     race(BOTH_CORES, storage::heavy::<true>),
 ];

@@ -83,8 +83,8 @@ pub fn heavy<const IN_PARALLEL: bool>(meter: &mut Meter) -> u64 {
     state(&world)
 }
 
-pub fn get_in_query(meter: &mut Meter) -> u64 {
-    let (mut world, entities) = populate(count(), 1);
+pub fn get_in_query<const TABLES: usize>(meter: &mut Meter) -> u64 {
+    let (mut world, entities) = populate(count(), TABLES);
     let (order, mut sum) = (task::shuffled(&entities), 0);
     meter.repeat(|| {
         let query = world.query::<&Position>();

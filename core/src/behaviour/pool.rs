@@ -152,24 +152,40 @@ impl<B: Behaviour> Caller<B> for Sweep<'_, B> {
     ) -> Option<Stop> {
         // If the parameters are refused, each behaviour finds that out for itself.
         let Ok(mut lender) = self.world.lend_to::<L>(None) else { return self.absent() };
-        for word in self.slots.start / 64..self.slots.end.div_ceil(64) {
-            let mut due = lender.world().part::<Store>().kinds[self.kind].due.word_from(word, self.slots.start);
-            while due != 0 {
-                let slot = word * 64 + due.trailing_zeros() as usize;
-                due &= due - 1;
-                let (actor, behaviour) = self.all[slot].as_mut().expect(OCCUPIED);
-                let called = lender.call(*actor, |items, cx| update(behaviour, items, cx));
-                let is_settled = !(has_context && lender.has_commands());
-                match called {
-                    Ok(Ok(Status::Running)) if is_settled => {}
-                    Ok(Ok(Status::Done)) if is_settled && !inherit::has::<B>(Method::Finish) => {
-                        note_done(self.done, *actor, Handle::new(self.kind, slot));
+        let Self { all, kind, mut slots, done, .. } = self;
+        // Updates what is due, until `$call` gives `None`, and evaluates to that behaviour's slot.
+        macro_rules! sweep {
+            ($lender:ident, |$actor:ident, $work:ident| $call:expr) => {
+                'sweep: {
+                    for word in slots.start / 64..slots.end.div_ceil(64) {
+                        let mut due = $lender.world().part::<Store>().kinds[kind].due.word_from(word, slots.start);
+                        while due != 0 {
+                            let slot = word * 64 + due.trailing_zeros() as usize;
+                            due &= due - 1;
+                            let &mut ($actor, ref mut behaviour) = all[slot].as_mut().expect(OCCUPIED);
+                            let $work = |items: L::Item<'_>, cx: &mut Context<'_>| update(behaviour, items, cx);
+                            let Some(called) = $call else { break 'sweep slot };
+                            let is_settled = !(has_context && $lender.world().has_commands());
+                            match called {
+                                Ok(Ok(Status::Running)) if is_settled => {}
+                                Ok(Ok(Status::Done)) if is_settled && !inherit::has::<B>(Method::Finish) => {
+                                    note_done(done, $actor, Handle::new(kind, slot));
+                                }
+                                called => return Some(Stop { slot, actor: $actor, called: Some(called) }),
+                            }
+                        }
                     }
-                    called => return Some(Stop { slot, actor: *actor, called: Some(called) }),
+                    return None;
                 }
-            }
+            };
         }
-        None
+        // Actors with one kind of behaviour tend to be alike. From the first that is not, each is looked up whole.
+        let first = lender.world().part::<Store>().kinds[kind].due.first_in(slots.clone())?;
+        if let Some(mut lender) = lender.for_table_of(all[first].as_ref().expect(OCCUPIED).0) {
+            slots.start = sweep!(lender, |actor, work| lender.call(actor, None, work).map(Ok));
+        }
+        sweep!(lender, |actor, work| Some(lender.call(actor, work)));
+        unreachable!("the second sweep passes over no actor")
     }
 }
 

@@ -172,9 +172,15 @@ impl World {
     /// From now on, an instance that leaves `pool` first ends the behaviour that relies on it.
     pub(super) fn cancel_on_leaving(&mut self, pool: &'static PoolType) {
         let watched = &mut self.part_mut::<Store>().watched;
-        if !watched.contains(&pool) {
-            watched.push(pool);
+        if watched.contains(&pool) {
+            return;
+        }
+        watched.push(pool);
+        // Every actor has the first, so entities that only have what some behaviour needs pay nothing.
+        if pool == PoolType::of::<HasQueue>() {
             self.add_raw_hook(When::Remove, pool, Self::before_leaving);
+        } else {
+            self.add_passenger_hook(pool, Self::before_leaving);
         }
     }
 

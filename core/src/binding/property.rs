@@ -63,13 +63,13 @@ impl<P: Property> Values for EntityMap<P> {
     }
 
     fn record(&mut self, world: &World, entity: Entity) -> bool {
-        match world.has::<P>(entity).then(|| world.get::<P>(entity)) {
-            Some(Ok(value)) if self.get(entity).is_some_and(|last| same(last, value)) => false,
-            Some(Ok(value)) => {
+        match world.get_optional::<P>(entity) {
+            Some(value) if self.get(entity).is_some_and(|last| same(last, value)) => false,
+            Some(value) => {
                 self.insert(entity, value.clone());
                 true
             }
-            _ => self.remove(entity).is_some(),
+            None => self.remove(entity).is_some(),
         }
     }
 

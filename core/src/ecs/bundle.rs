@@ -65,7 +65,7 @@ impl<T: Component> sealed::Sealed for T {
 
     #[inline(always)]
     fn insert_sparse(self, target: sealed::Target<'_>) -> Result<(), Self> {
-        target.0.insert_sparse(target.1, self)
+        target.0.insert_sparse(target.1.index, self)
     }
 }
 

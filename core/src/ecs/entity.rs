@@ -3,6 +3,9 @@
 use std::fmt;
 use std::num::NonZeroU32;
 
+/// How many bits a generation has. The storage relies on no id having more.
+pub(super) const GENERATION_BITS: u32 = 20;
+
 /// The id of a thing in a [`World`](super::World). Once it is despawned, its id is an error everywhere.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Entity {
@@ -37,8 +40,10 @@ impl Entity {
 
     /// The id that gave these [bits](Self::to_bits), if any could have.
     pub const fn from_bits(bits: u64) -> Option<Self> {
-        let Some(generation) = NonZeroU32::new((bits >> 32) as u32) else { return None };
-        Some(Self::new(bits as u32, generation))
+        match NonZeroU32::new((bits >> 32) as u32) {
+            Some(generation) if generation.get() >> GENERATION_BITS == 0 => Some(Self::new(bits as u32, generation)),
+            _ => None,
+        }
     }
 }
 

@@ -126,6 +126,13 @@ impl World {
         self.push_hook(when, pool, Hook { run: Rc::new(hook), hears_rollbacks: true });
     }
 
+    /// A raw remove hook that a despawn may skip, unless the entity has a component with an ordinary hook.
+    pub(crate) fn add_passenger_hook(&mut self, pool: &PoolType, hook: fn(&mut World, Entity, &'static ComponentType)) {
+        self.storage.hook_as_passenger(pool);
+        let hook = Hook { run: Rc::new(hook), hears_rollbacks: false };
+        at_or_default(&mut self.hooks.pools, pool.index()).lists[When::Remove as usize].push(hook);
+    }
+
     fn push_hook(&mut self, when: When, pool: &PoolType, hook: Hook) {
         self.storage.hook(pool);
         at_or_default(&mut self.hooks.pools, pool.index()).lists[when as usize].push(hook);

@@ -192,7 +192,7 @@ impl World {
         self.check_insertion(entity, id, self.locate(entity)?)?;
         let mut position = 0;
         while let Some(&ty) = self.storage.bundle_types(id).get(position) {
-            if self.storage.is_hooked(ty) && self.storage.instance(self.locate(entity)?, ty).is_some() {
+            if self.storage.may_be_hooked(ty) && self.storage.instance(self.locate(entity)?, ty).is_some() {
                 self.run_remove_hooks(entity, ty);
             }
             position += 1;

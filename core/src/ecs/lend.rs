@@ -3,8 +3,10 @@
 
 use std::marker::PhantomData;
 
-use super::query::{Env, Fetch, Param, Plan, RawItem, RawSharedItem, Receiver, WriteResource, fold_run, mismatch};
-use super::storage::{At, NONE};
+use super::query::{
+    Env, Fetch, Param, Plan, RawItem, RawSharedItem, Receiver, Term, WriteResource, fold_run, mismatch,
+};
+use super::storage::{At, NONE, RowsOf};
 use super::{Context, Entity, World};
 use crate::registry::generated::Probe;
 use crate::registry::{ComponentType, Pooled};
@@ -126,8 +128,15 @@ pub struct Lender<'w, L: Param> {
     world: &'w World,
     plan: &'w Plan,
     source: <L::Raw as Fetch>::Source<'w>,
-    /// The table that [`Self::call_if`] last accepted, and a cursor that reaches all its rows.
-    accepted: Option<(u32, <L::Raw as Fetch>::Cursor<'w>)>,
+}
+
+/// A [`Lender`] for the entities of one table, whose columns it has worked out once.
+pub(crate) struct TableLender<'l, 'w, L: Param> {
+    world: &'l World,
+    terms: &'l [Term],
+    rows: RowsOf<'w>,
+    /// At row 0.
+    cursor: <L::Raw as Fetch>::Cursor<'w>,
 }
 
 impl World {
@@ -141,7 +150,7 @@ impl World {
         let plan = self.plan(self.cached_plan::<(L, ())>(L::Raw::access))?;
         let mut env = Env::new(self, self.storage.now());
         env.receiver = receiver;
-        Ok(Lender { world: self, plan, source: L::Raw::source(env), accepted: None })
+        Ok(Lender { world: self, plan, source: L::Raw::source(env) })
     }
 }
 
@@ -150,12 +159,6 @@ impl<'w, L: Param> Lender<'w, L> {
     #[inline(always)]
     pub(crate) fn world(&self) -> &World {
         self.world
-    }
-
-    /// Whether a call has queued commands. To apply them, drop the lender and flush the world.
-    #[inline(always)]
-    pub(crate) fn has_commands(&self) -> bool {
-        self.world.has_commands()
     }
 
     /// Calls `work` with the entity's borrows; an error that names what is missing, if something is.
@@ -179,13 +182,12 @@ impl<'w, L: Param> Lender<'w, L> {
         let nowhere = || (entity == Entity::PLACEHOLDER).then_some(At::NOWHERE);
         match self.world.storage.entities.locate(entity).or_else(nowhere) {
             // SAFETY: the entity's place.
-            Some(at) => unsafe { self.call_with(entity, sender, L::Raw::cursor(&self.source, at), 0, work) },
+            Some(at) => unsafe { self.call_at(entity, sender, at, work) },
             None => Err(mismatch(self.world, self.plan, entity)),
         }
     }
 
     /// Like [`Self::call_from`], but `None`, with no call, unless the entity is alive in a table that is accepted.
-    /// A table that has been accepted may not be asked about again.
     #[inline(always)]
     pub(crate) fn call_if<T>(
         &mut self,
@@ -194,42 +196,47 @@ impl<'w, L: Param> Lender<'w, L> {
         accept: impl FnOnce(usize) -> bool,
         work: impl FnOnce(L::Item<'_>, &mut Context<'_>) -> T,
     ) -> Option<Result<T>> {
-        let at = self.world.storage.entities.locate(entity)?;
-        // SAFETY: the plan is up to date, and `at` is the entity's place. With no sparse set involved, a cursor at
-        // row 0 reaches the whole table.
-        unsafe {
-            let (cursor, offset) = match self.accepted {
-                Some((table, cursor)) if table == at.table => (Some(cursor), at.row),
-                _ if !accept(at.table as usize) => return None,
-                _ if !self.plan.is_by_table() => (L::Raw::cursor(&self.source, at), 0),
-                _ => {
-                    let cursor = L::Raw::cursor(&self.source, At { row: 0, ..at });
-                    self.accepted = cursor.map(|cursor| (at.table, cursor));
-                    (cursor, at.row)
-                }
-            };
-            Some(self.call_with(entity, sender, cursor, offset, work))
-        }
+        let at = self.world.storage.entities.locate(entity).filter(|at| accept(at.table as usize))?;
+        // SAFETY: the entity's place.
+        Some(unsafe { self.call_at(entity, sender, at, work) })
     }
 
     /// # Safety
     ///
-    /// The cursor, if the entity has all that is asked for, reaches its row `offset` further on.
+    /// `at` is the entity's place.
     #[inline(always)]
-    unsafe fn call_with<T>(
+    unsafe fn call_at<T>(
         &mut self,
         entity: Entity,
         sender: Option<Entity>,
-        cursor: Option<<L::Raw as Fetch>::Cursor<'w>>,
-        offset: u32,
+        at: At,
         work: impl FnOnce(L::Item<'_>, &mut Context<'_>) -> T,
     ) -> Result<T> {
-        let Some(cursor) = cursor else { return Err(mismatch(self.world, self.plan, entity)) };
         // SAFETY: the caller's promise. The plan passed its check; the lender has the world to itself and is
         // borrowed exclusively; the context knows what is held, and neither outlives the call.
         unsafe {
+            let Some(cursor) = L::Raw::cursor(&self.source, at) else {
+                return Err(mismatch(self.world, self.plan, entity));
+            };
             let mut context = Context::new(self.world, entity, sender, &self.plan.access.terms);
-            Ok(work(L::__assemble(L::Raw::item::<false>(&cursor, offset as usize)), &mut context))
+            Ok(work(L::__assemble(L::Raw::item::<false>(&cursor, 0)), &mut context))
+        }
+    }
+
+    /// `None` unless the entity is alive, and all in its table have the same of what is asked for, which is enough.
+    #[inline(always)]
+    pub(crate) fn for_table_of(&mut self, entity: Entity) -> Option<TableLender<'_, 'w, L>> {
+        let entities = &self.world.storage.entities;
+        // SAFETY: the plan is up to date. With no sparse set involved, a cursor at row 0 reaches the whole table.
+        unsafe {
+            let at = entities.locate(entity).filter(|_| self.plan.is_by_table())?;
+            let cursor = L::Raw::cursor(&self.source, At { row: 0, ..at })?;
+            Some(TableLender {
+                world: self.world,
+                terms: &self.plan.access.terms,
+                rows: entities.rows_of(at.table),
+                cursor,
+            })
         }
     }
 
@@ -246,7 +253,7 @@ impl<'w, L: Param> Lender<'w, L> {
             (self.world, self.plan.access.terms.as_slice(), self.world.storage.tables[table].len());
         let source = (Entity::source(Env::new(world, 0)), self.source);
         // SAFETY: the plan is up to date. With no sparse set involved, a cursor at row 0 reaches the whole table.
-        // The rest is as in `call_with`, and the borrows have ended before `failed` sees the world.
+        // The rest is as in `call_at`, and the borrows have ended before `failed` sees the world.
         unsafe {
             let at = At { index: NONE, table: table as u32, row: 0 };
             let cursor =
@@ -259,5 +266,29 @@ impl<'w, L: Param> Lender<'w, L> {
             });
         }
         true
+    }
+}
+
+impl<L: Param> TableLender<'_, '_, L> {
+    /// Between calls nothing is lent, so the world can be read.
+    #[inline(always)]
+    pub(crate) fn world(&self) -> &World {
+        self.world
+    }
+
+    /// Calls `work` with the entity's borrows; `None`, with no call, unless it is alive in this table.
+    #[inline(always)]
+    pub(crate) fn call<T>(
+        &mut self,
+        entity: Entity,
+        sender: Option<Entity>,
+        work: impl FnOnce(L::Item<'_>, &mut Context<'_>) -> T,
+    ) -> Option<T> {
+        let row = self.rows.row(entity)?;
+        // SAFETY: the cursor reaches that row. The rest is as in `Lender::call_at`, whose lender this one borrows.
+        unsafe {
+            let mut context = Context::new(self.world, entity, sender, self.terms);
+            Some(work(L::__assemble(L::Raw::item::<false>(&self.cursor, row)), &mut context))
+        }
     }
 }

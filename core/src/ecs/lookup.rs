@@ -12,9 +12,7 @@ impl World {
     /// The entity's instance in the pool of `P`: a `P`, the `P` inside a derived type, or a trait object.
     #[inline]
     pub fn get<P: Unique + ?Sized>(&self, entity: Entity) -> Result<&P> {
-        let (view, row) = self.find::<P>(entity)?;
-        // SAFETY: found in the pool of `P`. Whoever lends instances mutably keeps the world to itself.
-        Ok(unsafe { &*view.cursor::<P>(row).value::<false>(0) })
+        self.get_optional(entity).ok_or_else(|| self.missing_from::<P>(entity))
     }
 
     /// Like [`get`](Self::get), and counts as a change.
@@ -28,7 +26,9 @@ impl World {
     /// Like [`get`](Self::get), for where it is usual to have none: it spares the making of an error.
     #[inline]
     pub fn get_optional<P: Unique + ?Sized>(&self, entity: Entity) -> Option<&P> {
-        self.has::<P>(entity).then(|| self.get(entity).ok())?
+        let (view, row) = self.storage.finder_of::<P>().find::<P>(self.storage.entities.locate(entity)?)?;
+        // SAFETY: found in the pool of `P`. Whoever lends instances mutably keeps the world to itself.
+        Some(unsafe { &*view.cursor::<P>(row).value::<false>(0) })
     }
 
     /// Whether the entity is alive and has an instance in the pool of `P`.

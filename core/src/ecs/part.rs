@@ -79,7 +79,9 @@ impl World {
     #[inline(always)]
     pub(crate) fn part_mut<P: Part>(&mut self) -> &mut P {
         let slot = &mut self.parts.0[P::SLOT];
-        slot.get_or_init(new_part::<P>);
+        if slot.get().is_none() {
+            *slot = new_part::<P>().into();
+        }
         slot.get_mut().and_then(Erased::downcast_mut).expect(ONE_TYPE_A_SLOT)
     }
 }

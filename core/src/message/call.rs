@@ -69,12 +69,15 @@ impl<'a> Call<'a> {
         method: impl Fn(L::Item<'_>, &M, &mut Context<'_>) -> Result<()>,
     ) {
         let Some(Letters::<M> { ready, .. }) = self.tray.and_then(|tray| tray.downcast()) else { return };
-        let ready = ready.as_slice();
-        let open = |position: usize| {
-            let super::Letter { sender, receiver, message } = &ready[position];
-            Opened { sender: *sender, receiver: *receiver, variant: message.__variant(), content: message }
+        let open = |positions: Range<usize>| {
+            ready[positions].iter().map(|super::Letter { sender, receiver, message }| Opened {
+                sender: *sender,
+                receiver: *receiver,
+                variant: message.__variant(),
+                content: message,
+            })
         };
-        self.done = self.run::<L, _>(open, |items, message, context| method(items, message, context));
+        self.done = self.run::<L, _, _>(open, |items, message, context| method(items, message, context));
     }
 
     /// For `#[on(any)]`.
@@ -84,11 +87,13 @@ impl<'a> Call<'a> {
         method: impl Fn(L::Item<'_>, &Envelope<'_>, &mut Context<'_>) -> Result<()>,
     ) {
         let Some(tray) = self.tray else { return };
-        let open = |position| {
-            let ((receiver, variant), envelope) = (tray.address(position), tray.envelope(position));
-            Opened { sender: envelope.sender(), receiver, variant, content: envelope }
+        let open = |positions: Range<usize>| {
+            positions.map(|position| {
+                let ((receiver, variant), envelope) = (tray.address(position), tray.envelope(position));
+                Opened { sender: envelope.sender(), receiver, variant, content: envelope }
+            })
         };
-        self.done = self.run::<L, _>(open, |items, envelope, context| method(items, &envelope, context));
+        self.done = self.run::<L, _, _>(open, |items, envelope, context| method(items, &envelope, context));
     }
 
     /// For `#[start]`.
@@ -103,52 +108,63 @@ impl<'a> Call<'a> {
     }
 
     #[inline(always)]
-    fn run<L: Param + 'static, T: Copy>(
+    fn run<L: Param + 'static, T: Copy, I: Iterator<Item = Opened<T>>>(
         &mut self,
-        open: impl Fn(usize) -> Opened<T>,
+        open: impl Fn(Range<usize>) -> I,
         method: impl Fn(L::Item<'_>, T, &mut Context<'_>) -> Result<()>,
     ) -> Result<usize> {
         let (handler, has_context) = (self.handler, self.handler.has_context);
+        let open_one = |position| open(position..position + 1).next().expect("a job's letter is in its tray");
         let mut lender = self.world.lend_to::<L>(self.receiver)?;
         let mut done = 0;
-        // Evaluates to whether the entity's table was accepted, and there are no commands to stop for.
-        macro_rules! call {
-            ($entity:expr, $letter:expr, $accept:expr) => {{
-                let work = |items: L::Item<'_>, context: &mut Context<'_>| method(items, $letter.content, context);
-                lender.call_if($entity, $letter.sender, $accept, work).is_some_and(|outcome| {
-                    outcome.flatten().unwrap_or_else(|error| report(lender.world(), handler, $entity, error));
-                    done += 1;
-                    !(has_context && lender.has_commands())
-                })
+        // Counts a call that was made, and leaves if there are commands to stop for.
+        macro_rules! finish {
+            ($lender:ident, $entity:expr, $outcome:expr) => {{
+                $outcome.unwrap_or_else(|error| report($lender.world(), handler, $entity, error));
+                done += 1;
+                if has_context && $lender.world().has_commands() {
+                    return Ok(done);
+                }
             }};
         }
         match self.job {
             Job::One { entity, position } => {
-                let letter = open(position);
-                let outcome =
-                    lender.call_from(entity, letter.sender, |items, context| method(items, letter.content, context));
-                outcome.flatten().unwrap_or_else(|error| report(lender.world(), handler, entity, error));
+                let letter = open_one(position);
+                let outcome = lender.call_from(entity, letter.sender, |it, cx| method(it, letter.content, cx));
+                finish!(lender, entity, outcome.flatten());
             }
             Job::Letters { ref positions, variant, sole, marks } => {
-                for letter in positions.clone().map(open) {
+                // The courier has routed the first letter. Those that follow it to the same table need no routing.
+                let first = open_one(positions.start).receiver.filter(|_| marks.is_empty());
+                if let Some(mut lender) = first.and_then(|first| lender.for_table_of(first)) {
+                    for letter in open(positions.clone()) {
+                        let Some(entity) = letter.receiver.filter(|_| letter.variant == variant) else { break };
+                        let called = lender.call(entity, letter.sender, |it, cx| method(it, letter.content, cx));
+                        let Some(outcome) = called else { break };
+                        finish!(lender, entity, outcome);
+                    }
+                }
+                for letter in open(positions.start + done..positions.end) {
                     let Some(entity) = letter.receiver.filter(|it| letter.variant == variant && !marks.has(*it)) else {
                         break;
                     };
-                    if !call!(entity, letter, |table| is_sole(sole, table, handler)) {
-                        break;
-                    }
+                    let accept = |table| is_sole(sole, table, handler);
+                    let called = lender.call_if(entity, letter.sender, accept, |it, cx| method(it, letter.content, cx));
+                    let Some(outcome) = called else { break };
+                    finish!(lender, entity, outcome.flatten());
                 }
             }
             Job::Entities { position, entities, table, marks } => {
-                let letter = open(position);
-                for &entity in entities {
-                    if marks.has(entity) || !call!(entity, letter, |own| own == table) {
-                        break;
-                    }
+                let letter = open_one(position);
+                for &entity in entities.iter().take_while(|entity| !marks.has(**entity)) {
+                    let accept = |own| own == table;
+                    let called = lender.call_if(entity, letter.sender, accept, |it, cx| method(it, letter.content, cx));
+                    let Some(outcome) = called else { break };
+                    finish!(lender, entity, outcome.flatten());
                 }
             }
             Job::Rows { position, table } => {
-                let letter = open(position);
+                let letter = open_one(position);
                 let failed = |world: &World, entity, error| report(world, handler, entity, error);
                 done = usize::from(lender.call_rows(
                     table,

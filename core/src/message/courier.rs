@@ -47,6 +47,11 @@ pub(super) struct Marks<'a>(&'a [bool]);
 
 impl Marks<'_> {
     #[inline(always)]
+    pub fn is_empty(self) -> bool {
+        self.0.is_empty()
+    }
+
+    #[inline(always)]
     pub fn has(self, entity: Entity) -> bool {
         self.0.get(entity.index() as usize) == Some(&true)
     }

@@ -68,7 +68,7 @@ impl World {
         self.post(ticks, sender.into(), to, message);
     }
 
-    #[inline]
+    #[inline(always)]
     fn post<M: Message>(&self, ticks: u32, sender: Option<Entity>, to: To, message: M) {
         let mail = self.part::<Mail>();
         match self.address(sender, to, message) {

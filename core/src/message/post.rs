@@ -21,6 +21,8 @@ pub(super) struct Letters<M> {
 /// [`Letters`] of any type.
 pub(super) trait AnyLetters: Any {
     fn kind(&self) -> &'static Kind;
+    /// How many are ready.
+    fn len(&self) -> usize;
     /// The receiver and the variant.
     fn address(&self, position: usize) -> (Option<Entity>, usize);
     fn envelope(&self, position: usize) -> Envelope<'_>;
@@ -40,6 +42,10 @@ pub(super) type Tray = Erased<dyn AnyLetters>;
 impl<M: Message> AnyLetters for Letters<M> {
     fn kind(&self) -> &'static Kind {
         Kind::of::<M>()
+    }
+
+    fn len(&self) -> usize {
+        self.ready.len()
     }
 
     fn address(&self, position: usize) -> (Option<Entity>, usize) {
@@ -68,9 +74,10 @@ impl<M: Message> AnyLetters for Letters<M> {
         if self.ready.is_empty() && self.delayed.is_empty() {
             return Ok(());
         }
-        let clone = M::REWIND.clone.ok_or_else(|| not_clone(self.kind()))?;
+        M::REWIND.clone.ok_or_else(|| not_clone(self.kind()))?;
+        // Named again in the closure, where it is a constant and so inlined.
         let copy = |letter: &Letter<M>| Letter {
-            message: clone(&letter.message),
+            message: const { M::REWIND.clone }.expect("just seen")(&letter.message),
             sender: letter.sender,
             receiver: letter.receiver,
         };
@@ -107,22 +114,55 @@ fn not_clone(kind: &Kind) -> Error {
 
 #[derive(Default)]
 pub(super) struct Post {
-    /// By kind index.
+    /// By kind index, without the one that is open.
     trays: Vec<Option<Tray>>,
     /// Letters of one kind that were sent one after another, as the kind's index and their positions in its tray.
     runs: Vec<(usize, Range<usize>)>,
+    /// The run after those. Its tray is kept here, so that the next letter of that kind is only a push.
+    open: Option<OpenRun>,
     /// For each delayed letter, its delivery and its kind's index, soonest first.
     delayed: VecDeque<(u64, usize)>,
 }
 
+struct OpenRun {
+    tray: Tray,
+    index: usize,
+    start: usize,
+}
+
 impl Post {
-    #[inline(always)]
+    fn tray(&self, index: usize) -> Option<&Tray> {
+        let open = self.open.as_ref().filter(|open| open.index == index);
+        open.map(|open| &open.tray).or_else(|| self.trays.get(index)?.as_ref())
+    }
+
+    fn tray_mut(&mut self, index: usize) -> Option<&mut Tray> {
+        let open = self.open.as_mut().filter(|open| open.index == index);
+        open.map(|open| &mut open.tray).or_else(|| self.trays.get_mut(index)?.as_mut())
+    }
+
+    fn all_trays(&self) -> impl Iterator<Item = &Tray> {
+        (0..self.trays.len()).filter_map(|index| self.tray(index))
+    }
+
+    /// Each run as its kind's index and its positions, the open one too.
+    fn all_runs(&self) -> impl Iterator<Item = (usize, Range<usize>)> {
+        self.runs.iter().cloned().chain(self.open.iter().map(|open| (open.index, open.start..open.tray.len())))
+    }
+
+    fn close_run(&mut self) {
+        if let Some(OpenRun { tray, index, start }) = self.open.take() {
+            self.runs.push((index, start..tray.len()));
+            self.trays[index] = Some(tray);
+        }
+    }
+
     fn letters_mut<M: Message>(&mut self) -> (usize, &mut Letters<M>) {
         let index = Kind::entry::<M>().0;
-        if !matches!(self.trays.get(index), Some(Some(_))) {
+        if self.tray(index).is_none() {
             self.add_tray::<M>(index);
         }
-        (index, self.trays[index].as_mut().and_then(Erased::downcast_mut).expect("a kind's tray holds that kind"))
+        (index, self.tray_mut(index).and_then(Erased::downcast_mut).expect("a kind's tray holds that kind"))
     }
 
     #[cold]
@@ -135,22 +175,24 @@ impl Post {
     pub fn push<M: Message>(&mut self, letter: Letter<M>) {
         // The letter is not handed to the slow path, or it would be put together in memory and copied.
         loop {
-            if let Some((index, positions)) = self.runs.last_mut()
-                && let Some(Some(tray)) = self.trays.get_mut(*index)
-                && let Some(letters) = tray.downcast_mut::<Letters<M>>()
-            {
-                positions.end = letters.ready.len() + 1;
-                return letters.ready.push(letter);
+            match self.open.as_mut().and_then(|open| open.tray.downcast_mut::<Letters<M>>()) {
+                Some(Letters { ready, .. }) if ready.len() < ready.capacity() => return ready.push(letter),
+                _ => self.make_room::<M>(),
             }
-            self.start_run::<M>();
         }
     }
 
+    /// Opens a run of `M` with room for a letter, or lets the open one grow.
+    #[cold]
     #[inline(never)]
-    fn start_run<M: Message>(&mut self) {
-        let (index, letters) = self.letters_mut::<M>();
-        let position = letters.ready.len();
-        self.runs.push((index, position..position));
+    fn make_room<M: Message>(&mut self) {
+        let (index, Letters { ready, .. }) = self.letters_mut::<M>();
+        ready.reserve(1);
+        let start = ready.len();
+        if self.open.as_ref().is_none_or(|open| open.index != index) {
+            self.close_run();
+            self.open = self.trays[index].take().map(|tray| OpenRun { tray, index, start });
+        }
     }
 
     /// Keeps a letter for the delivery with the number `due`, behind those that are already kept for it.
@@ -163,7 +205,7 @@ impl Post {
     /// Moves the letters that were kept for deliveries up to `number`.
     pub fn release(&mut self, number: u64, into: &mut Self) {
         while let Some((_, index)) = self.delayed.pop_front_if(|(due, _)| *due <= number) {
-            self.trays[index].iter_mut().for_each(|tray| tray.release_soonest(into));
+            self.tray_mut(index).into_iter().for_each(|tray| tray.release_soonest(into));
         }
     }
 
@@ -171,6 +213,7 @@ impl Post {
     #[cfg(feature = "net")]
     pub fn take_ready(&mut self, wanted: impl Fn(std::any::TypeId) -> bool) -> Vec<super::Departure> {
         let mut taken = Vec::new();
+        self.close_run();
         self.runs.retain(|(index, positions)| {
             let tray = self.trays[*index].as_mut().filter(|tray| wanted(tray.kind().type_id));
             tray.map(|tray| tray.take_first(positions.len(), &mut taken)).is_none()
@@ -179,20 +222,21 @@ impl Post {
     }
 
     pub fn len(&self) -> usize {
-        self.runs.iter().map(|(_, positions)| positions.len()).sum::<usize>() + self.delayed.len()
+        self.all_runs().map(|(_, positions)| positions.len()).sum::<usize>() + self.delayed.len()
     }
 
     pub fn letters<M: Message>(&self) -> &[Letter<M>] {
-        let tray = self.trays.get(Kind::entry::<M>().0).and_then(Option::as_ref);
+        let tray = self.tray(Kind::entry::<M>().0);
         tray.and_then(Erased::downcast::<Letters<M>>).map_or(&[], |letters| &letters.ready)
     }
 
     /// The ready letters, in the order sent.
     pub fn runs(&self) -> impl Iterator<Item = (&Tray, Range<usize>)> {
-        self.runs.iter().filter_map(|(index, positions)| Some((self.trays[*index].as_ref()?, positions.clone())))
+        self.all_runs().filter_map(|(index, positions)| Some((self.tray(index)?, positions)))
     }
 
     pub fn clear(&mut self) {
+        self.close_run();
         let used = self.runs.drain(..).map(|(index, _)| index).chain(self.delayed.drain(..).map(|(_, index)| index));
         used.for_each(|index| self.trays[index].iter_mut().for_each(|tray| tray.clear()));
     }
@@ -200,7 +244,7 @@ impl Post {
     /// Posts a copy of each of `source`'s letters.
     #[cfg(feature = "net")]
     pub fn append(&mut self, source: &Self) -> Result<()> {
-        let delayed = source.trays.iter().flatten().filter(|_| !source.delayed.is_empty()).map(|tray| (tray, None));
+        let delayed = source.all_trays().filter(|_| !source.delayed.is_empty()).map(|tray| (tray, None));
         let all = source.runs().map(|(tray, positions)| (tray, Some(positions))).chain(delayed);
         Error::all(all.filter_map(|(tray, positions)| tray.repost(positions, self).err()))
     }
@@ -209,20 +253,21 @@ impl Post {
         self.clear();
         // The lists come first, so that `clear` finds the trays again after an error.
         self.trays.resize_with(self.trays.len().max(source.trays.len()), || None);
-        self.runs.extend_from_slice(&source.runs);
+        self.runs.extend(source.all_runs());
         self.delayed.extend(&source.delayed);
-        if source.runs.is_empty() && source.delayed.is_empty() {
+        if self.runs.is_empty() && self.delayed.is_empty() {
             return Ok(());
         }
-        Error::all(source.trays.iter().flatten().filter_map(|tray| tray.copy_into(self).err()))
+        Error::all(source.all_trays().filter_map(|tray| tray.copy_into(self).err()))
     }
 
     pub fn digest(&self, digests: &mut Digests) {
-        self.trays.iter().flatten().for_each(|tray| tray.digest(digests));
-        let name = |index: usize| self.trays[index].as_ref().map(|tray| tray.kind().full_name);
-        let runs = self.runs.iter().map(|(index, positions)| (positions.len() as u64, *index));
-        for (number, index) in runs.chain(self.delayed.iter().copied()) {
-            (number, name(index)).hash::<Digest>(digests.of("the order of messages"));
+        self.all_trays().for_each(|tray| tray.digest(digests));
+        let name = |index: usize| self.tray(index).map(|tray| tray.kind().full_name);
+        // Letter by letter, since where one run of a kind ends and the next begins is not state.
+        let ready = self.all_runs().flat_map(|(index, positions)| positions.map(move |_| (0, index)));
+        for (due, index) in ready.chain(self.delayed.iter().copied()) {
+            (due, name(index)).hash::<Digest>(digests.of("the order of messages"));
         }
     }
 }

@@ -169,8 +169,9 @@ unsafe fn drop_rows<T>(first: *mut u8, count: usize, panic: &mut Panic) {
 
 unsafe fn clone_rows<T: Component>(from: *const u8, to: *mut u8, count: usize) {
     // Slices as parameters tell the compiler that the two do not overlap, so plain data becomes one copy.
+    #[inline(never)]
     fn clone_slice<T: Component>(from: &[T], to: &mut [MaybeUninit<T>]) {
-        let clone = T::REWIND.clone.expect("only offered for types that are `Clone`");
+        let clone = const { T::REWIND.clone }.expect("only offered for types that are `Clone`");
         for (from, to) in from.iter().zip(to) {
             to.write(clone(from));
         }

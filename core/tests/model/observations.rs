@@ -103,6 +103,9 @@ impl Pair {
         assert_eq!(world.get::<dyn Valued>(e).ok().map(Valued::get), self.value(e, View::Valued));
         assert_eq!(world.get::<Flag>(e).ok().map(|flag| *flag.0.0), self.value(e, View::Of(Kind::Flag)));
         assert_eq!(world.view::<&Root>().get(e).ok().map(Valued::get), self.value(e, View::Of(Kind::Root)));
+        let bytes = world.view_filtered::<(Entity, &Bytes), Without<Empty>>();
+        let expected = self.value(e, View::Of(Kind::Bytes)).filter(|_| !world.has::<Empty>(e));
+        assert_eq!(bytes.get(e).ok().map(|(entity, it)| (entity, it.listed())), expected.map(|value| (e, value)));
         assert_eq!(world.has::<Empty>(e), self.value(e, View::Of(Kind::Empty)).is_some());
         for ty in world.types_of(e).into_iter().flatten() {
             assert_eq!((*world.get_any(e, ty).unwrap()).type_id(), ty.type_id());

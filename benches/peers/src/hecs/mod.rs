@@ -100,8 +100,8 @@ pub fn iterate_base(meter: &mut Meter) -> u64 {
     state(&mut world)
 }
 
-pub fn get_in_query(meter: &mut Meter) -> u64 {
-    let (mut world, entities) = populate(count(), 1);
+pub fn get_in_query<const TABLES: usize>(meter: &mut Meter) -> u64 {
+    let (mut world, entities) = populate(count(), TABLES);
     let (order, mut sum) = (task::shuffled(&entities), 0);
     meter.repeat(|| {
         let view = world.view_mut::<&Position>();

@@ -92,8 +92,8 @@ pub fn iterate_base(meter: &mut Meter) -> u64 {
     state(&world)
 }
 
-pub fn get_in_query(meter: &mut Meter) -> u64 {
-    let (world, entities) = populate(count(), 1);
+pub fn get_in_query<const TABLES: usize>(meter: &mut Meter) -> u64 {
+    let (world, entities) = populate(count(), TABLES);
     let (order, mut sum) = (task::shuffled(&entities), 0);
     meter.repeat(|| {
         let positions = world.borrow::<View<Position>>().unwrap();

@@ -42,6 +42,8 @@ pub unsafe trait Fetch {
     type Source<'w>: Copy;
     /// Points at one row. Unless a sparse set is involved, it reaches the rest of that table too.
     type Cursor<'w>: Copy;
+    /// Whether an item has a trait object.
+    const IS_DYNAMIC: bool = false;
 
     fn access(access: &mut Access);
 
@@ -139,6 +141,7 @@ unsafe impl<P: Pooled + ?Sized> Fetch for Read<P> {
     type Shared = Self;
     type Source<'w> = Finder<'w>;
     type Cursor<'w> = Cursor<P>;
+    const IS_DYNAMIC: bool = P::POOL.size().is_none();
 
     fn access(access: &mut Access) {
         access.borrow(Target::Pool(PoolType::of::<P>()), false);
@@ -181,6 +184,7 @@ unsafe impl<P: Pooled + ?Sized> Fetch for Write<P> {
     type Shared = Read<P>;
     type Source<'w> = (Finder<'w>, u64);
     type Cursor<'w> = (Cursor<P>, u64);
+    const IS_DYNAMIC: bool = Read::<P>::IS_DYNAMIC;
 
     fn access(access: &mut Access) {
         access.borrow(Target::Pool(PoolType::of::<P>()), true);
@@ -389,6 +393,7 @@ macro_rules! tuple_fetch {
             type Shared = ($($R::Shared,)*);
             type Source<'w> = ($($R::Source<'w>,)*);
             type Cursor<'w> = ($($R::Cursor<'w>,)*);
+            const IS_DYNAMIC: bool = false $(|| $R::IS_DYNAMIC)*;
 
             fn access(access: &mut Access) {
                 $($R::access(access);)*

@@ -2,6 +2,7 @@
 #![allow(unsafe_code)]
 
 use std::marker::PhantomData;
+use std::ops::Range;
 use std::slice;
 
 use super::fetch::Fetch;
@@ -126,18 +127,46 @@ impl<'w, 'a, R: Fetch, F: Filter> Runs<'w, 'a, R, F> {
 #[inline(always)]
 pub(in crate::ecs) unsafe fn fold_run<'a, R: Fetch, B>(
     cursor: &R::Cursor<'_>,
-    rows: std::ops::Range<usize>,
-    start: B,
+    mut rows: Range<usize>,
+    mut start: B,
     step: &mut impl FnMut(B, R::Item<'a>) -> B,
 ) -> B {
     // SAFETY: the caller's promise, and `PLAIN` only where that was checked.
     unsafe {
-        if R::is_plain(cursor) {
-            rows.fold(start, |so_far, row| step(so_far, R::item::<true>(cursor, row)))
-        } else {
-            rows.fold(start, |so_far, row| step(so_far, R::item::<false>(cursor, row)))
+        if R::IS_DYNAMIC {
+            let groups = rows.len() / GROUP;
+            if groups > 0 && R::is_plain(cursor) {
+                start = fold_groups::<R, B>(*cursor, rows.start, groups, start, step);
+                rows.start += groups * GROUP;
+            }
+        } else if R::is_plain(cursor) {
+            return rows.fold(start, |so_far, row| step(so_far, R::item::<true>(cursor, row)));
         }
+        rows.fold(start, |so_far, row| step(so_far, R::item::<false>(cursor, row)))
     }
+}
+
+const GROUP: usize = 4;
+
+/// The compiler unrolls no loop with a virtual call in it, though the loop's own jump is then a third of all jumps.
+/// This is a function of its own so that the loop has the few registers that outlast a call.
+///
+/// # Safety
+///
+/// As for [`fold_run`], and the cursor is plain.
+#[inline(never)]
+unsafe fn fold_groups<'a, R: Fetch, B>(
+    cursor: R::Cursor<'_>,
+    first: usize,
+    groups: usize,
+    start: B,
+    step: &mut impl FnMut(B, R::Item<'a>) -> B,
+) -> B {
+    (0..groups).fold(start, |so_far, group| {
+        // SAFETY: the caller's promise.
+        let item = |row| unsafe { R::item::<true>(&cursor, first + group * GROUP + row) };
+        (0..GROUP).fold(so_far, |so_far, row| step(so_far, item(row)))
+    })
 }
 
 impl<'a, R: Fetch, F: Filter> Iterator for Runs<'_, 'a, R, F> {

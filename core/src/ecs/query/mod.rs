@@ -24,7 +24,7 @@ pub(crate) use plan::{Plan, PlanId, Plans};
 pub use state::QueryState;
 
 use self::iter::Runs;
-use super::storage::At;
+use super::storage::{At, NONE, RowsOf};
 use super::{Entity, Predicted, World};
 use crate::{Error, Result};
 
@@ -42,6 +42,8 @@ pub struct Query<'w, Q: QueryData, F: Filter = ()> {
     filter: F::Source<'w>,
     /// The plan's, here so that a loop of lookups can test it once.
     predicted_only: bool,
+    /// Where the matches are the rows of one table, [`Self::get`] starts from a cursor at its row 0.
+    sole_table: Option<(RowsOf<'w>, <Shared<Q> as Fetch>::Cursor<'w>)>,
     /// Invariant, so that no subtype with another id can pass for `Q`.
     data: PhantomData<fn(Q) -> Q>,
 }
@@ -54,12 +56,21 @@ impl<'w, Q: QueryData, F: Filter> Query<'w, Q, F> {
     #[inline]
     pub(crate) unsafe fn new(world: &'w World, plan: &'w Plan, since: u64, now: u64) -> Self {
         let env = Env::new(world, now);
+        let source = Q::Raw::source(env);
+        // SAFETY: the caller's promise. The table has a row 0, and no sparse set is involved.
+        let sole_table = unsafe {
+            plan.sole_table(&world.storage).and_then(|table| {
+                let cursor = Shared::<Q>::cursor(&Q::Raw::share(source), At { index: NONE, table, row: 0 })?;
+                Some((world.storage.entities.rows_of(table), cursor))
+            })
+        };
         Self {
             world,
             plan,
-            source: Q::Raw::source(env),
+            source,
             filter: F::source(env, since),
             predicted_only: plan.predicted_only,
+            sole_table,
             data: PhantomData,
         }
     }
@@ -87,8 +98,17 @@ impl<'w, Q: QueryData, F: Filter> Query<'w, Q, F> {
     /// The entity's match, read-only.
     #[inline]
     pub fn get(&self, entity: Entity) -> Result<Q::SharedItem<'_>> {
-        // SAFETY: shared borrows, while the query is borrowed.
-        unsafe { self.fetch::<Shared<Q>>(&Q::Raw::share(self.source), entity) }.map(Q::__assemble_shared)
+        // SAFETY: shared borrows, while the query is borrowed. The cursor reaches every row of its table.
+        let raw = unsafe {
+            match &self.sole_table {
+                Some((rows, cursor)) => match rows.row(entity) {
+                    Some(row) => Ok(Shared::<Q>::item::<false>(cursor, row)),
+                    None => Err(mismatch(self.world, self.plan, entity)),
+                },
+                None => self.fetch::<Shared<Q>>(&Q::Raw::share(self.source), entity),
+            }
+        };
+        raw.map(Q::__assemble_shared)
     }
 
     /// The entity's match.

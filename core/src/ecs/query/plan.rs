@@ -89,6 +89,21 @@ impl Plan {
         unsafe { &*self.route.get() }
     }
 
+    /// The table whose rows are the matches, if there is one and it is quickly found.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Self::route`].
+    #[inline(always)]
+    pub(super) unsafe fn sole_table(&self, storage: &Storage) -> Option<u32> {
+        // SAFETY: the caller's promise.
+        let route = unsafe { self.route() };
+        let tables = (!route.by_entity && route.tables.len() <= 8).then_some(&route.tables)?;
+        let has_rows = |table: &u32| storage.tables.get(*table as usize).is_some_and(|table| table.len() > 0);
+        let mut filled = tables.iter().copied().filter(has_rows);
+        filled.next().filter(|_| filled.next().is_none())
+    }
+
     /// Whether all rows of a matching table can be visited without looking at each.
     ///
     /// # Safety

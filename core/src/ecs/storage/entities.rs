@@ -5,6 +5,7 @@ use std::num::NonZeroU32;
 
 use super::NONE;
 use crate::ecs::Entity;
+use crate::ecs::entity::GENERATION_BITS;
 
 /// Where a living entity is.
 #[derive(Clone, Copy)]
@@ -20,13 +21,13 @@ impl At {
 }
 
 const ROW_BITS: u32 = 24;
-const TABLE_BITS: u32 = 20;
+const TABLE_BITS: u32 = u64::BITS - GENERATION_BITS - ROW_BITS;
 
 /// How many entities a world holds. As a row, it ends the list of free indices.
 const MAX_ENTITIES: u32 = (1 << ROW_BITS) - 1;
 /// How many tables a world holds. As a table, it marks a vacant index.
 pub(super) const MAX_TABLES: u32 = (1 << TABLE_BITS) - 1;
-const LAST_GENERATION: u32 = (1 << (u64::BITS - TABLE_BITS - ROW_BITS)) - 1;
+const LAST_GENERATION: u32 = (1 << GENERATION_BITS) - 1;
 
 /// One index: from the top, its generation, table and row. Eight bytes, since every lookup by id reads one at random.
 ///
@@ -39,7 +40,7 @@ impl Record {
 
     #[inline(always)]
     const fn new(generation: u32, table: u32, row: u32) -> Self {
-        Self(((generation as u64) << TABLE_BITS | table as u64) << ROW_BITS | row as u64)
+        Self((generation as u64) << (TABLE_BITS + ROW_BITS) | (table as u64) << ROW_BITS | row as u64)
     }
 
     /// Never 0.
@@ -61,6 +62,24 @@ impl Record {
     #[inline(always)]
     fn entity(self, index: u32) -> Entity {
         Entity::new(index, NonZeroU32::new(self.generation()).unwrap_or(NonZeroU32::MIN))
+    }
+}
+
+/// Finds the rows of entities in one table. Nothing but the row then waits for the record, so many lookups overlap.
+#[derive(Clone, Copy)]
+pub(crate) struct RowsOf<'w> {
+    records: &'w [Record],
+    table: u32,
+}
+
+impl RowsOf<'_> {
+    /// `None` unless the entity is alive in this table.
+    #[inline(always)]
+    pub fn row(self, entity: Entity) -> Option<usize> {
+        // Any other generation or table leaves bits above the row's.
+        let row =
+            self.records.get(entity.index() as usize)?.0 ^ Record::new(entity.generation().get(), self.table, 0).0;
+        (row >> ROW_BITS == 0).then_some(row as usize)
     }
 }
 
@@ -163,8 +182,14 @@ impl Entities {
     pub fn locate(&self, entity: Entity) -> Option<At> {
         let record = *self.records.get(entity.index() as usize)?;
         // Any other generation leaves bits above the table's, so one comparison tells that the id is alive.
-        let table = record.0 >> ROW_BITS ^ u64::from(entity.generation().get()) << TABLE_BITS;
+        let table = (record.0 ^ Record::new(entity.generation().get(), 0, 0).0) >> ROW_BITS;
         (table < MAX_TABLES.into()).then_some(At { index: entity.index(), table: table as u32, row: record.row() })
+    }
+
+    #[inline(always)]
+    pub fn rows_of(&self, table: u32) -> RowsOf<'_> {
+        assert!(table < MAX_TABLES);
+        RowsOf { records: &self.records, table }
     }
 
     /// The place of a living entity's index.
@@ -238,7 +263,7 @@ mod tests {
         let entity = entities.reserve();
         entities.settle(entity, 0, 0);
         for bit in 33..64 {
-            assert!(entities.locate(Entity::from_bits(entity.to_bits() | 1 << bit).unwrap()).is_none());
+            assert!(Entity::from_bits(entity.to_bits() | 1 << bit).and_then(|it| entities.locate(it)).is_none());
         }
         entities.free(entity.index());
         assert!(entities.locate(entities.reserve()).is_none());

@@ -7,7 +7,6 @@ use super::table::Table;
 use super::{NONE, Storage};
 use crate::Result;
 use crate::ecs::bundle::sealed::Sealed as Bundle;
-use crate::registry::{Component, PoolType, Pooled};
 
 impl Storage {
     /// Whether the bundle can be added; `true` if [`Self::insert_plain`] will do.
@@ -94,31 +93,6 @@ impl Storage {
             }
             column.stamp_added(row, now);
             places.push(column.row(row));
-        }
-    }
-
-    /// The sparse set of `P`, if adding to it and removing from it concern nothing else.
-    #[inline(always)]
-    pub(super) fn lone_set<P: Pooled + ?Sized>(&self) -> Option<usize> {
-        if const { !(P::POOL.is_sparse() && P::POOL.is_exact()) } {
-            return None;
-        }
-        Some(self.pools.get(PoolType::index_of::<P>())?.lone_set? as usize)
-    }
-
-    /// Adds a sparse component in the common case; hands it back in any other.
-    #[inline(always)]
-    pub fn insert_sparse<T: Component>(&mut self, at: At, value: T) -> Result<(), T> {
-        match self.lone_set::<T>().and_then(|number| self.sets.get_mut(number)) {
-            Some(set) if set.has_room(at.index) && set.row(at.index).is_none() => {
-                // SAFETY: the set holds `T`; there is room, and the row is written at once.
-                unsafe {
-                    let row = set.push(at.index);
-                    set.column().data().cast::<T>().add(row).write(value);
-                }
-                Ok(())
-            }
-            _ => Err(value),
         }
     }
 }

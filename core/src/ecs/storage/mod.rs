@@ -19,19 +19,21 @@ mod spawn;
 mod table;
 mod views;
 
+use std::any::TypeId;
 use std::cell::Cell;
 use std::collections::HashMap;
+use std::hash::{BuildHasher, BuildHasherDefault};
 
 pub(crate) use copy::StorageCopy;
 pub(crate) use edges::BundleId;
-pub(crate) use entities::{At, Record};
+pub(crate) use entities::{At, Record, RowsOf};
 pub(crate) use loose::Loose;
 pub(crate) use views::{Cursor, Finder, Instance, Instances, View};
 
 use self::column::Stamp;
 use self::edges::Edges;
 use self::entities::{Entities, MAX_TABLES};
-use self::sparse::SparseSet;
+use self::sparse::{SetHints, SparseSet};
 use self::spawn::Shortcuts;
 use self::table::Table;
 use self::views::PoolViews;
@@ -50,6 +52,7 @@ pub(crate) struct Storage {
     sets: Vec<SparseSet>,
     /// The numbers of the sparse sets, in the order of their types' names.
     set_order: Vec<usize>,
+    set_hints: SetHints,
     /// By pool index.
     pools: Vec<PoolViews>,
     /// From the indices of a table's types to its number.
@@ -70,6 +73,7 @@ impl Default for Storage {
             tables: Vec::new(),
             sets: Vec::new(),
             set_order: Vec::new(),
+            set_hints: SetHints::default(),
             pools: Vec::new(),
             table_numbers: HashMap::new(),
             edges: Edges::default(),
@@ -155,6 +159,11 @@ impl Storage {
         ty.pools().any(|pool| self.pools.get(pool.index()).is_some_and(|pool| pool.hooked))
     }
 
+    /// Whether the type has a hook, if only for entities that have another.
+    pub fn may_be_hooked(&self, ty: &ComponentType) -> bool {
+        ty.pools().any(|pool| self.pools.get(pool.index()).is_some_and(|pool| pool.hooked || pool.has_passenger_hook))
+    }
+
     fn is_watched(&self, ty: &ComponentType) -> bool {
         ty.pools().any(|pool| self.pools.get(pool.index()).is_some_and(|pool| pool.watched))
     }
@@ -169,6 +178,13 @@ impl Storage {
     /// Sends changes to members of `pool` down the path that runs hooks.
     pub fn hook(&mut self, pool: &PoolType) {
         if !std::mem::replace(&mut self.pool_mut(pool).hooked, true) {
+            self.refresh_all();
+        }
+    }
+
+    /// For a remove hook that concerns only entities with another hook, so that others spawn and despawn quickly.
+    pub fn hook_as_passenger(&mut self, pool: &PoolType) {
+        if !std::mem::replace(&mut self.pool_mut(pool).has_passenger_hook, true) {
             self.refresh_all();
         }
     }
@@ -248,7 +264,8 @@ impl Storage {
     /// Brings a table's flags, and its pools' views of it, up to date.
     fn refresh_table(&mut self, number: usize) {
         let hooked = self.tables[number].types().any(|ty| self.is_hooked(ty));
-        self.tables[number].hooked = hooked;
+        let may_be_hooked = self.tables[number].types().any(|ty| self.may_be_hooked(ty));
+        (self.tables[number].hooked, self.tables[number].may_be_hooked) = (hooked, may_be_hooked);
         // Backwards, so that a `multiple` pool ends with its first member as the table's view.
         for position in (0..self.tables[number].columns.len()).rev() {
             let (watched, now) = (self.is_watched(self.tables[number].columns[position].ty), self.now());
@@ -284,7 +301,8 @@ impl Storage {
             let capacity = table.capacity();
             table.columns[0].watch(capacity, now);
         }
-        self.pool_mut(ty.pool()).lone_set = (!hooked && !watched && ty.views().len() == 1).then_some(number as u32);
+        let is_lone = !self.may_be_hooked(ty) && !watched && ty.views().len() == 1;
+        self.sets[number].set_lone(is_lone);
         for kind in ty.views() {
             let list = &mut at_or_default(&mut self.pools, kind.pool.index()).sets;
             set_view(list, View::new(kind, self.sets[number].column(), number));
@@ -298,6 +316,12 @@ fn resume_unless_panicking(panic: Panic) {
     if let Some(payload) = panic.filter(|_| !std::thread::panicking()) {
         std::panic::resume_unwind(payload);
     }
+}
+
+/// A type's place in a small cache, which the compiler works out.
+#[inline(always)]
+fn place_of(type_id: TypeId, places: usize) -> usize {
+    BuildHasherDefault::<anymap3::TypeIdHasher>::new().hash_one(type_id) as usize % places
 }
 
 fn set_view(list: &mut Vec<View>, view: View) {

@@ -59,12 +59,10 @@ impl Storage {
     pub fn remove_plain<P: Pooled + ?Sized>(&mut self, entity: Entity) -> bool {
         let Some(at) = self.entities.locate(entity) else { return false };
         if const { P::POOL.is_sparse() } {
-            let Some(set) = self.lone_set::<P>() else { return false };
-            // SAFETY: a lone set holds `P` and has no stamps.
-            return unsafe { self.sets[set].remove_unwatched::<P>(at.index, &mut self.panic) };
+            return self.remove_sparse::<P>(at.index);
         }
         let Some(view) = self.finder_of::<P>().in_table(at.table) else { return false };
-        if P::POOL.multiple || self.tables[at.table as usize].hooked {
+        if P::POOL.multiple || self.tables[at.table as usize].may_be_hooked {
             return false;
         }
         // SAFETY: the view names a column of the entity's table, whose value is dropped once, without unwinding.

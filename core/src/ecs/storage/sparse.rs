@@ -1,21 +1,35 @@
 //! The instances of one `sparse` type, whatever else their entities hold.
 #![allow(unsafe_code)]
 
-use super::NONE;
+use std::any::TypeId;
+
 use super::column::Column;
 use super::table::Table;
-use crate::registry::{ComponentType, Panic, Pooled};
+use super::{NONE, Storage, place_of};
+use crate::registry::{Component, ComponentType, Pooled};
 
 pub(crate) struct SparseSet {
     /// Has one column.
     pub table: Table,
     /// By entity index; `NONE` where the entity has no instance.
     pub rows: Vec<u32>,
+    /// Its type and its row 0, if that type is in no other pool and has no hook and no stamps.
+    lone: (TypeId, *mut u8),
 }
+
+/// For some types, the number of the set that they last had. Each type has one place here, known at compile time.
+#[derive(Default)]
+pub(super) struct SetHints([u32; 32]);
 
 impl SparseSet {
     pub fn new(ty: &'static ComponentType) -> Self {
-        Self { table: Table::new([ty]), rows: Vec::new() }
+        Self { table: Table::new([ty]), rows: Vec::new(), lone: (TypeId::of::<Self>(), std::ptr::null_mut()) }
+    }
+
+    /// Must follow whatever moves the column.
+    pub fn set_lone(&mut self, is_lone: bool) {
+        // This type is no component.
+        self.lone = (if is_lone { self.column().ty.type_id() } else { TypeId::of::<Self>() }, self.column().data());
     }
 
     #[inline(always)]
@@ -60,25 +74,6 @@ impl SparseSet {
         true
     }
 
-    /// Like [`Self::remove`] with a drop, but with the size and the drop known at compile time.
-    ///
-    /// # Safety
-    ///
-    /// The set holds `P`, and keeps no stamps.
-    #[inline(always)]
-    pub unsafe fn remove_unwatched<P: Pooled + ?Sized>(&mut self, index: u32, panic: &mut Panic) -> bool {
-        let Some((row, values)) = self.row(index).zip(const { P::POOL.component }) else { return false };
-        let (data, size, last) = (self.column().data(), values.layout.size(), self.table.len() - 1);
-        // SAFETY: both rows hold a `P`. One is dropped, and the other, unless it is the same, moves into its place.
-        let moved = unsafe {
-            values.drop.into_iter().for_each(|drop| drop(data.add(row * size), 1, panic));
-            data.add(row * size).copy_from(data.add(last * size), size);
-            self.table.swap_remove_index(row)
-        };
-        self.unlink(index, row, moved);
-        true
-    }
-
     /// `moved` is the entity index that now has `row`, or `NONE`.
     #[inline(always)]
     fn unlink(&mut self, index: u32, row: usize, moved: u32) {
@@ -86,5 +81,54 @@ impl SparseSet {
         if let Some(moved) = self.rows.get_mut(moved as usize) {
             *moved = row as u32;
         }
+    }
+}
+
+impl SetHints {
+    /// The set of `P`, if adding to it and removing from it concern nothing else.
+    #[inline(always)]
+    fn lone_set<'s, P: Pooled + ?Sized>(&mut self, sets: &'s mut [SparseSet]) -> Option<&'s mut SparseSet> {
+        if const { !(P::POOL.is_sparse() && P::POOL.is_exact()) } {
+            return None;
+        }
+        let (is_its, places) = (|set: &SparseSet| set.lone.0 == TypeId::of::<P>(), self.0.len());
+        let hint = &mut self.0[place_of(TypeId::of::<P>(), places)];
+        if !sets.get(*hint as usize).is_some_and(is_its) {
+            std::hint::cold_path();
+            *hint = sets.iter().position(is_its)? as u32;
+        }
+        sets.get_mut(*hint as usize)
+    }
+}
+
+impl Storage {
+    /// Adds a sparse component in the common case; hands it back in any other.
+    #[inline(always)]
+    pub fn insert_sparse<T: Component>(&mut self, index: u32, value: T) -> Result<(), T> {
+        match self.set_hints.lone_set::<T>(&mut self.sets) {
+            Some(set) if set.has_room(index) && set.row(index).is_none() => {
+                let first = set.lone.1.cast::<T>();
+                // SAFETY: the set holds `T`; there is room, and the row is written at once.
+                unsafe { first.add(set.push(index)).write(value) };
+                Ok(())
+            }
+            _ => Err(value),
+        }
+    }
+
+    /// Removes a sparse component in the common case, with its size and its drop known. Returns whether it did.
+    #[inline(always)]
+    pub(super) fn remove_sparse<P: Pooled + ?Sized>(&mut self, index: u32) -> bool {
+        let Some(set) = self.set_hints.lone_set::<P>(&mut self.sets) else { return false };
+        let Some((row, values)) = set.row(index).zip(const { P::POOL.component }) else { return false };
+        let (first, size, last) = (set.lone.1, values.layout.size(), set.table.len() - 1);
+        // SAFETY: both rows hold a `P`. One is dropped, and the other, unless it is the same, moves into its place.
+        let moved = unsafe {
+            values.drop.into_iter().for_each(|drop| drop(first.add(row * size), 1, &mut self.panic));
+            first.add(row * size).copy_from(first.add(last * size), size);
+            set.table.swap_remove_index(row)
+        };
+        set.unlink(index, row, moved);
+        true
     }
 }

@@ -2,10 +2,9 @@
 #![allow(unsafe_code)]
 
 use std::any::TypeId;
-use std::hash::{BuildHasher, BuildHasherDefault};
 
 use super::entities::Entities;
-use super::{EMPTY_TABLE, Storage};
+use super::{EMPTY_TABLE, Storage, place_of};
 use crate::ecs::Entity;
 use crate::ecs::bundle::sealed::Sealed as Bundle;
 
@@ -36,13 +35,8 @@ impl Shortcuts {
     }
 
     #[inline(always)]
-    fn place(bundle: TypeId) -> usize {
-        BuildHasherDefault::<anymap3::TypeIdHasher>::new().hash_one(bundle) as usize % SHORTCUTS
-    }
-
-    #[inline(always)]
     fn of<B: Bundle>(&self) -> &Shortcut {
-        &self.0[Self::place(TypeId::of::<B>())]
+        &self.0[place_of(TypeId::of::<B>(), SHORTCUTS)]
     }
 }
 
@@ -82,7 +76,7 @@ impl Storage {
         let Some(table) = planned.filter(|it| it.plain).map(|it| it.transfer.target) else { return false };
         self.reserve_rows(table as usize, rows);
         let (shortcut, columns) =
-            (&mut self.shortcuts.0[Shortcuts::place(bundle)], &self.tables[table as usize].columns);
+            (&mut self.shortcuts.0[place_of(bundle, SHORTCUTS)], &self.tables[table as usize].columns);
         let places = &self.edges.insertion(id, EMPTY_TABLE).expect("just planned").places;
         shortcut.columns.clear();
         shortcut.columns.extend(places.iter().map(|&place| columns[place as usize].data()));

@@ -14,6 +14,8 @@ pub(crate) struct Table {
     capacity: usize,
     /// Whether any of its types has a hook.
     pub hooked: bool,
+    /// The same, counting passenger hooks.
+    pub may_be_hooked: bool,
     /// Whether a row is only bytes, with no hook, drop or stamp.
     is_plain: bool,
     /// If so, row 0 and the size of each column that has any. Tags then cost a removal nothing, not even a branch.
@@ -22,15 +24,9 @@ pub(crate) struct Table {
 
 impl Table {
     pub fn new(types: impl IntoIterator<Item = &'static ComponentType>) -> Self {
-        let (indices, capacity, hooked, is_plain, plain_columns) = Default::default();
-        Self {
-            columns: types.into_iter().map(Column::new).collect(),
-            indices,
-            capacity,
-            hooked,
-            is_plain,
-            plain_columns,
-        }
+        let (indices, capacity, hooked, may_be_hooked, is_plain, plain_columns) = Default::default();
+        let columns = types.into_iter().map(Column::new).collect();
+        Self { columns, indices, capacity, hooked, may_be_hooked, is_plain, plain_columns }
     }
 
     #[inline(always)]

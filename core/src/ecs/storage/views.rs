@@ -148,10 +148,9 @@ pub(crate) struct PoolViews {
     pub(super) lists: Vec<Vec<View>>,
     /// Its sparse members, in the order of their names.
     pub(super) sets: Vec<View>,
-    /// The set of the pool's own type, if that is in no other pool and has no hook and no stamps.
-    pub(super) lone_set: Option<u32>,
     pub(super) watched: bool,
     pub(super) hooked: bool,
+    pub(super) has_passenger_hook: bool,
 }
 
 /// Finds the instances of one pool.
