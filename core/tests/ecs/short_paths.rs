@@ -60,3 +60,32 @@ fn every_row_is_visited_once_whatever_the_table_s_length() {
         assert_eq!(world.view::<&dyn Placed>().iter().filter(|placed| placed.height() == 3.0).count(), 2 * rows);
     }
 }
+
+#[test]
+fn checkpoints_in_any_order_bring_back_ids_and_rows_after_few_changes_or_many() {
+    let (mut world, random) = (World::new(), graftwork::ecs::Random::new(1));
+    let rows = |world: &World| world.view::<(Entity, &Lens)>().iter().map(|(e, lens)| (e, lens.0)).collect::<Vec<_>>();
+    let mut saved: Vec<_> = (0..4).map(|_| (world.checkpoint().unwrap(), Vec::new())).collect();
+    for step in 0..400 {
+        let changes = [0, 1, 3, 10, 300][random.below(5)];
+        for _ in 0..changes {
+            let some = world.entities().nth(random.below(20)).unwrap_or(Entity::PLACEHOLDER);
+            match random.below(6) {
+                0 => _ = world.spawn(Lens(step as f32)),
+                1 => _ = world.insert(some, Wind(0.0)),
+                2 => _ = world.remove::<Wind>(some),
+                3 => world.spawn_batch([Lens(0.5), Lens(1.5)]),
+                _ => _ = world.despawn(some),
+            }
+        }
+        let (checkpoint, expected) = &mut saved[random.below(4)];
+        if random.below(2) == 0 {
+            world.checkpoint_into(checkpoint).unwrap();
+            *expected = rows(&world);
+        } else {
+            world.restore(checkpoint).unwrap();
+            assert_eq!((rows(&world), world.entities().count()), (expected.clone(), expected.len()));
+            assert!(expected.iter().all(|&(entity, value)| world.get::<Lens>(entity).unwrap().0 == value));
+        }
+    }
+}

@@ -146,7 +146,7 @@ pub(in crate::ecs) unsafe fn fold_run<'a, R: Fetch, B>(
     }
 }
 
-const GROUP: usize = 4;
+const GROUP: usize = 2;
 
 /// The compiler unrolls no loop with a virtual call in it, though the loop's own jump is then a third of all jumps.
 /// This is a function of its own so that the loop has the few registers that outlast a call.

@@ -1,5 +1,6 @@
 //! Copies the whole storage and puts it back, with ids and row order.
 
+use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::Storage;
@@ -15,6 +16,8 @@ pub(crate) struct StorageCopy {
     entities: Entities,
     tables: Vec<Table>,
     sets: Vec<SparseSet>,
+    /// When, by the storage's journal, the two last had the same entities in the same rows.
+    agreed: Cell<Option<u64>>,
 }
 
 impl StorageCopy {
@@ -44,18 +47,19 @@ impl Storage {
         let now = self.now();
         copy.tables.extend(self.tables[copy.tables.len()..].iter().map(|table| Table::new(table.types())));
         copy.sets.extend(self.sets[copy.sets.len()..].iter().map(|set| SparseSet::new(set.column().ty)));
-        let mut copy_table = |to: &mut Table, from: &Table| {
-            to.clear(&mut self.panic);
+        let changed = copy.agreed.take().and_then(|then| self.entities.journal.since(then));
+        let mut copy_table = |to: &mut Table, from: &Table, keeps_indices| {
             // A copy has no views to go stale.
             let _ = to.grow_to(from.len());
-            to.clone_rows(from, now);
+            to.clone_rows(from, keeps_indices, now, &mut self.panic);
         };
-        copy.tables.iter_mut().zip(&self.tables).for_each(|(to, from)| copy_table(to, from));
+        copy.tables.iter_mut().zip(&self.tables).for_each(|(to, from)| copy_table(to, from, changed.is_some()));
         for (to, from) in copy.sets.iter_mut().zip(&self.sets).filter(|(_, set)| !is_outside(set)) {
-            copy_table(&mut to.table, &from.table);
+            copy_table(&mut to.table, &from.table, false);
             to.rows.clone_from(&from.rows);
         }
-        copy.entities.copy_from(&self.entities);
+        copy.entities.copy_from(&self.entities, changed, &mut copy.tables);
+        copy.agreed.set(Some(self.entities.journal.now()));
         self.resume_panic();
     }
 
@@ -72,7 +76,8 @@ impl Storage {
         for (entity, ty) in self.stranded(copy) {
             self.remove_type(entity, ty);
         }
-        if let Err(payload) = catch_unwind(AssertUnwindSafe(|| self.restore_rows(copy))) {
+        let changed = copy.agreed.get().and_then(|then| self.entities.journal.since(then));
+        if let Err(payload) = catch_unwind(AssertUnwindSafe(|| self.restore_rows(copy, changed.is_some()))) {
             self.tables.iter_mut().for_each(|table| table.clear(&mut self.panic));
             for set in &mut self.sets {
                 set.table.clear(&mut self.panic);
@@ -81,24 +86,25 @@ impl Storage {
             self.entities.iter().collect::<Vec<_>>().iter().for_each(|entity| self.entities.free(entity.index()));
             self.panic = Some(payload);
         } else {
-            self.entities.copy_from(&copy.entities);
+            self.entities.copy_from(&copy.entities, changed, &mut self.tables);
+            copy.agreed.set(Some(self.entities.journal.now()));
         }
     }
 
     /// Needs no room and moves no column: tables never shrink, and stay watched once they are.
-    fn restore_rows(&mut self, copy: &StorageCopy) {
+    fn restore_rows(&mut self, copy: &StorageCopy, keeps_indices: bool) {
         let now = self.now();
         for (number, table) in self.tables.iter_mut().enumerate() {
-            table.clear(&mut self.panic);
-            if let Some(from) = copy.tables.get(number) {
-                table.clone_rows(from, now);
+            match copy.tables.get(number) {
+                Some(from) => table.clone_rows(from, keeps_indices, now, &mut self.panic),
+                None => table.clear(&mut self.panic),
             }
         }
         for (number, set) in self.sets.iter_mut().enumerate().filter(|(_, set)| !is_outside(set)) {
             set.table.clear(&mut self.panic);
             set.rows.clear();
             if let Some(from) = copy.sets.get(number) {
-                set.table.clone_rows(&from.table, now);
+                set.table.clone_rows(&from.table, false, now, &mut self.panic);
                 set.rows.extend_from_slice(&from.rows);
             }
         }

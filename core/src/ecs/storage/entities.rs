@@ -4,6 +4,8 @@ use std::cell::Cell;
 use std::num::NonZeroU32;
 
 use super::NONE;
+use super::journal::Journal;
+use super::table::Table;
 use crate::ecs::Entity;
 use crate::ecs::entity::GENERATION_BITS;
 
@@ -32,7 +34,7 @@ const LAST_GENERATION: u32 = (1 << GENERATION_BITS) - 1;
 /// One index: from the top, its generation, table and row. Eight bytes, since every lookup by id reads one at random.
 ///
 /// While the index is free, it has the generation that it gets next, and the next free index as its row.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Record(u64);
 
 impl Record {
@@ -89,11 +91,14 @@ pub(crate) struct Entities {
     first_free: Cell<u32>,
     first_unused: Cell<u32>,
     alive: usize,
+    /// Has every change to a record.
+    pub(super) journal: Journal,
 }
 
 impl Default for Entities {
     fn default() -> Self {
-        Self { records: Vec::new(), first_free: Cell::new(MAX_ENTITIES), first_unused: Cell::new(0), alive: 0 }
+        let (records, first_unused, alive, journal) = Default::default();
+        Self { records, first_free: Cell::new(MAX_ENTITIES), first_unused, alive, journal }
     }
 }
 
@@ -128,6 +133,7 @@ impl Entities {
         } else {
             self.skip_to(index, record);
         }
+        self.journal.note(entity.index());
         self.alive += 1;
     }
 
@@ -151,6 +157,7 @@ impl Entities {
         self.records.extend((0..count).map(|row| Record(first_record + row as u64)));
         indices.extend(first..first + count as u32);
         self.alive += count;
+        self.journal.note_range(first..first + count as u32);
     }
 
     #[inline(always)]
@@ -161,6 +168,7 @@ impl Entities {
             LAST_GENERATION => Record::UNUSED,
             generation => Record::new(generation + 1, MAX_TABLES, self.first_free.replace(index)),
         };
+        self.journal.note(index);
         self.alive -= 1;
     }
 
@@ -209,6 +217,7 @@ impl Entities {
     pub fn relocate(&mut self, index: u32, table: u32, row: u32) {
         let record = &mut self.records[index as usize];
         *record = Record::new(record.generation(), table, row);
+        self.journal.note(index);
     }
 
     #[inline(always)]
@@ -226,8 +235,24 @@ impl Entities {
         living.map(|(index, record)| record.entity(index))
     }
 
-    pub fn copy_from(&mut self, other: &Self) {
-        self.records.clone_from(&other.records);
+    /// Becomes `other`. If only `changed` indices can differ, their rows in `tables` are put right too.
+    pub(super) fn copy_from(&mut self, other: &Self, changed: Option<impl Iterator<Item = u32>>, tables: &mut [Table]) {
+        if let Some(changed) = changed {
+            self.records.resize(self.records.len().max(other.records.len()), Record::UNUSED);
+            for index in changed {
+                let record = other.records.get(index as usize).copied().unwrap_or(Record::UNUSED);
+                let Some(own) = self.records.get_mut(index as usize).filter(|own| **own != record) else { continue };
+                *own = record;
+                self.journal.note(index);
+                if let Some(table) = tables.get_mut(record.table() as usize) {
+                    table.indices[record.row() as usize] = index;
+                }
+            }
+            self.records.truncate(other.records.len());
+        } else {
+            self.records.clone_from(&other.records);
+            self.journal.note_everything();
+        }
         self.first_free.set(other.first_free.get());
         self.first_unused.set(other.first_unused.get());
         self.alive = other.alive;

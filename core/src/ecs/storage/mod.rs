@@ -12,6 +12,7 @@ mod copy;
 mod edges;
 mod entities;
 mod insert;
+mod journal;
 mod loose;
 mod remove;
 mod sparse;

@@ -155,19 +155,22 @@ impl Table {
 
     pub fn clear(&mut self, panic: &mut Panic) {
         let len = self.len();
-        self.indices.clear();
+        // SAFETY: a shorter length. Unlike `clear`, this promises to leave the indices' memory alone.
+        unsafe { self.indices.set_len(0) };
         for column in &self.columns {
             // SAFETY: these rows held values, and are no longer counted.
             unsafe { column.drop_rows(0, len, panic) };
         }
     }
 
-    /// Clones every row of `source` into this table, which stays empty if a clone panics.
+    /// Replaces the rows by clones of those of `source`, or by none if a clone panics. If it `keeps_indices`, the
+    /// caller must put right those that differ.
     ///
-    /// Panics unless this table is empty, has room and the same types, and they are all `Clone`.
-    pub fn clone_rows(&mut self, source: &Self, now: u64) {
-        let len = source.len();
-        assert!(self.len() == 0 && len <= self.capacity && self.types().eq(source.types()));
+    /// Panics unless this table has room and the same types, and they are all `Clone`.
+    pub fn clone_rows(&mut self, source: &Self, keeps_indices: bool, now: u64, panic: &mut Panic) {
+        let (len, kept) = (source.len(), self.len().min(source.len()));
+        assert!(len <= self.capacity && self.types().eq(source.types()));
+        self.clear(panic);
         if len == 0 {
             return;
         }
@@ -180,7 +183,10 @@ impl Table {
             }
             to.copy_stamps(from, len, now);
         }
-        self.indices.extend_from_slice(&source.indices);
+        let kept = if keeps_indices { kept } else { 0 };
+        // SAFETY: clearing has left that many indices as they were.
+        unsafe { self.indices.set_len(kept) };
+        self.indices.extend_from_slice(&source.indices[kept..]);
     }
 }
 

@@ -201,8 +201,13 @@ impl<'w> Finder<'w> {
     /// The view and row of the entity's instance, where this is the finder of `P`.
     #[inline(always)]
     pub(crate) fn find<P: Pooled + ?Sized>(&self, at: At) -> Option<(&'w View, usize)> {
+        let is_present = |view: &&View| match const { P::POOL.size() } {
+            // SAFETY: the pointer is thin. It is about to be read anyway, and only an absent view's is null.
+            Some(_) => !unsafe { view.first.get::<u8>() }.is_null(),
+            None => view.number != NONE,
+        };
         if const { !(P::POOL.is_exact() && P::POOL.is_sparse()) }
-            && let Some(view) = self.in_table(at.table)
+            && let Some(view) = self.tables.get(at.table as usize).filter(is_present)
         {
             return Some((view, at.row as usize));
         }
