@@ -40,6 +40,16 @@ impl FromStr for Host {
     }
 }
 
+impl Host {
+    /// One text for all its spellings, by which a token names a server.
+    pub fn identity(&self) -> String {
+        match self {
+            Self::Address(address) => SocketAddr::new(address.ip().to_canonical(), address.port()).to_string(),
+            Self::Name(name, port) => format!("{}:{port}", name.trim_end_matches('.').to_lowercase()),
+        }
+    }
+}
+
 impl fmt::Display for Host {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

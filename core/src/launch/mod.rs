@@ -1,17 +1,23 @@
 //! `Game::run`: the command line, the main loop and the report at its end.
 
 mod address;
+#[cfg(feature = "agones")]
+mod agones;
 mod check;
 mod cli;
 mod faults;
 mod hosting;
+mod keys;
 #[cfg(feature = "render")]
 mod menu;
+mod metrics;
 mod party;
 mod record;
 mod reload;
 mod replay;
 mod report;
+mod service;
+mod signals;
 mod simulate;
 mod window;
 
@@ -22,6 +28,7 @@ use cli::{Command, HostArgs, JoinArgs, LocalArgs, Parsed, RunArgs, SeatArgs, Ser
 use party::Party;
 use reload::Watch;
 use report::Report;
+use service::Service;
 use window::Opening;
 
 use crate::ecs::Side;
@@ -50,9 +57,12 @@ impl Game {
                 return ExitCode::from(2);
             }
         };
-        // A game that has set up logging of its own keeps it.
-        _ = tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false).without_time().try_init();
+        start_log(&command);
         let game = self.before_setup(render::install);
+        let is_brief = matches!(command, Command::Check { .. } | Command::Key { .. } | Command::Token(_));
+        if !is_brief && let Err(error) = signals::listen() {
+            return finish(Err(error));
+        }
         finish(match command {
             Command::Local(args) if side == Side::Client => open_menu(game, &args),
             Command::Local(args) => play_locally(game, args),
@@ -63,8 +73,22 @@ impl Game {
             Command::Simulate(args) => with_scene(game, &args.run).and_then(|game| simulate::run(&game, &args)),
             Command::Replay(args) => replay::run(&game, args),
             Command::Check { file } => check::run(game, &file),
+            Command::Key { file } => keys::make_key(&file),
+            Command::Token(args) => keys::print_token(&args),
         })
     }
+}
+
+/// A game that has set up logging of its own keeps it.
+fn start_log(command: &Command) {
+    let log = tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false).log_internal_errors(false);
+    _ = match command {
+        Command::Server(server) | Command::Host(HostArgs { server, .. }) if server.service.log_json => {
+            log.json().flatten_event(true).try_init()
+        }
+        Command::Server(_) | Command::Host(_) => log.try_init(),
+        _ => log.without_time().try_init(),
+    };
 }
 
 fn finish(result: Result<()>) -> ExitCode {
@@ -76,7 +100,8 @@ fn finish(result: Result<()>) -> ExitCode {
 fn play_locally(game: Game, args: LocalArgs) -> Result<()> {
     let bots = args.bots.unwrap_or(usual_bots(&game));
     let LocalArgs { world, seat, run, .. } = args;
-    let server = ServerArgs { listen: address::ANY_LOOPBACK_PORT, bots: Some(bots), max_players: bots + 1, world, run };
+    let (listen, service) = (address::ANY_LOOPBACK_PORT, Default::default());
+    let server = ServerArgs { listen, bots: Some(bots), max_players: bots + 1, service, world, run };
     host(game, &HostArgs { seat, server }, Some(SHORT_MATCH))
 }
 
@@ -102,6 +127,7 @@ fn host(game: Game, HostArgs { seat, server }: &HostArgs, headless_limit: Option
     // With no display there is nobody at the keys.
     let is_bot = seat.bot || (party.game.bot.is_some() && !wants_window && !seat.headless);
     let bots = server.bots.unwrap_or(usual_bots(&party.game).min(server.max_players - 1));
+    party.service = Service::start(&server.service)?;
     party.host(server.listen, server.max_players, Some((&seat.name, is_bot)), bots)?;
     party.wait_for_clients()?;
     if headless_limit.is_none() {
@@ -112,6 +138,7 @@ fn host(game: Game, HostArgs { seat, server }: &HostArgs, headless_limit: Option
 
 fn serve(game: Game, args: &ServerArgs) -> Result<()> {
     let mut party = party(game, &args.run, Some(&args.world))?;
+    party.service = Service::start(&args.service)?;
     party.host(args.listen, args.max_players, None, args.bots.unwrap_or(0))?;
     tracing::info!("listening on {}", party.listening_address()?);
     run_headless(party, &args.run)
@@ -120,6 +147,7 @@ fn serve(game: Game, args: &ServerArgs) -> Result<()> {
 fn join(game: Game, args: &JoinArgs, build: Side) -> Result<()> {
     let mut party = party(game, &args.run, None)?;
     party.can_host = build != Side::Client;
+    party.token = args.token.as_deref().map(keys::read_token).transpose()?.map(|token| (args.host.clone(), token));
     let wants_window = window::is_wanted(&args.seat)?;
     party.join(&args.host, &args.seat.name, args.seat.bot)?;
     // A window shows the connecting, and why it fails.
@@ -133,6 +161,7 @@ fn swarm(game: Game, args: &SwarmArgs) -> Result<()> {
     let mut party = party(game, &args.run, None)?;
     party.swarm(&args.host, args.clients)?;
     party.wait_for_clients().map_err(|error| error.context(format_args!("cannot join {}", args.host)))?;
+    tracing::info!(bots = party.clients().filter(|bot| bot.has_started()).count(), "the swarm plays");
     run_headless(party, &args.run)
 }
 
@@ -181,7 +210,9 @@ fn run_headless(mut party: Party, run: &RunArgs) -> Result<()> {
 
 fn conclude(mut party: Party, run: &RunArgs) -> Result<()> {
     let recorded = party.disband();
-    Report::of(&party.game, party.server(), party.clients()).print(run.end.json).and(recorded)
+    let printed = Report::of(&party.game, party.server(), party.clients()).print(run.end.json);
+    std::mem::take(&mut party.service).finish(run.end.seconds.is_some());
+    printed.and(recorded)
 }
 
 fn with_scene(game: Game, run: &RunArgs) -> Result<Game> {

@@ -1,16 +1,20 @@
 //! The server and the clients that one process runs, on real sockets and in real time.
 //!
-//! Only `wait_for_clients` and `run_headless` block, so a window can start and end games between its frames.
+//! Only those in `pace` block, and for a moment a server that closes, so a window can start and end games between its frames.
+
+mod pace;
 
 use std::net::SocketAddr;
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::address::{self, Host, Lookup};
 use super::faults::FaultLog;
-use super::hosting::{Hosting, calendar};
+use super::hosting::Hosting;
 use super::reload::{self, Watch};
-use crate::net::{Client, Game, Link, Server, Socket};
+use super::service::Service;
+use super::signals;
+use crate::net::{Client, GAME_OVER, Game, Link, Server, Socket, Token};
 use crate::{Error, ErrorKind, Result};
 
 /// After a longer stall the rest is skipped, so that an overloaded process slows down instead of falling behind.
@@ -19,6 +23,9 @@ const MAX_CATCH_UP: Duration = Duration::from_millis(250);
 /// The time allowed for finding a server and hearing from it. Three quarters of it may go to the finding.
 const TIME_TO_CONNECT: Duration = Duration::from_secs(4);
 
+/// In a larger swarm only the first bot has a world, and the others are its passengers.
+const MAX_WORLDS: usize = 16;
+
 /// How the user's game stands.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Status {
@@ -26,8 +33,8 @@ pub(super) enum Status {
     Idle,
     Connecting,
     Playing,
-    /// The server has ended the game, or sent the player away.
-    Closed,
+    /// The server has ended the game, or sent the player away, for this reason.
+    Closed(String),
     /// The host was not found, or did not answer.
     Unreachable(Error),
     /// The server said no, or the client cannot play its scene.
@@ -42,6 +49,7 @@ struct Joining {
     waited: Duration,
     /// Each one's name, and whether it is a bot.
     seats: Vec<(String, bool)>,
+    token: Option<Token>,
 }
 
 pub(super) struct Party {
@@ -56,6 +64,10 @@ pub(super) struct Party {
     pub record: Option<PathBuf>,
     /// Follows the scene's files while it has a server.
     pub watch: Option<Watch>,
+    /// For each server that it starts.
+    pub service: Service,
+    /// For joining that host.
+    pub token: Option<(Host, Token)>,
     hosting: Option<Hosting>,
     joining: Option<Joining>,
     /// Why the clients that were joining never started to.
@@ -67,19 +79,22 @@ pub(super) struct Party {
     played: Duration,
     limit: Option<Duration>,
     faults: FaultLog,
+    stalls: FaultLog,
 }
 
 impl Party {
     /// One with no server and no client.
     pub fn new(game: Game) -> Self {
         let (seed, record, watch, hosting, joining, failure, clients) = Default::default();
-        let (has_player, lag, played, limit, faults) = Default::default();
+        let (has_player, lag, played, limit, faults, stalls, service, token) = Default::default();
         Self {
             game,
             can_host: true,
             seed,
             record,
             watch,
+            service,
+            token,
             hosting,
             joining,
             failure,
@@ -89,6 +104,7 @@ impl Party {
             played,
             limit,
             faults,
+            stalls,
         }
     }
 
@@ -101,8 +117,9 @@ impl Party {
         bots: usize,
     ) -> Result<()> {
         self.leave();
-        let hosting = Hosting::live(&self.game, listen, self.seed, max_players, self.record.as_deref())?;
+        let mut hosting = Hosting::live(&self.game, listen, self.seed, max_players, self.record.as_deref())?;
         self.record = None;
+        self.service.adopt(&mut hosting)?;
         self.attend(hosting, player, bots)
     }
 
@@ -112,7 +129,7 @@ impl Party {
         (self.hosting, self.has_player) = (Some(hosting), player.is_some());
         let player = player.map(|(name, is_bot)| (name.to_owned(), is_bot));
         let seats = player.into_iter().chain((1..=bots).map(|number| (format!("bot-{number}"), true)));
-        self.dial(server, seats.collect(), None).inspect_err(|_| self.leave())
+        self.dial(server, seats.collect(), None, None).inspect_err(|_| self.leave())
     }
 
     /// Ends any game, and starts to look for `host`. [`status`](Self::status) tells what comes of it.
@@ -130,7 +147,8 @@ impl Party {
     fn join_as(&mut self, host: &Host, seats: Vec<(String, bool)>) -> Result<()> {
         self.leave();
         let lookup = Lookup::start(host, address::system_resolver)?;
-        self.joining = Some(Joining { lookup, waited: Duration::ZERO, seats });
+        let token = self.token.as_ref().filter(|(meant_for, _)| meant_for == host).map(|(_, token)| token.clone());
+        self.joining = Some(Joining { lookup, waited: Duration::ZERO, seats, token });
         self.poll_lookup(Duration::ZERO);
         Ok(())
     }
@@ -140,14 +158,28 @@ impl Party {
         joining.waited += elapsed;
         let patience = TIME_TO_CONNECT.saturating_sub(joining.waited).max(TIME_TO_CONNECT / 4);
         match joining.lookup.poll(joining.waited >= TIME_TO_CONNECT * 3 / 4) {
-            Some(found) => self.failure = found.and_then(|it| self.dial(it, joining.seats, Some(patience))).err(),
+            Some(found) => {
+                self.failure = found.and_then(|it| self.dial(it, joining.seats, joining.token, Some(patience))).err()
+            }
             None => self.joining = Some(joining),
         }
     }
 
-    fn dial(&mut self, server: SocketAddr, seats: Vec<(String, bool)>, patience: Option<Duration>) -> Result<()> {
+    fn dial(
+        &mut self,
+        server: SocketAddr,
+        seats: Vec<(String, bool)>,
+        token: Option<Token>,
+        patience: Option<Duration>,
+    ) -> Result<()> {
+        let has_passengers = self.hosting.is_none() && seats.len() > MAX_WORLDS;
         for (name, is_bot) in seats {
-            let mut client = Client::new(&self.game, server, &name, is_bot, calendar())?;
+            let lock = self.hosting.as_mut().and_then(|hosting| hosting.server.lock().as_ref());
+            let own = lock.map(|lock| lock.own_token(&name));
+            let mut client = Client::new(&self.game, server, &name, is_bot, own.as_ref().or(token.as_ref()))?;
+            if has_passengers && !self.clients.is_empty() {
+                client.give_up_world();
+            }
             client.patience = patience.unwrap_or(client.patience);
             self.clients.push((client, Socket::dial(server)?));
         }
@@ -183,11 +215,11 @@ impl Party {
             _ if !self.has_player => Status::Idle,
             (Some(failure), _) => Status::Unreachable(failure.clone()),
             (None, None) => Status::Connecting,
-            _ if self.hosting.as_ref().is_some_and(Hosting::is_over) => Status::Closed,
+            _ if self.hosting.as_ref().is_some_and(Hosting::is_over) => Status::Closed(GAME_OVER.to_owned()),
             (None, Some(player)) => match player.ending().cloned() {
                 None if player.has_started() => Status::Playing,
                 None => Status::Connecting,
-                Some(Ok(())) => Status::Closed,
+                Some(Ok(())) => Status::Closed(farewell(player).to_owned()),
                 Some(Err(error)) if player.has_started() => Status::Lost(error),
                 Some(Err(error)) if error.kind() == ErrorKind::Io => Status::Unreachable(error),
                 Some(Err(error)) => Status::Refused(error),
@@ -200,33 +232,6 @@ impl Party {
         self.limit = limit;
     }
 
-    /// Runs until every client plays. It is an error if one cannot.
-    pub fn wait_for_clients(&mut self) -> Result<()> {
-        let is_waiting = |client: &Client| !client.has_started() && client.ending().is_none();
-        self.run_while(|party| party.joining.is_some() || party.clients().any(is_waiting))?;
-        let mut endings = self.clients().filter_map(|client| client.ending()?.clone().err());
-        self.failure.clone().or_else(|| endings.next()).map_or(Ok(()), Err)
-    }
-
-    pub fn run_headless(&mut self) -> Result<()> {
-        self.run_while(|_| true)
-    }
-
-    /// Passes time on in whole ticks, and sleeps between them.
-    fn run_while(&mut self, wanted: impl Fn(&Self) -> bool) -> Result<()> {
-        let mut reached = Instant::now();
-        while wanted(self) {
-            let tick = self.tick_length();
-            std::thread::sleep(tick.saturating_sub(reached.elapsed()));
-            let elapsed = tick * reached.elapsed().div_duration_f64(tick) as u32;
-            reached += elapsed;
-            if !self.advance(elapsed)? {
-                break;
-            }
-        }
-        Ok(())
-    }
-
     fn tick_length(&self) -> Duration {
         let length = self.server().map(Server::tick_length).or_else(|| self.clients().next().map(Client::tick_length));
         length.unwrap_or(Duration::from_millis(10))
@@ -236,22 +241,24 @@ impl Party {
     pub fn advance(&mut self, elapsed: Duration) -> Result<bool> {
         let has_time = self.pass_time(elapsed);
         let is_swarm = self.hosting.is_none() && !self.clients.is_empty();
-        match self.status() {
+        let reason = match self.status() {
             Status::Unreachable(error) | Status::Refused(error) | Status::Lost(error) => return Err(error),
-            Status::Closed => {}
+            Status::Closed(reason) => reason,
             // A swarm goes on as long as any of its bots does.
             Status::Idle if is_swarm && self.clients().all(|client| client.ending().is_some()) => {
                 self.clients().filter_map(Client::ending).try_for_each(Clone::clone)?;
+                farewell(&self.clients[0].0).to_owned()
             }
-            _ => return Ok(has_time),
-        }
+            _ => return Ok(has_time && !self.server().is_some_and(Server::is_closed)),
+        };
         if self.hosting.is_none() {
-            tracing::info!("the server has ended the game");
+            tracing::info!(reason, "disconnected");
         }
         Ok(false)
     }
 
-    /// Lets `elapsed` pass whatever the [`status`](Self::status), and says whether the time limit leaves more.
+    /// Lets `elapsed` pass whatever the [`status`](Self::status), and says whether the run may go on: its
+    /// time is not up, and no signal has come.
     pub fn pass_time(&mut self, elapsed: Duration) -> bool {
         let elapsed = self.limit.map_or(elapsed, |limit| elapsed.min(limit.saturating_sub(self.played)));
         self.played += elapsed;
@@ -259,13 +266,14 @@ impl Party {
         self.reload(elapsed);
         // A tick at a time, so that the server and its own clients hear from each other in between.
         let mut left = elapsed.min(MAX_CATCH_UP.max(self.tick_length()));
+        let mut frame = left;
         while !left.is_zero() {
             let slice = left.min(self.tick_length());
             left -= slice;
-            let stepped = self.step(slice);
+            let stepped = self.step(slice, std::mem::take(&mut frame));
             self.faults.note(self.played, stepped);
         }
-        self.limit.is_none_or(|limit| self.played < limit)
+        self.limit.is_none_or(|limit| self.played < limit) && !signals::has_come()
     }
 
     fn reload(&mut self, elapsed: Duration) {
@@ -278,18 +286,25 @@ impl Party {
         }
     }
 
-    fn step(&mut self, elapsed: Duration) -> Result<()> {
+    /// `frame` is the real time since the last step, which is none for all but the first of a frame.
+    fn step(&mut self, elapsed: Duration, frame: Duration) -> Result<()> {
         if let (Some((_, socket)), Some(link), true) = (self.clients.first_mut(), self.lag, self.has_player) {
             socket.set_lag(link);
         }
         let mut faults = Vec::new();
-        for (client, socket) in &mut self.clients {
+        for index in 0..self.clients.len() {
+            let (before, [(client, socket), ..]) = self.clients.split_at_mut(index) else { break };
+            client.frame = frame;
             socket.receive_from_server(|datagram| client.receive(datagram));
-            faults.extend(client.update(elapsed).err().map(|fault| fault.context(&client.name)));
+            let updated = client.update(elapsed);
+            let ridden = before.first_mut().map_or(Ok(()), |(driver, _)| client.ride(elapsed, driver));
+            faults.extend(updated.and(ridden).err().map(|fault| fault.context(&client.name)));
             socket.send_to_server(client.outbox());
         }
         if let Some(hosting) = &mut self.hosting {
-            faults.extend(hosting.step(elapsed).err().map(|fault| fault.context("server")));
+            let own = self.clients.iter().filter(|(client, _)| client.ending().is_none()).count();
+            let outcomes = [hosting.step(elapsed), self.service.tend(hosting, own, elapsed)];
+            faults.extend(outcomes.into_iter().filter_map(Result::err).map(|fault| fault.context("server")));
         }
         Error::all(faults)
     }
@@ -297,13 +312,22 @@ impl Party {
     /// Says goodbye on every connection, and keeps the worlds. The server goes first, so that its world keeps the
     /// players. An error is that of a recording, made or played.
     pub fn disband(&mut self) -> Result<()> {
-        let closed = self.hosting.as_mut().map_or(Ok(()), Hosting::close);
-        for (client, socket) in &mut self.clients {
-            client.leave();
-            socket.send_last_words(client.outbox());
-        }
-        closed
+        let mut leave = || {
+            for (client, socket) in &mut self.clients {
+                client.leave();
+                socket.send_last_words(client.outbox());
+            }
+        };
+        let Some(hosting) = &mut self.hosting else {
+            leave();
+            return Ok(());
+        };
+        hosting.close(leave)
     }
+}
+
+fn farewell(client: &Client) -> &str {
+    client.farewell().unwrap_or("the server closed the connection")
 }
 
 /// A run that fails says goodbye too, so that nobody waits for its silence to be noticed.

@@ -1,6 +1,7 @@
 //! The file that `--record` names.
 
-use std::fs::File;
+use std::fs::{self, File};
+use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 
 use super::invalid;
@@ -20,7 +21,17 @@ impl Recording {
             if path.is_file() && !is_recording(&mut File::open(path)?)? {
                 return Err(invalid("that file exists and is not a recording; choose another name"));
             }
-            Recorder::start(server, File::create(path)?)
+            if path.exists() && !path.is_file() {
+                return Recorder::start(server, File::create(path)?);
+            }
+            // It gets its name once its scene is written, so that a crash leaves no file that cannot be played.
+            let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+            let draft = path.with_file_name(format!(".recording-{:016x}.tmp", RandomState::new().hash_one(())));
+            let started = Recorder::start(server, File::create_new(&draft)?).and_then(|recorder| {
+                fs::metadata(&path).map_or(Ok(()), |old| fs::set_permissions(&draft, old.permissions()))?;
+                Ok(fs::rename(&draft, &path).map(|()| recorder)?)
+            });
+            started.inspect_err(|_| _ = fs::remove_file(&draft))
         };
         Ok(Self { recorder: Ok(start().map_err(|error| failed(error, path))?), path: path.to_owned() })
     }

@@ -6,10 +6,10 @@ use std::path::Path;
 
 use super::cli::{ReplayArgs, SeatArgs};
 use super::faults::FaultLog;
-use super::hosting::{Hosting, calendar};
+use super::hosting::Hosting;
 use super::party::Party;
 use super::report::Report;
-use super::window;
+use super::{signals, window};
 use crate::app::{App, Stage, System};
 use crate::ecs::{Entity, World};
 use crate::net::{Game, Player, Replay, Server};
@@ -22,7 +22,7 @@ pub(super) fn run(game: &Game, args: ReplayArgs) -> Result<()> {
     let game = game.clone().before_setup(add_camera);
     let open = || {
         let file = File::open(&args.file).map_err(Error::from);
-        let opened = file.and_then(|file| Replay::open(&game, BufReader::new(file), calendar()));
+        let opened = file.and_then(|file| Replay::open(&game, BufReader::new(file)));
         opened.map_err(|error| error.context(args.file.display()))
     };
     let (mut replay, mut server, mut recorded_game) = open()?;
@@ -42,7 +42,7 @@ pub(super) fn run(game: &Game, args: ReplayArgs) -> Result<()> {
     }
     let (tick_length, mut faults, mut outcome) = (server.tick_length(), FaultLog::default(), Ok(()));
     let last_tick = args.end.seconds.map_or(u64::MAX, |seconds| super::ticks_in(seconds, tick_length));
-    while !replay.is_over() && server.ticks() < last_tick {
+    while !replay.is_over() && server.ticks() < last_tick && !signals::has_come() {
         outcome = replay.step(&mut server);
         faults.note(tick_length.mul_f64(server.ticks() as f64), replay.take_faults());
     }

@@ -5,6 +5,7 @@
 
 mod bodies;
 mod client;
+mod ending;
 mod game;
 mod input;
 mod lab;
@@ -29,9 +30,9 @@ pub use players::{Connection, Joined, Left, Mine, Owner, Player};
 pub use remote::tag::{ReceivedFrom, SendTo};
 pub use replicate::{Replicate, ServerOnly, Updated};
 pub use scenes::SceneChanged;
-pub(crate) use server::{MAX_PLAYERS, Recorder, Replay, Server, ServerOptions, is_recording};
+pub(crate) use server::{Census, GAME_OVER, MAX_PLAYERS, Recorder, Replay, Server, ServerOptions, is_recording};
 pub use traffic::Traffic;
-pub(crate) use transport::Socket;
+pub(crate) use transport::{Key, Lock, Socket, Token, serve_page};
 pub use transport::{Link, Stats};
 pub(crate) use wire::control::{check_name, printable};
 

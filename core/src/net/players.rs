@@ -1,7 +1,7 @@
 //! Connections and players, as a game sees them.
 
-use super::Replicate;
 use super::transport::Peer;
+use super::{Replicate, printable};
 use crate::ecs::Entity;
 use crate::{Component, Message};
 
@@ -11,6 +11,8 @@ pub struct Connection {
     pub(super) peer: Peer,
     pub(super) name: String,
     pub(super) player: Entity,
+    /// Why the game sends it away.
+    pub(super) kicked: Option<String>,
 }
 
 impl Connection {
@@ -19,9 +21,15 @@ impl Connection {
         self.player
     }
 
-    /// The name under which the client asked to play.
+    /// The name under which the client asked to play. On a server with a key, it is the one in the client's token.
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// Sends the client away within a few ticks. It still gets the messages that were sent to it up to this tick, and
+    /// its player is shown the first 200 characters of `reason`.
+    pub fn kick(&mut self, reason: &str) {
+        self.kicked.get_or_insert_with(|| printable(reason));
     }
 }
 
@@ -59,7 +67,7 @@ pub struct Joined {
     pub player: Entity,
 }
 
-/// Sent to everything on the server, once, when a client has left by goodbye or by silence.
+/// Sent to everything on the server, once, when a client has left: by goodbye, by silence or by a kick.
 #[derive(Message, Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Left {

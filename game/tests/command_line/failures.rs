@@ -48,7 +48,7 @@ fn a_host_that_does_not_answer_is_a_failure_however_short_the_run() {
 #[test]
 fn a_full_server_says_so() {
     let (mut server, address) = Run::server(&["--max-players", "1", "--bots", "1", "--seconds", "30"]);
-    server.wait_for("bot-1 joined");
+    server.wait_for("joined name=\"bot-1\"");
     let failure = Run::start(&["join", &address, "--headless"]).failure();
     assert_eq!(failure, (1, format!("error: cannot join {address}: refused: the server is full (its limit is 1)")));
     assert_eq!(Run::start(&["swarm", &address, "--clients", "2"]).failure(), failure);

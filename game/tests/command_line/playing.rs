@@ -50,7 +50,7 @@ fn a_client_that_stops_first_says_goodbye() {
     let client = Run::start(&["join", &address, "--name", "brief", "--headless", "--seconds", "0.5", "--json"]).json();
     assert_eq!(names(&client["players"]), ["brief"]);
     // The server would end before it noticed a silence.
-    server.wait_for("brief left");
+    server.wait_for("left name=\"brief\"");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Read};
 use std::process::{Child, ChildStderr, Command, Output, Stdio};
 
 use serde_json::Value;
@@ -7,13 +7,22 @@ use serde_json::Value;
 pub struct Run {
     child: Option<Child>,
     log: Option<BufReader<ChildStderr>>,
+    /// What has been read of it.
+    logged: String,
 }
 
 impl Run {
     pub fn start(arguments: &[&str]) -> Self {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_capsules"));
-        command.args(arguments).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
-        Self { child: Some(command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()), log: None }
+        Self::start_with(arguments, &[])
+    }
+
+    pub fn start_with(arguments: &[&str], variables: &[(&str, &str)]) -> Self {
+        // An example is the game itself.
+        let program = option_env!("CARGO_BIN_EXE_capsules").map_or(std::env::current_exe().unwrap(), Into::into);
+        let mut command = Command::new(program);
+        command.args(arguments).envs(variables.iter().copied()).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
+        let child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        Self { child: Some(child), log: None, logged: String::new() }
     }
 
     /// Starts a server on a free loopback port, and returns its address too.
@@ -25,9 +34,37 @@ impl Run {
 
     /// Reads the log up to `text`, and returns the rest of that line.
     pub fn wait_for(&mut self, text: &str) -> String {
-        let log = self.log.get_or_insert_with(|| BufReader::new(self.child.as_mut().unwrap().stderr.take().unwrap()));
-        let rest = log.lines().find_map(|line| Some(line.unwrap().split_once(text)?.1.to_owned()));
-        rest.unwrap_or_else(|| panic!("the log ended without `{text}`"))
+        loop {
+            let mut line = String::new();
+            assert!(self.log().read_line(&mut line).unwrap() > 0, "the log ended without `{text}`: {}", self.logged);
+            self.logged += &line;
+            if let Some((_, rest)) = line.trim_end().split_once(text) {
+                return rest.to_owned();
+            }
+        }
+    }
+
+    /// Waits for its end.
+    pub fn whole_log(&mut self) -> String {
+        let mut log = self.logged.clone();
+        self.log().read_to_string(&mut log).unwrap();
+        log
+    }
+
+    fn log(&mut self) -> &mut BufReader<ChildStderr> {
+        self.log.get_or_insert_with(|| BufReader::new(self.child.as_mut().unwrap().stderr.take().unwrap()))
+    }
+
+    pub fn id(&self) -> String {
+        self.child.as_ref().unwrap().id().to_string()
+    }
+
+    pub fn signal(&self, name: &str) {
+        assert!(Command::new("sh").args(["-c", "kill -s $0 $1", name, &self.id()]).status().unwrap().success());
+    }
+
+    pub fn is_running(&mut self) -> bool {
+        self.child.as_mut().unwrap().try_wait().unwrap().is_none()
     }
 
     pub fn output(mut self) -> Output {

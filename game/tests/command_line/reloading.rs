@@ -18,7 +18,7 @@ fn saving_an_import_moves_the_server_its_clients_and_the_recording_to_the_new_sc
     let [main, import, record] = ["main.ron", "player.ron", "match.rec"].map(|name| path_in(&folder, name));
     let (mut server, address) = Run::server(&["--scene", &main, "--record", &record, "--seconds", "4", "--json"]);
     let client = Run::start(&["join", &address, "--scene", &path_in(&copy, "main.ron"), "--headless", "--json"]);
-    server.wait_for("player joined");
+    server.wait_for("joined name=\"player\"");
 
     fs::write(&import, player_at(7).replace("position", "positon")).unwrap();
     let fault = server.wait_for("player.ron:1:");

@@ -41,6 +41,29 @@ pub(in crate::launch) enum Command {
         /// A scene in RON or JSON
         file: PathBuf,
     },
+    /// Make a key, for a server that lets in only those with a token
+    Key {
+        /// A new file, which only you can read
+        file: PathBuf,
+    },
+    /// Print a token, with which one player can join one server
+    Token(TokenArgs),
+}
+
+#[derive(Args)]
+pub(in crate::launch) struct TokenArgs {
+    /// The server's key
+    #[arg(long, value_name = "FILE")]
+    pub key: PathBuf,
+    /// The server's public address
+    #[arg(long, value_name = "ADDR:PORT")]
+    pub server: Host,
+    /// The player's name
+    #[arg(long, value_parser = parse_name)]
+    pub name: String,
+    /// For how many seconds it can be used to join
+    #[arg(long, value_name = "S", default_value = "3600", value_parser = parse_seconds, allow_negative_numbers = true)]
+    pub expires_in: Duration,
 }
 
 #[derive(Args)]
@@ -68,9 +91,34 @@ pub(in crate::launch) struct ServerArgs {
     #[arg(long, value_name = "N", default_value_t = 256, value_parser = count(1, MAX_PLAYERS))]
     pub max_players: usize,
     #[command(flatten)]
+    pub service: ServiceArgs,
+    #[command(flatten)]
     pub world: WorldArgs,
     #[command(flatten)]
     pub run: RunArgs,
+}
+
+// For a server that others can reach.
+#[derive(Args, Default)]
+pub(in crate::launch) struct ServiceArgs {
+    /// Let in only those with a token that this key has signed
+    #[arg(long, value_name = "FILE")]
+    pub key: Option<PathBuf>,
+    /// The address that players dial and tokens name [default: from --agones or --listen]
+    #[arg(long, value_name = "ADDR:PORT")]
+    pub public: Option<Host>,
+    /// Serve Prometheus metrics there, at /metrics
+    #[arg(long, value_name = "ADDR:PORT")]
+    pub metrics: Option<SocketAddr>,
+    /// Log a JSON object a line
+    #[arg(long)]
+    pub log_json: bool,
+    /// Stop once all players have been gone for this long [default: 30 with --agones]
+    #[arg(long, value_name = "S", value_parser = parse_seconds, allow_negative_numbers = true)]
+    pub until_empty: Option<Duration>,
+    /// Report to the Agones sidecar
+    #[arg(long, hide = cfg!(not(feature = "agones")))]
+    pub agones: bool,
 }
 
 #[derive(Args)]
@@ -144,6 +192,9 @@ pub(in crate::launch) struct JoinArgs {
     /// The server; the port is 7979 unless given
     #[arg(value_name = "HOST[:PORT]")]
     pub host: Host,
+    /// For a server with a key. You play under the name in it
+    #[arg(long, value_name = "FILE")]
+    pub token: Option<PathBuf>,
     #[command(flatten)]
     pub seat: SeatArgs,
     #[command(flatten)]

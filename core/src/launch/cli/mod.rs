@@ -39,7 +39,7 @@ pub(super) fn parse(game: &Game, build: Side, words: impl IntoIterator<Item = Os
         }
         Ok((cli, _)) => {
             let command = cli.command.unwrap_or(Command::Local(cli.local));
-            overcrowding(&command).map_or(Parsed::Run(command), Parsed::Wrong)
+            impossibility(&command).map_or(Parsed::Run(command), Parsed::Wrong)
         }
         Err(error) if error.use_stderr() => Parsed::Wrong(one_line(&error.to_string())),
         Err(help) => Parsed::Help(help.to_string()),
@@ -51,13 +51,18 @@ fn has_command(build: Side, name: &str) -> bool {
     match name {
         "swarm" | "check" => true,
         "" | "join" => build != Side::Server,
-        "server" | "simulate" | "replay" => build != Side::Client,
+        "server" | "simulate" | "replay" | "key" | "token" => build != Side::Client,
         _ => build == Side::Both,
     }
 }
 
-fn overcrowding(command: &Command) -> Option<String> {
+fn impossibility(command: &Command) -> Option<String> {
     match *command {
+        Command::Server(ref server) | Command::Host(HostArgs { ref server, .. })
+            if server.service.agones && cfg!(not(feature = "agones")) =>
+        {
+            Some("--agones needs a build with the `agones` feature".to_owned())
+        }
         Command::Server(ServerArgs { bots: Some(bots), max_players, .. }) if bots > max_players => {
             Some(format!("--bots {bots} is more than --max-players {max_players}"))
         }

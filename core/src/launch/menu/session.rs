@@ -11,8 +11,8 @@ use crate::app::App;
 use crate::launch::address::{self, ANY_LOOPBACK_PORT, DEFAULT_LISTEN, parse_address};
 use crate::launch::cli::SeatArgs;
 use crate::launch::party::{Party, Status};
-use crate::launch::usual_bots;
 use crate::launch::window::Opening;
+use crate::launch::{signals, usual_bots};
 use crate::net::{Client, Link, Socket, check_name};
 use crate::render::ui::{Canvas, Editor, Event};
 use crate::render::{Host, Key};
@@ -113,15 +113,13 @@ impl Session {
             Status::Idle => self.form.take().or_else(|| Some(self.main_menu())),
             Status::Connecting => Some(screens::connecting(server)),
             Status::Playing => None,
-            Status::Closed if self.is_watching => None,
-            Status::Closed => {
-                Some(screens::ended("Disconnected", server, &Error::other("the server has ended the game")))
-            }
+            Status::Closed(_) if self.is_watching => None,
+            Status::Closed(why) => Some(screens::ended("Disconnected", server, &Error::other(why))),
             Status::Unreachable(why) => Some(screens::ended("Cannot connect", server, why)),
             Status::Refused(why) => Some(screens::ended("Refused", server, why)),
             Status::Lost(why) => Some(screens::ended("Connection lost", server, why)),
         };
-        self.has_quit |= self.is_watching && status == Status::Closed;
+        self.has_quit |= self.is_watching && matches!(status, Status::Closed(_));
         if let Status::Unreachable(why) | Status::Refused(why) | Status::Lost(why) = status {
             self.failure = Some(self.with_server(why));
         }
@@ -214,7 +212,7 @@ impl Host for Session {
         if received != self.heard.0 {
             self.heard = (received, self.age);
         }
-        if !has_time && self.status == Some(Status::Connecting) {
+        if !has_time && !signals::has_come() && self.status == Some(Status::Connecting) {
             self.failure = Some(self.with_server(Error::new(ErrorKind::Io, "the time was up before the game began")));
         }
         Ok(has_time && !self.has_quit)

@@ -1,5 +1,8 @@
+use std::collections::VecDeque;
+
 use super::*;
 use crate::Component;
+use crate::net::{Player, ServerOptions};
 use crate::scene::Scene;
 
 #[derive(Component, crate::net::Input, Clone, Default, PartialEq)]
@@ -42,7 +45,7 @@ fn one_party_can_join_leave_and_join_again_until_the_host_leaves() {
         assert_eq!((guest.status(), next_status(&mut host, &mut guest)), (Status::Connecting, Status::Playing));
     }
     host.leave();
-    assert_eq!(next_status(&mut host, &mut guest), Status::Closed);
+    assert_eq!(next_status(&mut host, &mut guest), Status::Closed("the server has ended the game".to_owned()));
 }
 
 #[test]
@@ -60,4 +63,62 @@ fn a_refusal_a_silent_host_and_a_lost_connection_are_told_apart() {
 
     guest.join(&address, "guest", false).unwrap();
     assert!(matches!(next_status(&mut host, &mut guest), Status::Unreachable(_)));
+}
+
+#[test]
+fn a_passenger_steers_its_own_player_in_each_scene() {
+    let think = |world: &mut crate::ecs::World, me| Press(world.get::<Player>(me).unwrap().name().ends_with('7'));
+    let (mut host, mut swarm) = (party("game"), party("game"));
+    swarm.game = swarm.game.clone().bot(think);
+    host.host(address::ANY_LOOPBACK_PORT, 20, None, 0).unwrap();
+    swarm.swarm(&Host::Address(host.listening_address().unwrap()), MAX_WORLDS + 1).unwrap();
+    for _ in 0..2 {
+        (0..90).for_each(|_| assert!(host.pass_time(TICK) && swarm.pass_time(TICK)));
+        let server = &mut host.hosting.as_mut().unwrap().server;
+        let players = server.app().world().view::<(&Player, &Press)>();
+        let mut pressing: Vec<_> = players.iter().filter(|(_, it)| it.0).map(|(player, _)| player.name()).collect();
+        pressing.sort_unstable();
+        assert_eq!((pressing, players.iter().count()), (vec!["swarm-17", "swarm-7"], 17));
+        drop(players);
+        server
+            .change_scene(Scene::from_ron(r#"(version: 1, prefabs: [(name: "player"), (name: "b")])"#).unwrap())
+            .unwrap();
+    }
+    assert_eq!(swarm.clients().filter(|client| !client.app.world().is_empty()).count(), 1);
+    swarm.leave();
+}
+
+#[test]
+fn after_a_stall_only_a_quarter_of_a_second_is_caught_up() {
+    let (mut host, _) = hosting();
+    host.pass_time(Duration::from_secs(60));
+    assert_eq!(host.server().unwrap().ticks(), 15);
+}
+
+#[test]
+fn the_ping_is_the_same_at_any_frame_rate() {
+    for frame in [Duration::from_millis(7), Duration::from_millis(97), Duration::from_millis(130)] {
+        // The address is a label, and the link runs on the test's clock.
+        let (game, address) = (party("game").game.clone(), address::ANY_LOOPBACK_PORT);
+        let mut server = Server::new(&game, ServerOptions { seed: 0, max_players: 1 }).unwrap();
+        let mut client = Client::new(&game, address, "guest", false, None).unwrap();
+        let (step, delay) = (Duration::from_millis(1), Duration::from_millis(75));
+        let (mut up, mut down) = (VecDeque::new(), VecDeque::new());
+        for now in (1..12_000).map(|it| step * it) {
+            if now.as_millis().is_multiple_of(frame.as_millis()) {
+                client.frame = frame;
+                while let Some((_, mut datagram)) = down.pop_front_if(|(due, _): &mut (_, Vec<u8>)| *due <= now) {
+                    client.receive(&mut datagram);
+                }
+                client.update(frame).unwrap();
+                client.outbox().drain(|_, datagram| up.push_back((now + delay, datagram.to_vec())));
+            }
+            while let Some((_, mut datagram)) = up.pop_front_if(|(due, _)| *due <= now) {
+                server.receive(address, &mut datagram);
+            }
+            server.update(step).unwrap();
+            server.outbox().drain(|_, datagram| down.push_back((now + delay, datagram.to_vec())));
+        }
+        assert!((145..175).contains(&client.stats().round_trip.as_millis()), "{frame:?} {:?}", client.stats());
+    }
 }

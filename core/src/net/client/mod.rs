@@ -1,11 +1,13 @@
 //! A client: datagrams and time go in, and datagrams come out.
 
+mod passenger;
 mod session;
 
 use std::hash::Hasher;
 use std::net::SocketAddr;
 use std::time::Duration;
 
+use self::passenger::Passenger;
 use self::session::{Frame, Session};
 use super::game::{Game, tick_length};
 use super::input::InputType;
@@ -14,7 +16,7 @@ use super::remote::{self, Inbox, Parcel};
 use super::replicate::mirror::Mirror;
 use super::scenes::{self, Level};
 use super::traffic::Traffic;
-use super::transport::{ClientEndpoint, Closed, Outbox, SILENCE, Stats};
+use super::transport::{ClientEndpoint, Closed, Outbox, SILENCE, Stats, Token};
 use super::wire::Word;
 use super::wire::control::{self, ToClient, ToServer, Welcome, check_name, printable};
 use crate::app::App;
@@ -22,18 +24,27 @@ use crate::ecs::{Entity, Side};
 use crate::registry::Digest;
 use crate::{Error, ErrorKind, Result};
 
+/// How long it plays on after a farewell, so that the game gets the messages and the state that came before.
+const LAST_MOMENTS: Duration = Duration::from_millis(200);
+
 pub(crate) struct Client {
     pub app: App,
     pub name: String,
     /// How long the server may take to answer at all.
     pub patience: Duration,
+    /// The real time since it last received, which may be handed to several updates.
+    pub frame: Duration,
     game: Game,
     is_bot: bool,
     input: InputType,
     endpoint: ClientEndpoint,
     /// There once the server has let it make the scene.
     session: Option<Session>,
+    /// In place of a session, for one that has no world of its own.
+    passenger: Option<Passenger>,
     inbox: Inbox,
+    /// The server's reason for parting, and the age at which it came.
+    farewell: Option<(String, Duration)>,
     /// Why it is over: an error unless one side said goodbye after play had begun.
     ending: Option<Result<()>>,
     age: Duration,
@@ -42,24 +53,28 @@ pub(crate) struct Client {
 }
 
 impl Client {
-    /// Starts to connect. `calendar` is the time since 1970.
-    pub fn new(game: &Game, server: SocketAddr, name: &str, is_bot: bool, calendar: Duration) -> Result<Self> {
+    /// Starts to connect. With a token, it plays under the name in that.
+    pub fn new(game: &Game, server: SocketAddr, name: &str, is_bot: bool, token: Option<&Token>) -> Result<Self> {
+        let name = token.map_or(name, |token| &token.name);
         check_name(name).map_err(|reason| Error::new(ErrorKind::Invalid, reason))?;
         if is_bot && game.bot.is_none() {
             return Err(Error::new(ErrorKind::Missing, "this game has no bots: `Game::bot` gives it some"));
         }
         let (_, input) = game.checked_player()?;
         let app = game.app(Side::Client, 0);
-        let mut endpoint = ClientEndpoint::new(calendar, server)?;
+        let mut endpoint = ClientEndpoint::new(server, token)?;
         endpoint.send_message(&control::encode(&ToServer::Hello(game.manifest(&app, input))));
         Ok(Self {
             name: name.to_owned(),
             patience: SILENCE,
+            frame: Duration::ZERO,
             game: game.clone(),
             is_bot,
             input,
             endpoint,
             session: None,
+            passenger: None,
+            farewell: None,
             inbox: Inbox::default(),
             ending: None,
             age: Duration::ZERO,
@@ -76,6 +91,11 @@ impl Client {
 
     pub fn ending(&self) -> Option<&Result<()>> {
         self.ending.as_ref()
+    }
+
+    /// Why the server has parted with it, if it said.
+    pub fn farewell(&self) -> Option<&str> {
+        self.farewell.as_ref().map(|(reason, _)| reason.as_str())
     }
 
     pub fn ticks(&self) -> u64 {
@@ -107,8 +127,11 @@ impl Client {
     pub fn receive(&mut self, datagram: &mut [u8]) {
         let now = self.now();
         let Some(packet) = self.endpoint.receive(datagram) else { return };
-        let (stats, length) = (&mut self.endpoint.stats, self.tick_length);
-        match self.session.as_mut().and_then(|it| it.take_snapshot(packet, now, length, stats).map(|()| it)) {
+        let stats = &mut self.endpoint.stats;
+        if let Some(passenger) = &mut self.passenger {
+            return stats.dropped_datagrams += u64::from(passenger.take_snapshot(packet, now).is_none());
+        }
+        match self.session.as_mut().and_then(|it| it.take_snapshot(packet, now, stats).map(|()| it)) {
             Some(session) => _ = self.app.world_mut().resource_mut().map(|traffic| session.count_snapshot(traffic)),
             None => stats.dropped_datagrams += 1,
         }
@@ -129,6 +152,9 @@ impl Client {
             return Ok(());
         }
         self.age += elapsed;
+        if let Some(session) = &mut self.session {
+            session.measure_round_trip(self.frame, self.tick_length, &mut self.endpoint.stats);
+        }
         if let Err(error) = self.read_messages() {
             self.end(Err(error));
         }
@@ -151,7 +177,9 @@ impl Client {
 
     fn read_messages(&mut self) -> Result<()> {
         while let Some(message) = self.endpoint.next_message() {
-            if Parcel::is_marked(&message) {
+            if Parcel::is_marked(&message) && self.passenger.is_some() {
+                continue;
+            } else if Parcel::is_marked(&message) {
                 match self.inbox.push(&message).zip(self.app.world_mut().resource_mut::<Traffic>().ok()) {
                     Some((label, traffic)) => traffic.add_received(label, 8 * message.len()),
                     None => self.endpoint.stats.dropped_messages += 1,
@@ -159,12 +187,16 @@ impl Client {
                 continue;
             }
             match control::decode(&message) {
+                Some(ToClient::Welcome(welcome)) if self.passenger.is_some() => self.board(welcome.number),
                 Some(ToClient::Welcome(welcome)) => {
                     // One an update, so that no server can keep a client making scenes.
                     return self.enter(welcome).map_err(|error| error.context("cannot make the server's scene"));
                 }
-                Some(ToClient::Refused { reason }) => {
-                    return Err(Error::new(ErrorKind::Invalid, format!("refused: {}", printable(&reason))));
+                Some(ToClient::Farewell { reason }) if self.has_started() => {
+                    self.farewell.get_or_insert((printable(&reason), self.age));
+                }
+                Some(ToClient::Refused { reason } | ToClient::Farewell { reason }) => {
+                    return Err(refused(printable(&reason)));
                 }
                 _ => self.endpoint.stats.dropped_datagrams += 1,
             }
@@ -213,13 +245,16 @@ impl Client {
     }
 
     fn find_ending(&self) -> Option<Result<()>> {
+        if let Some((_, since)) = self.farewell {
+            return (self.age - since >= LAST_MOMENTS).then_some(Ok(()));
+        }
         let limit = if self.endpoint.is_connecting() { self.patience } else { 2 * SILENCE };
         let cause = match self.endpoint.closed() {
             None if self.has_started() || self.age < limit => return None,
             Some(Closed::ByUs) => return Some(Ok(())),
             Some(Closed::ByServer) if self.has_started() => return Some(Ok(())),
             Some(Closed::ByServer) => "the server closed the connection",
-            Some(Closed::Full) => return Some(Err(Error::new(ErrorKind::Invalid, "refused: the server is full"))),
+            Some(Closed::Refused(refusal)) => return Some(Err(refused(refusal))),
             Some(Closed::Broken) => "the server broke the protocol",
             Some(Closed::Silent) if self.has_started() => "the server has stopped answering",
             Some(Closed::Silent) | None => "the server does not answer",
@@ -235,4 +270,8 @@ impl Client {
             session.stop(&mut self.app);
         }
     }
+}
+
+fn refused(reason: impl std::fmt::Display) -> Error {
+    Error::new(ErrorKind::Invalid, format!("refused: {reason}"))
 }

@@ -39,6 +39,8 @@ pub(super) struct Session {
     inputs: InputSender,
     clock: InputClock,
     first_snapshot: Option<u64>,
+    /// How old the latest stamp that came back was as this frame began, and the tick at which the server had it.
+    echo: Option<(f64, u64)>,
     last_sent: f64,
     /// How far behind its input the client says that it shows the others.
     lag: Word,
@@ -73,6 +75,7 @@ impl Session {
             inputs,
             clock,
             first_snapshot,
+            echo: None,
             last_sent,
             lag,
             words,
@@ -80,23 +83,30 @@ impl Session {
         }
     }
 
-    pub fn take_snapshot(&mut self, packet: &[u8], now: f64, tick_length: Duration, stats: &mut Stats) -> Option<()> {
+    pub fn take_snapshot(&mut self, packet: &[u8], now: f64, stats: &mut Stats) -> Option<()> {
         let (mut from, previous) = (BitReader::new(packet), self.snapshots.tick());
         let receipt = Receipt::read(&mut from)?;
         let tick = self.snapshots.read(&mut from)?;
         self.playback.observe(now, tick);
         self.inputs.acknowledge(receipt.newest);
         if let Some(echo) = receipt.echo {
-            // The server held the stamp until this snapshot.
-            let ticks = (self.clock.observe(now, echo) - tick.saturating_sub(echo.1) as f64).max(0.0);
-            let share = if stats.round_trip.is_zero() { 1.0 } else { ROUND_TRIP_SHARE };
-            stats.round_trip = stats.round_trip.mul_f64(1.0 - share) + tick_length.mul_f64(ticks * share);
+            self.echo = Some((self.clock.observe(now, echo), echo.1));
         }
         let lost = self.first_snapshot.map_or(0, |_| (tick - previous) / SNAPSHOT_INTERVAL - 1).min(1000) as i32;
         let arrived = (100.0 - stats.loss_percent) * (1.0 - LOSS_SHARE).powi(lost);
         stats.loss_percent = (100.0 - arrived) * (1.0 - LOSS_SHARE);
         self.first_snapshot.get_or_insert(tick);
         Some(())
+    }
+
+    /// Call it once the snapshots of a `frame` have been taken. Nobody knows when in the frame they came, except that
+    /// the latest did so within one interval of its end.
+    pub fn measure_round_trip(&mut self, frame: Duration, tick_length: Duration, stats: &mut Stats) {
+        let Some((age, arrived)) = self.echo.take() else { return };
+        let (frame, held) = (frame.div_duration_f64(tick_length), self.snapshots.tick().saturating_sub(arrived));
+        let ticks = (age + frame - frame.min(SNAPSHOT_INTERVAL as f64) / 2.0 - held as f64).max(0.0);
+        let share = if stats.round_trip.is_zero() { 1.0 } else { ROUND_TRIP_SHARE };
+        stats.round_trip = stats.round_trip.mul_f64(1.0 - share) + tick_length.mul_f64(ticks * share);
     }
 
     pub fn count_snapshot(&self, traffic: &mut Traffic) {

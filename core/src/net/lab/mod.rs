@@ -50,7 +50,7 @@ impl Lab {
     /// Starts the server. Each client will have a `link` of its own.
     pub fn new(game: &Game, link: Link) -> Result<Self> {
         link.check()?;
-        let options = ServerOptions { seed: link.game_seed(), max_players: MAX_PLAYERS, calendar: Duration::ZERO };
+        let options = ServerOptions { seed: link.game_seed(), max_players: MAX_PLAYERS };
         Ok(Self {
             game: game.clone(),
             link,
@@ -87,7 +87,7 @@ impl Lab {
     /// Adds a client that starts to connect with the next tick.
     pub(crate) fn add_client(&mut self, game: &Game, name: &str, is_bot: bool) -> Result<usize> {
         let number = self.seats.len();
-        let client = Client::new(game, SERVER_ADDRESS, name, is_bot, self.now)?;
+        let client = Client::new(game, SERVER_ADDRESS, name, is_bot, None)?;
         let [up, down] = [0, 1].map(|direction| Pipe::new(self.link, 2 * number as u64 + direction));
         self.seats.push(Seat { client, up, down });
         Ok(number)
@@ -152,6 +152,7 @@ impl Lab {
         self.owed += elapsed;
         let now = self.now;
         let played = Error::all(self.seats.iter_mut().filter_map(|Seat { client, up, down }| {
+            client.frame = elapsed;
             down.receive(now, |datagram| client.receive(datagram));
             let updated = client.update(elapsed);
             client.outbox().drain(|_, datagram| up.send(now, datagram));

@@ -214,13 +214,12 @@ impl Authority {
     }
 
     fn seat(&mut self, peer: Peer, name: &str) -> Result<()> {
-        let connection = Connection { peer, name: name.to_owned(), player: Entity::PLACEHOLDER };
+        let connection = Connection { peer, name: name.to_owned(), player: Entity::PLACEHOLDER, kicked: None };
         let connection = self.app.world_mut().spawn(connection);
         let player = self.spawn_player(connection)?;
         self.app.world_mut().send(None, To::All, Joined { connection, player });
         *at_or_default(&mut self.seats, peer) =
             Some(Seat { connection, name: name.to_owned(), view: View::new(connection, &self.capture) });
-        tracing::info!("{name} joined");
         Ok(())
     }
 
@@ -241,7 +240,6 @@ impl Authority {
 
     fn unseat(&mut self, peer: Peer) {
         if let Some(Seat { connection, name, .. }) = self.seats.get_mut(peer).and_then(Option::take) {
-            tracing::info!("{name} left");
             // The next to get this peer's place must not be taken for their sender.
             self.arrived.retain(|(from, _)| *from != peer);
             despawn_belongings(self.app.world_mut(), connection);

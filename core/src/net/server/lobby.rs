@@ -1,5 +1,6 @@
 //! How a client becomes a player, follows the server from scene to scene, and stops being one.
 
+use std::net::SocketAddr;
 use std::time::Duration;
 
 use super::Server;
@@ -7,8 +8,8 @@ use super::journal::Event;
 use super::offer::Offer;
 use crate::ecs::Entity;
 use crate::net::remote::{Parcel, Throttle};
-use crate::net::transport::{Peer, SILENCE};
-use crate::net::wire::control::{self, Manifest, ToClient, ToServer, check_name};
+use crate::net::transport::{Peer, shown};
+use crate::net::wire::control::{self, Manifest, ToClient, ToServer, check_name, printable};
 use crate::net::wire::inputs::InputReceiver;
 use crate::net::wire::interest::Interest;
 use crate::net::wire::sender::SnapshotSender;
@@ -31,7 +32,7 @@ pub(super) enum Step {
     Connected,
     Welcomed(Guest),
     /// Stays connected until it has heard why.
-    Refused,
+    Dismissed,
 }
 
 /// What is known of a client's scenes.
@@ -45,7 +46,10 @@ pub(super) struct Guest {
 
 pub(super) struct Playing {
     pub connection: Entity,
+    name: String,
     guest: Guest,
+    /// Whether the game was seen to want it gone.
+    pub is_leaving: bool,
     pub throttle: Throttle,
     /// `None` while the client has yet to answer a welcome.
     pub streams: Option<Streams>,
@@ -70,9 +74,30 @@ impl Session {
 }
 
 impl Server {
-    pub(super) fn greet(&mut self, peer: Peer) {
+    pub(super) fn greet(&mut self, peer: Peer, address: SocketAddr) {
         self.sessions.resize_with(self.sessions.len().max(peer + 1), Session::default);
+        self.end_session(peer, "connected anew");
+        self.addresses.resize(self.sessions.len(), address);
+        self.addresses[peer] = address;
         self.sessions[peer] = Session::Waiting { step: Step::Connected, waited: Duration::ZERO };
+        // A token is one seat, and its holder need not wait until a dead connection has been silent for long enough.
+        for other in (0..self.sessions.len()).filter(|&other| other != peer) {
+            if self.endpoint.pass(peer).is_some_and(|pass| self.endpoint.pass(other) == Some(pass)) {
+                match self.sessions[other] {
+                    Session::Waiting { step: Step::Dismissed, .. } => self.disconnect(other),
+                    _ => self.send_away(other, "your token has joined from somewhere else"),
+                }
+            }
+        }
+    }
+
+    pub(super) fn players(&self) -> usize {
+        self.sessions.iter().filter(|session| matches!(session, Session::Playing(_))).count()
+    }
+
+    /// The peer's address, if the log has room for a line about it.
+    fn loggable(&mut self, peer: Peer) -> Option<SocketAddr> {
+        Some(shown(self.addresses[peer])).filter(|&address| self.endpoint.log.allows(address))
     }
 
     pub(super) fn answer_messages(&mut self, peer: Peer) {
@@ -106,8 +131,12 @@ impl Server {
 
     fn refuse(&mut self, peer: Peer, reason: String) {
         let waited = if let Session::Waiting { waited, .. } = self.sessions[peer] { waited } else { Duration::ZERO };
-        self.end_session(peer);
-        self.sessions[peer] = Session::Waiting { step: Step::Refused, waited };
+        self.end_session(peer, &reason);
+        self.sessions[peer] = Session::Waiting { step: Step::Dismissed, waited };
+        self.endpoint.refusals += 1;
+        if let Some(peer) = self.loggable(peer) {
+            tracing::info!(%peer, reason = printable(&reason), "refused");
+        }
         self.endpoint.send_message(peer, control::encode(&ToClient::Refused { reason }));
     }
 
@@ -137,15 +166,20 @@ impl Server {
     }
 
     fn seat(&mut self, peer: Peer, name: String, guest: Guest) -> Result<(), String> {
+        let name = self.endpoint.pass(peer).map_or(name, |pass| pass.name.clone());
         check_name(&name)?;
         let max_players = self.max_players;
-        if self.sessions.iter_mut().filter_map(Session::playing).count() >= max_players {
+        if self.players() >= max_players {
             return Err(format!("the server is full (its limit is {max_players})"));
         }
-        self.tell(&Event::Joined { peer, name });
+        self.tell(&Event::Joined { peer, name: name.clone() });
         let connection = if self.is_replay { Some(Entity::PLACEHOLDER) } else { self.authority.connection(peer) };
         let connection = connection.ok_or("the server could not spawn a player")?;
-        let playing = Playing { connection, guest, throttle: Throttle::new(), streams: None };
+        self.joins += 1;
+        if let Some(peer) = self.loggable(peer) {
+            tracing::info!(name, %peer, "joined");
+        }
+        let playing = Playing { connection, name, guest, is_leaving: false, throttle: Throttle::new(), streams: None };
         self.sessions[peer] = Session::Playing(Box::new(playing));
         self.resume(peer)
     }
@@ -190,9 +224,12 @@ impl Server {
         }
     }
 
-    pub(super) fn end_session(&mut self, peer: Peer) {
-        if let Session::Playing(_) = std::mem::take(&mut self.sessions[peer]) {
+    pub(super) fn end_session(&mut self, peer: Peer, reason: &str) {
+        if let Session::Playing(playing) = std::mem::take(&mut self.sessions[peer]) {
             self.tell(&Event::Left { peer });
+            if let Some(peer) = self.loggable(peer) {
+                tracing::info!(name = playing.name, %peer, reason, "left");
+            }
         }
     }
 
@@ -202,24 +239,6 @@ impl Server {
             && let Err(error) = self.authority.apply(event)
         {
             self.app().world().report(error);
-        }
-    }
-
-    /// Disconnects those who take too long to start playing, and those whose connection the game has despawned.
-    pub(super) fn dismiss_loiterers(&mut self, elapsed: Duration) {
-        for peer in 0..self.sessions.len() {
-            let unwanted = match &mut self.sessions[peer] {
-                Session::Vacant => false,
-                Session::Waiting { waited, .. } => {
-                    *waited += elapsed;
-                    *waited > SILENCE
-                }
-                Session::Playing(playing) => !self.authority.app.world().contains(playing.connection),
-            };
-            if unwanted {
-                self.endpoint.disconnect(peer);
-                self.end_session(peer);
-            }
         }
     }
 }

@@ -1,6 +1,7 @@
 //! A server: datagrams and time go in, and datagrams come out. The game itself is its [`Authority`].
 
 mod authority;
+mod farewell;
 mod journal;
 mod lobby;
 mod offer;
@@ -14,14 +15,16 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use authority::Authority;
+pub(crate) use farewell::GAME_OVER;
 use journal::{Event, Inputs};
 use lobby::{Session, Streams};
 use offer::Offer;
 pub(crate) use recording::{Recorder, Replay, is_recording};
 
+use super::ending::Ending;
 use super::game::{Game, tick_length};
 use super::remote::{self, Audience};
-use super::transport::{Arrival, Outbox, Peer, ServerEndpoint, Stats};
+use super::transport::{Arrival, Lock, Outbox, Peer, ServerEndpoint, Stats};
 use super::wire::bits::BitWriter;
 use super::wire::control::Manifest;
 use super::wire::inputs::Rejected;
@@ -40,8 +43,20 @@ const LOBBY_SIZE: usize = 24;
 pub(crate) struct ServerOptions {
     pub seed: u64,
     pub max_players: usize,
-    /// The time since 1970.
-    pub calendar: Duration,
+}
+
+/// How a server stands, for those who watch over it.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Census {
+    pub ticks: u64,
+    pub players: usize,
+    /// Of players, and of those who are joining or being sent away.
+    pub connections: usize,
+    pub half_open: usize,
+    pub entities: usize,
+    pub joins: u64,
+    pub refusals: u64,
+    pub stats: Stats,
 }
 
 pub(crate) struct Server {
@@ -49,6 +64,7 @@ pub(crate) struct Server {
     endpoint: ServerEndpoint,
     /// By peer.
     sessions: Vec<Session>,
+    addresses: Vec<SocketAddr>,
     max_players: usize,
     manifest: Manifest,
     offer: Offer,
@@ -62,6 +78,7 @@ pub(crate) struct Server {
     unsealed: Packets,
     /// Whether a recording drives the game, so that clients only watch.
     is_replay: bool,
+    joins: u64,
 }
 
 #[derive(Default)]
@@ -87,8 +104,9 @@ impl Server {
     pub fn new(game: &Game, options: ServerOptions) -> Result<Self> {
         let authority = Authority::new(game, options.seed)?;
         Ok(Self {
-            endpoint: ServerEndpoint::new(options.calendar, options.max_players + LOBBY_SIZE),
+            endpoint: ServerEndpoint::new(options.max_players + LOBBY_SIZE),
             sessions: Vec::new(),
+            addresses: Vec::new(),
             max_players: options.max_players,
             manifest: game.manifest(&authority.app, authority.input),
             offer: Offer::default(),
@@ -99,6 +117,7 @@ impl Server {
             opened: Packets::default(),
             unsealed: Packets::default(),
             is_replay: false,
+            joins: 0,
             authority,
         })
     }
@@ -117,6 +136,24 @@ impl Server {
 
     pub fn tick_length(&self) -> Duration {
         self.tick_length
+    }
+
+    /// With one, only holders of tokens get in.
+    pub fn lock(&mut self) -> &mut Option<Lock> {
+        self.endpoint.lock()
+    }
+
+    pub fn census(&self) -> Census {
+        Census {
+            ticks: self.ticks(),
+            players: self.players(),
+            connections: self.endpoint.connections(),
+            half_open: self.endpoint.half_open(),
+            entities: self.app().world().len(),
+            joins: self.joins,
+            refusals: self.endpoint.refusals,
+            stats: self.endpoint.stats,
+        }
     }
 
     pub fn outbox(&mut self) -> &mut Outbox {
@@ -141,8 +178,8 @@ impl Server {
     pub fn receive(&mut self, from: SocketAddr, datagram: &mut [u8]) {
         match self.endpoint.receive(from, datagram) {
             Arrival::Nothing => {}
-            Arrival::Connected(peer) => self.greet(peer),
-            Arrival::Goodbye(peer) => self.end_session(peer),
+            Arrival::Connected(peer) => self.greet(peer, from),
+            Arrival::Goodbye(peer) => self.end_session(peer, "goodbye"),
             Arrival::Messages(peer) => self.answer_messages(peer),
             Arrival::Packet(peer, packet) => self.opened.push(peer, packet),
         }
@@ -155,8 +192,8 @@ impl Server {
     }
 
     /// The first half of an update.
-    pub(super) fn tend_connections(&mut self, elapsed: Duration) {
-        self.endpoint.update(elapsed).into_iter().for_each(|peer| self.end_session(peer));
+    pub fn tend_connections(&mut self, elapsed: Duration) {
+        self.endpoint.update(elapsed).into_iter().for_each(|peer| self.end_session(peer, "lost"));
         self.dismiss_loiterers(elapsed);
     }
 
@@ -165,9 +202,14 @@ impl Server {
         self.take_inputs();
         let mut errors = Vec::new();
         self.unspent += elapsed;
-        while let Some(rest) = self.unspent.checked_sub(self.tick_length) {
+        while let Some(rest) = self.unspent.checked_sub(self.tick_length).filter(|_| !self.is_closed()) {
             self.unspent = rest;
+            // One more tick, in which the messages that were sent along with the wish leave the world.
+            let ending = self.app().world().has_resource::<Ending>();
             errors.extend(self.tick().err());
+            if ending && let Ok(Ending(reason)) = self.authority.app.world_mut().remove_resource() {
+                errors.extend(self.close_because(&reason).err());
+            }
         }
         let world = self.authority.app.world_mut();
         self.endpoint.stats.dropped_messages += remote::take_dropped(world);
@@ -180,16 +222,6 @@ impl Server {
     /// Replaces the scene at once. After an error the game is as it was.
     pub fn change_scene(&mut self, scene: Scene) -> Result<()> {
         self.advance(&Event::Scene(scene))
-    }
-
-    /// Sends the final state and a goodbye to everyone. The world stays as it is, players included.
-    pub fn close(&mut self) -> Result<()> {
-        let captured = if self.is_replay { Ok(()) } else { self.authority.apply(&Event::Closed) };
-        self.send_snapshots((self.ticks() + 1).next_multiple_of(SNAPSHOT_INTERVAL));
-        self.seal_snapshots();
-        (0..self.sessions.len()).for_each(|peer| self.endpoint.disconnect(peer));
-        self.sessions.clear();
-        captured
     }
 
     fn take_inputs(&mut self) {
@@ -223,6 +255,7 @@ impl Server {
         if tick.is_multiple_of(SNAPSHOT_INTERVAL) {
             self.send_snapshots(tick);
         }
+        self.dismiss_kicked(tick);
         ticked
     }
 

@@ -23,9 +23,9 @@ impl Rogue {
     fn new() -> Self {
         let scene = Scene::from_ron(r#"(version: 1, prefabs: [(name: "player")])"#).unwrap();
         let game = Game::new("game", |_| {}).scene(scene).player::<Press>("player");
-        let server = Server::new(&game, ServerOptions { seed: 0, max_players: 4, calendar: Duration::ZERO }).unwrap();
+        let server = Server::new(&game, ServerOptions { seed: 0, max_players: 4 }).unwrap();
         let address = (Ipv4Addr::LOCALHOST, 1).into();
-        Self { server, endpoint: ClientEndpoint::new(Duration::ZERO, address).unwrap(), address }
+        Self { server, endpoint: ClientEndpoint::new(address, None).unwrap(), address }
     }
 
     fn greet(&mut self) {
@@ -54,7 +54,7 @@ impl Rogue {
     fn refusal(&mut self) -> Option<String> {
         std::iter::from_fn(|| self.endpoint.next_message()).find_map(|message| match control::decode(&message)? {
             ToClient::Refused { reason } => Some(reason),
-            ToClient::Welcome(_) => None,
+            _ => None,
         })
     }
 

@@ -7,10 +7,10 @@ use renetcode::NETCODE_MAX_PACKET_BYTES;
 const TAG_BYTES: usize = 16;
 
 // Kinds of datagram, in the low half of the first byte. The high half is the length of the sequence number.
-const CHALLENGE: u8 = 2;
-const RESPONSE: u8 = 3;
-const KEEP_ALIVE: u8 = 4;
-const GOODBYE: u8 = 6;
+pub(super) const REQUEST: u8 = 0;
+pub(super) const RESPONSE: u8 = 3;
+pub(super) const KEEP_ALIVE: u8 = 4;
+pub(super) const PAYLOAD: u8 = 5;
 
 /// Whether renetcode can be given this datagram. It reads the sequence number before it authenticates anything.
 pub(super) fn is_sound_datagram(datagram: &[u8]) -> bool {
@@ -20,16 +20,9 @@ pub(super) fn is_sound_datagram(datagram: &[u8]) -> bool {
     sequence_bytes < 8 && (1 + sequence_bytes + TAG_BYTES..=NETCODE_MAX_PACKET_BYTES).contains(&datagram.len())
 }
 
-/// Whether this datagram has the kind and length of one about which renetcode says nothing even when all is well.
-pub(super) fn is_housekeeping(datagram: &[u8]) -> bool {
-    let Some(prefix) = datagram.first() else { return false };
-    let body_bytes = match prefix & 0xf {
-        CHALLENGE | RESPONSE => 308,
-        KEEP_ALIVE => 8,
-        GOODBYE => 0,
-        _ => return false,
-    };
-    datagram.len() == 1 + usize::from(prefix >> 4) + body_bytes + TAG_BYTES
+/// Renetcode's kind of a datagram, if it can be given it.
+pub(super) fn kind(datagram: &[u8]) -> Option<u8> {
+    is_sound_datagram(datagram).then(|| datagram[0] & 0xf)
 }
 
 /// The kinds of renet packet that we send.

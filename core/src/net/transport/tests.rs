@@ -25,8 +25,7 @@ struct Ends {
 
 impl Ends {
     fn connected(link: Link) -> Self {
-        let (server, client) =
-            (ServerEndpoint::new(Duration::ZERO, 4), ClientEndpoint::new(Duration::ZERO, ADDRESS).unwrap());
+        let (server, client) = (ServerEndpoint::new(4), ClientEndpoint::new(ADDRESS, None).unwrap());
         let (up, down) = (Pipe::new(link, 0), Pipe::new(link, 1));
         let mut ends =
             Self { server, client, up, down, now: Duration::ZERO, messages: Vec::new(), packets: 0, lost: 0 };
@@ -97,8 +96,7 @@ fn datagrams_of_every_prefix_and_awkward_length_are_dropped_on_both_ends() {
             assert_eq!(ends.client.receive(&mut datagram), None);
         }
     }
-    // Five have the very shape of a keep-alive or a goodbye, and renetcode does not tell that it refused them.
-    assert_eq!((ends.server.stats.dropped_datagrams, ends.client.stats.dropped_datagrams), (2555, 2555));
+    assert_eq!((ends.server.stats.dropped_datagrams, ends.client.stats.dropped_datagrams), (2560, 2560));
     ends.assert_still_talking();
 }
 
@@ -163,7 +161,7 @@ proptest! {
         ends.run(2);
         ends.client.disconnect();
         ends.run(1);
-        ends.client = ClientEndpoint::new(ends.now, ADDRESS).unwrap();
+        ends.client = ClientEndpoint::new(ADDRESS, None).unwrap();
         ends.lost = 0;
         ends.run(5);
         ends.assert_still_talking();

@@ -1,14 +1,19 @@
-//! The only real socket.
+//! The socket that a game is played on.
 
 use std::io;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
 use std::time::Instant;
 
+use socket2::SockRef;
+
 use super::{Link, Outbox, Pipe};
 use crate::{Error, ErrorKind, Result};
 
 /// Datagrams read in one go, so that a flood cannot keep the game from ticking.
-const MAX_BURST: usize = 4096;
+const MAX_BURST: usize = 2048;
+
+/// Asked of the system for a server: a tick's datagrams from 1,000 players. Linux grants at most `net.core.rmem_max`.
+const RECEIVE_BUFFER_BYTES: usize = 4 << 20;
 
 /// A UDP socket that never blocks.
 pub(crate) struct Socket {
@@ -25,14 +30,10 @@ struct Lag {
 
 impl Socket {
     pub fn listen(address: SocketAddr) -> Result<Self> {
-        Self::bind(address).map_err(|error| {
-            let cause = match error.kind() {
-                io::ErrorKind::AddrInUse => "the port is in use".to_owned(),
-                io::ErrorKind::AddrNotAvailable => "that is not an address of this machine".to_owned(),
-                _ => error.to_string(),
-            };
-            Error::new(ErrorKind::Io, format!("cannot listen on {address}: {cause}"))
-        })
+        let socket = Self::bind(address).map_err(|error| cannot_listen(address, &error))?;
+        // Some systems refuse what is over their limit, and the usual size will do.
+        _ = SockRef::from(&socket.udp).set_recv_buffer_size(RECEIVE_BUFFER_BYTES);
+        Ok(socket)
     }
 
     /// A socket on which only `server` is heard.
@@ -47,27 +48,33 @@ impl Socket {
     }
 
     fn bind(address: SocketAddr) -> io::Result<Self> {
-        let socket = UdpSocket::bind(address)?;
+        let socket = socket2::Socket::new(socket2::Domain::for_address(address), socket2::Type::DGRAM, None)?;
+        // Systems differ in whether `[::]` hears IPv4 too, and some cannot.
+        if address.is_ipv6() {
+            _ = socket.set_only_v6(false);
+        }
+        socket.bind(&address.into())?;
         socket.set_nonblocking(true)?;
-        Ok(Self { udp: socket, lag: None })
+        Ok(Self { udp: socket.into(), lag: None })
     }
 
     pub fn address(&self) -> Result<SocketAddr> {
         Ok(self.udp.local_addr()?)
     }
 
-    /// Hands over the datagrams that are waiting.
-    pub fn receive(&self, mut take: impl FnMut(SocketAddr, &mut [u8])) {
+    /// Hands over the datagrams that are waiting, and returns how many there were.
+    pub fn receive(&self, mut take: impl FnMut(SocketAddr, &mut [u8])) -> usize {
         // Longer than any valid datagram, so that one which was cut off here is still too long.
         let mut buffer = [0; 2048];
-        for _ in 0..MAX_BURST {
+        for count in 0..MAX_BURST {
             match self.udp.recv_from(&mut buffer) {
                 Ok((len, from)) => take(from, &mut buffer[..len]),
-                Err(error) if error.kind() == io::ErrorKind::WouldBlock => return,
+                Err(error) if error.kind() == io::ErrorKind::WouldBlock => return count,
                 // These report an earlier datagram that found nobody. The timeouts deal with that.
                 Err(_) => {}
             }
         }
+        MAX_BURST
     }
 
     /// Sends from a listening socket. A datagram that the system refuses is lost, as any may be.
@@ -84,7 +91,10 @@ impl Socket {
 
     /// Hands over what has come to a socket that was dialled.
     pub fn receive_from_server(&mut self, mut take: impl FnMut(&mut [u8])) {
-        let Some(mut lag) = self.lag.take() else { return self.receive(|_, datagram| take(datagram)) };
+        let Some(mut lag) = self.lag.take() else {
+            self.receive(|_, datagram| take(datagram));
+            return;
+        };
         let now = lag.since.elapsed();
         self.receive(|_, datagram| lag.down.send(now, datagram));
         lag.down.receive(now, take);
@@ -105,4 +115,13 @@ impl Socket {
         self.lag = None;
         self.send_to_server(outbox);
     }
+}
+
+pub(super) fn cannot_listen(address: SocketAddr, error: &io::Error) -> Error {
+    let cause = match error.kind() {
+        io::ErrorKind::AddrInUse => "the port is in use".to_owned(),
+        io::ErrorKind::AddrNotAvailable => "that is not an address of this machine".to_owned(),
+        _ => error.to_string(),
+    };
+    Error::new(ErrorKind::Io, format!("cannot listen on {address}: {cause}"))
 }

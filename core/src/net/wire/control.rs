@@ -29,6 +29,10 @@ pub(in crate::net) enum ToClient {
     Refused {
         reason: String,
     },
+    /// The last message to one who has been playing. Like a refusal, it is answered with a goodbye.
+    Farewell {
+        reason: String,
+    },
 }
 
 #[derive(Serialize, Deserialize)]

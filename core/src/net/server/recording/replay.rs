@@ -31,7 +31,7 @@ pub(crate) struct Replay {
 
 impl Replay {
     /// Also returns the server as it started, and `game` with the recording's scene.
-    pub fn open(game: &Game, mut file: impl Read + 'static, calendar: Duration) -> Result<(Self, Server, Game)> {
+    pub fn open(game: &Game, mut file: impl Read + 'static) -> Result<(Self, Server, Game)> {
         frames::check_heading(&mut file)?;
         let (file, (codec, buffer, matched_at, faults, is_over, is_cut)) = (Box::new(file), Default::default());
         let mut replay = Self { file, codec, buffer, matched_at, faults, is_over, is_cut };
@@ -41,7 +41,7 @@ impl Replay {
             None => return Err(Error::new(ErrorKind::Invalid, "the recording is cut short before its scene ends")),
         };
         let game = game.clone().scene(Scene::from_sources(sources).map_err(unplayable)?);
-        let mut server = Server::new(&game, ServerOptions { seed, max_players: 1, calendar }).map_err(unplayable)?;
+        let mut server = Server::new(&game, ServerOptions { seed, max_players: 1 }).map_err(unplayable)?;
         server.is_replay = true;
         match server.manifest.difference_from_recorded(&manifest) {
             Some(difference) => Err(other_rules(difference)),
@@ -127,7 +127,7 @@ impl Replay {
 impl Server {
     /// For a replay, in place of `update`: keeps the watchers' connections going, and runs no tick.
     pub fn attend_to_watchers(&mut self, elapsed: Duration) {
-        self.endpoint.update(elapsed).into_iter().for_each(|peer| self.end_session(peer));
+        self.endpoint.update(elapsed).into_iter().for_each(|peer| self.end_session(peer, "lost"));
         self.take_inputs();
     }
 }

@@ -1,7 +1,6 @@
 use std::cell::RefCell;
 use std::io::{self, Cursor};
 use std::rc::Rc;
-use std::time::Duration;
 
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -84,7 +83,7 @@ fn record() -> (Vec<u8>, Vec<u64>) {
 
 /// The last tick, the hash then, and whether the file was cut.
 fn replay(game: &Game, bytes: &[u8]) -> Result<(u64, u64, bool)> {
-    let (mut replay, mut server, _) = Replay::open(game, Cursor::new(bytes.to_vec()), Duration::ZERO)?;
+    let (mut replay, mut server, _) = Replay::open(game, Cursor::new(bytes.to_vec()))?;
     while !replay.is_over() {
         replay.step(&mut server)?;
     }
@@ -94,7 +93,7 @@ fn replay(game: &Game, bytes: &[u8]) -> Result<(u64, u64, bool)> {
 #[test]
 fn a_replay_has_the_servers_world_after_every_tick() {
     let (bytes, hashes) = record();
-    let (mut replay, mut server, _) = Replay::open(&game(1.0), Cursor::new(bytes), Duration::ZERO).unwrap();
+    let (mut replay, mut server, _) = Replay::open(&game(1.0), Cursor::new(bytes)).unwrap();
     for &expected in &hashes[1..] {
         replay.step(&mut server).unwrap();
         assert!(expected == 0 || expected == server.app().world().state_hash(), "tick {}", server.ticks());

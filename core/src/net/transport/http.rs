@@ -1,0 +1,66 @@
+//! Just enough of an HTTP server for a monitor to fetch one page.
+
+use std::io::{self, Read, Write};
+use std::net::{SocketAddr, TcpListener, TcpStream};
+use std::sync::Arc;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use super::udp::cannot_listen;
+use crate::Result;
+
+const MAX_REQUEST_BYTES: usize = 8 << 10;
+const TIME_TO_ASK: Duration = Duration::from_secs(2);
+
+/// Each answers one connection at a time, so that a slow one does not hold up the next.
+const THREADS: usize = 4;
+
+/// Answers `GET path` with `page`, until the process ends. Returns the address, whose port may have been 0.
+pub(crate) fn serve_page(
+    address: SocketAddr,
+    path: &'static str,
+    content_type: &'static str,
+    page: impl Fn() -> String + Send + Sync + 'static,
+) -> Result<SocketAddr> {
+    let shared = Arc::new((TcpListener::bind(address).map_err(|error| cannot_listen(address, &error))?, page));
+    for _ in 0..THREADS {
+        let shared = Arc::clone(&shared);
+        thread::Builder::new().name("http".to_owned()).spawn(move || {
+            for stream in shared.0.incoming() {
+                match stream {
+                    Ok(stream) => _ = answer(stream, path, content_type, &shared.1),
+                    // Out of file handles, most likely, which trying again at once would not mend.
+                    Err(_) => thread::sleep(Duration::from_millis(100)),
+                }
+            }
+        })?;
+    }
+    Ok(shared.0.local_addr()?)
+}
+
+fn answer(mut stream: TcpStream, path: &str, content_type: &str, page: impl Fn() -> String) -> io::Result<()> {
+    let request = read_request(&mut stream)?;
+    let mut words = request.split([' ', '?']);
+    let (status, body) = match (words.next(), words.next()) {
+        (Some("GET"), Some(asked)) if asked == path => ("200 OK", page()),
+        (Some("GET"), _) => ("404 Not Found", format!("there is only {path}\n")),
+        _ => ("400 Bad Request", format!("there is only GET {path}\n")),
+    };
+    let headers = format!("Content-Type: {content_type}\r\nContent-Length: {}\r\nConnection: close", body.len());
+    stream.set_write_timeout(Some(TIME_TO_ASK))?;
+    stream.write_all(format!("HTTP/1.1 {status}\r\n{headers}\r\n\r\n{body}").as_bytes())
+}
+
+/// Up to the empty line, since closing with bytes unread could cost the client its answer.
+fn read_request(stream: &mut TcpStream) -> io::Result<String> {
+    let (start, mut buffer, mut len) = (Instant::now(), [0; MAX_REQUEST_BYTES], 0);
+    while !buffer[..len].ends_with(b"\r\n\r\n") && !buffer[..len].ends_with(b"\n\n") {
+        // No time left is an error here.
+        stream.set_read_timeout(Some(TIME_TO_ASK.saturating_sub(start.elapsed())))?;
+        match stream.read(&mut buffer[len..])? {
+            0 => return Err(io::ErrorKind::UnexpectedEof.into()),
+            more => len += more,
+        }
+    }
+    Ok(String::from_utf8_lossy(&buffer[..len]).into_owned())
+}
