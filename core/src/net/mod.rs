@@ -36,10 +36,11 @@ pub(crate) use transport::{Key, Lock, Socket, Token, serve_page};
 pub use transport::{Link, Stats};
 pub(crate) use wire::control::{check_name, printable};
 
-/// What generated code needs of this floor.
+/// What generated code and the fuzz targets need of this floor.
 #[doc(hidden)]
 pub mod generated {
     pub use super::input::{Input, Ranged};
+    pub use super::lab::rig;
     pub use super::remote::rpc::{Rpc, RpcType};
     pub use super::remote::tag::{BinaryEntry, BinaryProbe, NoBinaryProbe};
     pub use super::replicate::catalog::{ComponentProbe, Probe, Registration, ValueProbe};

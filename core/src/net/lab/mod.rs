@@ -1,6 +1,7 @@
 //! A server and its clients in one thread, on a simulated clock and network.
 
 mod accuracy;
+pub mod rig;
 
 use std::net::{Ipv4Addr, SocketAddr, SocketAddrV4};
 use std::time::Duration;
@@ -21,6 +22,11 @@ const CLIENT_PORT: u16 = 1;
 
 fn address_of(client: usize) -> SocketAddr {
     (Ipv4Addr::from_bits(client as u32), CLIENT_PORT).into()
+}
+
+fn number_at(address: SocketAddr) -> usize {
+    let SocketAddr::V4(address) = address else { unreachable!("a server answers only addresses that it has heard") };
+    address.ip().to_bits() as usize
 }
 
 /// One of a [`Lab`]'s clients. Giving it to another lab is a bug, which may panic.
@@ -143,11 +149,7 @@ impl Lab {
     }
 
     fn move_clients(&mut self, elapsed: Duration) -> Result<()> {
-        self.server.outbox().drain(|to, datagram| {
-            if let SocketAddr::V4(to) = to {
-                self.seats[to.ip().to_bits() as usize].down.send(self.now, datagram);
-            }
-        });
+        self.server.outbox().drain(|to, datagram| self.seats[number_at(to)].down.send(self.now, datagram));
         self.now += elapsed;
         self.owed += elapsed;
         let now = self.now;

@@ -171,9 +171,9 @@ impl ClientEndpoint {
     }
 
     /// Encrypts and sends any payload at all, as a hostile client could.
-    #[cfg(test)]
     pub fn send_raw(&mut self, payload: &[u8]) {
-        let (_, datagram) = self.netcode.generate_payload_packet(payload).unwrap();
-        self.outbox.push(self.server, datagram, &mut self.stats);
+        if let Ok((_, datagram)) = self.netcode.generate_payload_packet(payload) {
+            self.outbox.push(self.server, datagram, &mut self.stats);
+        }
     }
 }

@@ -207,6 +207,15 @@ impl ServerEndpoint {
         }
     }
 
+    /// Encrypts and sends any payload at all, as a hostile server could.
+    pub fn send_raw(&mut self, peer: Peer, payload: &[u8]) {
+        if let Some(remote) = &self.remotes[peer]
+            && let Ok((to, datagram)) = self.netcode.generate_payload_packet(remote.id, payload)
+        {
+            self.outbox.push(to, datagram, &mut self.stats);
+        }
+    }
+
     /// Sends what is due, and returns the peers that were lost to silence or to a broken lane.
     pub fn update(&mut self, elapsed: Duration) -> Vec<Peer> {
         self.door.update(elapsed);

@@ -7,6 +7,7 @@ pub(super) mod bits;
 pub(super) mod clock;
 pub(super) mod control;
 mod delta;
+pub(super) mod forgery;
 pub(super) mod history;
 pub(super) mod inputs;
 pub(super) mod interest;
