@@ -8,6 +8,7 @@
 //! | `net` | client and server on renet, and `Game::run` |
 //! | `render` | a window, on macroquad |
 //! | `audio` | sound for that window, on cpal |
+//! | `tracing` | a span for each stage and system; `net` includes it |
 
 // Lets the macros, which write `::graftwork::…`, be used in this crate.
 extern crate self as graftwork;
@@ -17,6 +18,7 @@ extern crate self as graftwork;
 pub mod __private;
 pub mod animation;
 pub mod app;
+#[cfg(any(feature = "net", feature = "physics", feature = "render"))]
 pub mod asset;
 pub mod behaviour;
 pub mod binding;

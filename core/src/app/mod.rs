@@ -4,6 +4,7 @@ mod module;
 mod param;
 mod rewind_check;
 mod schedule;
+mod spans;
 mod system;
 mod time;
 mod timings;
@@ -20,6 +21,7 @@ pub use timings::Timing;
 
 use self::module::ModuleStep;
 use self::schedule::Schedule;
+use self::spans::in_span;
 use crate::Result;
 use crate::ecs::{Checkpoint, Side, World};
 
@@ -127,9 +129,7 @@ impl App {
         for stage in [Stage::Predict, Stage::Behaviours, Stage::Begin] {
             self.run_stage(stage);
         }
-        for step in &self.modules {
-            step(&mut self.world);
-        }
+        in_span!(self.modules.iter().for_each(|step| step(&mut self.world)), "modules");
         for stage in [Stage::End, Stage::Deliver] {
             self.run_stage(stage);
         }
@@ -187,13 +187,17 @@ impl App {
         let added = self.schedule.len();
         let started = std::mem::replace(&mut self.time().started, added);
         if started < added {
-            self.schedule.run(Stage::Startup, started, &mut self.world);
+            in_span!(self.schedule.run(Stage::Startup, started, &mut self.world), "stage", name = ?Stage::Startup);
         }
         Ok(())
     }
 
-    /// A stage's own work comes first, then the systems that joined it.
     fn run_stage(&mut self, stage: Stage) {
+        in_span!(self.work_through(stage), "stage", name = ?stage);
+    }
+
+    /// A stage's own work comes first, then the systems that joined it.
+    fn work_through(&mut self, stage: Stage) {
         match stage {
             Stage::Behaviours => self.world.update_behaviours(),
             Stage::Deliver => self.world.deliver(),

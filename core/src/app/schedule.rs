@@ -1,5 +1,6 @@
 //! The order that systems run in.
 
+use super::spans::in_span;
 use super::system::{Options, Prepared, System};
 use super::timings::Stopwatch;
 use crate::ecs::{Side, World};
@@ -72,13 +73,14 @@ impl Schedule {
     /// Runs the stage's systems, but for the first `skipped` that were added.
     pub fn run(&mut self, stage: Stage, skipped: usize, world: &mut World) {
         let positions = self.order[stage as usize].iter().filter(|&&position| position >= skipped);
+        let mut run = |system: &mut Prepared| in_span!(system.run(world), "system", name = system.options.name);
         let Some(stopwatch) = &mut self.stopwatch else {
-            return positions.for_each(|&position| self.systems[position].run(world));
+            return positions.for_each(|&position| run(&mut self.systems[position]));
         };
         stopwatch.begin_stage(stage);
         for &position in positions {
             let system = &mut self.systems[position];
-            stopwatch.time(position, stage, system.options.name, || system.run(world));
+            stopwatch.time(position, stage, system.options.name, || run(system));
         }
         stopwatch.end_stage(stage);
     }

@@ -10,6 +10,7 @@ mod input;
 mod models;
 mod renderer;
 mod scenes;
+mod spans;
 mod timings;
 
 use graftwork::prelude::*;

@@ -3,6 +3,7 @@
 mod conditional;
 mod errors;
 mod items;
+mod manifest;
 mod options;
 pub mod params;
 mod paths;

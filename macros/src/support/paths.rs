@@ -1,8 +1,9 @@
 //! How generated code names the runtime.
 
-use proc_macro_crate::{FoundCrate, crate_name};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote_spanned;
+
+use super::manifest::runtime_name;
 
 /// `::graftwork`, under whatever name the user's manifest gives it.
 pub fn root() -> TokenStream {
@@ -21,9 +22,6 @@ pub fn private_at(span: Span) -> TokenStream {
 }
 
 fn root_at(span: Span) -> TokenStream {
-    let name = match crate_name("graftwork") {
-        Ok(FoundCrate::Name(name)) => Ident::new(&name, span),
-        Ok(FoundCrate::Itself) | Err(_) => Ident::new("graftwork", span),
-    };
+    let name = Ident::new(&runtime_name(), span);
     quote_spanned!(span=> ::#name)
 }

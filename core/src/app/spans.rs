@@ -1,0 +1,13 @@
+//! Spans for profilers.
+
+/// Does `$work` inside a span, which the rest describes. While nobody listens, that costs one comparison.
+macro_rules! in_span {
+    ($work:expr, $($span:tt)*) => {{
+        #[cfg(feature = "tracing")]
+        let _entered = tracing::level_enabled!(tracing::Level::TRACE)
+            .then(|| tracing::trace_span!(target: "graftwork::app", $($span)*).entered());
+        $work
+    }};
+}
+
+pub(super) use in_span;
