@@ -56,7 +56,7 @@ impl ServerRig {
 
     /// Adds an impostor that has its keys and has said nothing yet.
     pub fn connect(&mut self) -> Result<usize> {
-        self.impostors.push((ClientEndpoint::new(Duration::ZERO, SERVER_ADDRESS)?, Heard::new()));
+        self.impostors.push((ClientEndpoint::new(SERVER_ADDRESS, None)?, Heard::new()));
         (0..HANDSHAKE_STEPS).for_each(|_| self.carry(Duration::ZERO));
         Ok(self.impostors.len() - 1)
     }
@@ -120,8 +120,8 @@ pub struct ClientRig {
 
 impl ClientRig {
     pub fn new(game: &Game) -> Result<Self> {
-        let client = Client::new(game, SERVER_ADDRESS, "subject", game.bot.is_some(), Duration::ZERO)?;
-        let mut rig = Self { client, impostor: ServerEndpoint::new(Duration::ZERO, 1), heard: Heard::new(), ticks: 0 };
+        let client = Client::new(game, SERVER_ADDRESS, "subject", game.bot.is_some(), None)?;
+        let mut rig = Self { client, impostor: ServerEndpoint::new(1), heard: Heard::new(), ticks: 0 };
         (0..HANDSHAKE_STEPS).try_for_each(|_| rig.carry(Duration::ZERO))?;
         Ok(rig)
     }
@@ -209,7 +209,7 @@ pub fn record(game: &Game, file: impl Write + 'static, play: impl FnOnce(&mut La
 
 /// Plays a recording to its end, and returns its ticks.
 pub fn replay(game: &Game, file: Vec<u8>) -> Result<u64> {
-    let (mut replay, mut server, _) = Replay::open(game, Cursor::new(file), Duration::ZERO)?;
+    let (mut replay, mut server, _) = Replay::open(game, Cursor::new(file))?;
     while !replay.is_over() {
         replay.step(&mut server)?;
     }

@@ -209,8 +209,8 @@ impl ServerEndpoint {
 
     /// Encrypts and sends any payload at all, as a hostile server could.
     pub fn send_raw(&mut self, peer: Peer, payload: &[u8]) {
-        if let Some(remote) = &self.remotes[peer]
-            && let Ok((to, datagram)) = self.netcode.generate_payload_packet(remote.id, payload)
+        if let Some(remote) = &mut self.remotes[peer]
+            && let Ok((to, datagram)) = remote.netcode.generate_payload_packet(remote.id, payload)
         {
             self.outbox.push(to, datagram, &mut self.stats);
         }
