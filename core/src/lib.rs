@@ -6,6 +6,7 @@
 //! |---|---|
 //! | `physics` | rigid bodies, colliders and triggers, on rapier |
 //! | `net` | client and server on renet, and `Game::run` |
+//! | `agones` | a server's `--agones` |
 //! | `render` | a window, on macroquad |
 //! | `audio` | sound for that window, on cpal |
 //! | `tracing` | a span for each stage and system; `net` includes it |

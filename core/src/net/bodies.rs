@@ -19,7 +19,6 @@ mod chosen {
     use super::{Body, Momentum};
     use crate::ecs::{Entity, World};
     use crate::net::replicate::ids::NetIds;
-    use crate::net::replicate::optional;
     use crate::net::replicate::pose::{from_steps, to_steps};
     use crate::net::wire::motion::{Pose, VELOCITY_STEPS};
     use crate::physics::{BodyKind, Drift, Physics, Restart, RigidBody, Velocity};
@@ -56,7 +55,7 @@ mod chosen {
 
     /// Whether it has a body that is not fixed.
     pub(in crate::net) fn moves(world: &World, entity: Entity) -> bool {
-        optional::<RigidBody>(world, entity).is_some_and(|body| body.kind != BodyKind::Fixed)
+        world.get_optional::<RigidBody>(entity).is_some_and(|body| body.kind != BodyKind::Fixed)
     }
 
     /// Before each tick, in case the module is new.

@@ -28,11 +28,14 @@ impl Sidecar {
     }
 
     fn server(&self, arguments: &[&str]) -> (Run, String) {
-        let port = self.listener.local_addr().unwrap().port().to_string();
-        let arguments = [&["server", "--listen", "127.0.0.1:0", "--agones", "--json"], arguments].concat();
-        let mut run = Run::start_with(&arguments, &[("AGONES_SDK_HTTP_PORT", &port)]);
+        let mut run = self.start(&[&["server", "--listen", "127.0.0.1:0", "--agones", "--json"], arguments].concat());
         let address = run.wait_for("listening on ");
         (run, address)
+    }
+
+    fn start(&self, arguments: &[&str]) -> Run {
+        let port = self.listener.local_addr().unwrap().port().to_string();
+        Run::start_with(arguments, &[("AGONES_SDK_HTTP_PORT", &port)])
     }
 
     /// Answers requests up to the next `wanted`, and that one with `code`.
@@ -121,4 +124,21 @@ fn an_allocated_server_is_not_made_ready_again_and_ends_if_nobody_comes() {
     assert_eq!(sidecar.count("POST /ready"), 1);
     server.signal("TERM");
     server.json();
+}
+
+#[test]
+fn the_manifest_s_arguments_start_a_server_that_gets_ready() {
+    let (folder, mut sidecar) = (tempfile::tempdir().unwrap(), Sidecar::new(SCHEDULED));
+    let key = key(&folder, "key");
+    let manifest = include_str!("../../../deploy/fleet.yaml");
+    let arguments = manifest.lines().find_map(|line| line.trim().strip_prefix("args: ")).unwrap();
+    let arguments: Vec<&str> = serde_json::from_str(arguments).unwrap();
+    let local = |argument| match argument {
+        "/secret/key" => key.as_str(),
+        _ if argument.starts_with("0.0.0.0:") => "127.0.0.1:0",
+        _ => argument,
+    };
+    let mut server = sidecar.start(&arguments.into_iter().map(local).collect::<Vec<_>>());
+    sidecar.expect("POST /ready", 200);
+    server.wait_for("told Agones that the server is ready");
 }

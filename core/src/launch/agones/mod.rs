@@ -153,3 +153,25 @@ impl Envoy {
 fn locked(shared: &Mutex<Shared>) -> MutexGuard<'_, Shared> {
     shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::launch::address::ANY_LOOPBACK_PORT;
+    use crate::net::serve_page;
+
+    #[test]
+    fn health_is_reported_only_while_ticks_advance() {
+        // It refuses every `POST`, so the fault of a round shows whether there was one.
+        let page = serve_page(ANY_LOOPBACK_PORT, "/gameserver", "application/json", || "{}".to_owned()).unwrap();
+        let (sidecar, shared) = (Sidecar::at(Some(&page.port().to_string())).unwrap(), Arc::default());
+        let mut envoy =
+            Envoy { sidecar, shared, needs_address: false, ticks: 0, readiness: Readiness::Said, fault: None };
+        let reported = [0, 1, 1, 1, 5].map(|ticks| {
+            locked(&envoy.shared).ticks = ticks;
+            envoy.make_round();
+            envoy.fault.as_ref().is_some_and(|fault| fault.to_string().contains("/health"))
+        });
+        assert_eq!(reported, [false, true, false, false, true]);
+    }
+}

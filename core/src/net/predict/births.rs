@@ -4,7 +4,6 @@ use crate::ecs::{Entity, World};
 use crate::net::replicate::ServerOnly;
 use crate::net::replicate::catalog::catalog;
 use crate::net::replicate::mirror::Mirror;
-use crate::net::replicate::optional;
 use crate::net::replicate::state::{Header, Origin};
 use crate::net::replicate::words::unpack_text;
 use crate::net::wire::receiver::SnapshotReceiver;
@@ -16,7 +15,7 @@ const FURTHEST_TWIN: f32 = 4.0;
 
 /// Keeps those that a server would send, and that do not come with a prefab's root.
 pub(super) fn keep_replicated(world: &World, mirror: &Mirror, newborn: &mut Vec<Entity>) {
-    let roots = newborn.iter().filter_map(|&entity| optional::<FromPrefab>(world, entity));
+    let roots = newborn.iter().filter_map(|&entity| world.get_optional::<FromPrefab>(entity));
     let members: Vec<_> = roots.flat_map(|prefab| prefab.entities().iter().skip(1)).copied().collect();
     newborn.retain(|&entity| {
         let is_sent = world.has::<FromPrefab>(entity) || catalog().iter().any(|ty| (ty.has)(world, entity));
@@ -39,7 +38,7 @@ pub(super) fn adopt(
         let Some(header) = is_new.then(|| Header::read(&sample.words)).flatten() else { continue };
         for &entity in newborn.iter().filter(|&&entity| is_of_kind(world, entity, &header)) {
             let metres =
-                optional::<Transform>(world, entity).map_or(0.0, |it| it.position.distance(sample.pose.point()));
+                world.get_optional::<Transform>(entity).map_or(0.0, |it| it.position.distance(sample.pose.point()));
             pairs.extend((metres <= FURTHEST_TWIN).then_some((metres, slot, header.generation, entity)));
         }
     }
@@ -56,7 +55,7 @@ pub(super) fn adopt(
 
 /// From the same prefab, or from none and with the same replicated components.
 fn is_of_kind(world: &World, entity: Entity, header: &Header<'_>) -> bool {
-    match (&header.origin, optional::<FromPrefab>(world, entity)) {
+    match (&header.origin, world.get_optional::<FromPrefab>(entity)) {
         (Origin::Root { name, .. }, Some(prefab)) => unpack_text(*name).is_some_and(|name| name == prefab.name()),
         (Origin::Plain, None) => {
             let own =

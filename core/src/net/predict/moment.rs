@@ -7,11 +7,11 @@ use crate::ecs::{Bookmark, Entity, World};
 use crate::message::SavedMail;
 use crate::net::bodies::{Bodies, Recollection};
 use crate::net::players::Mine;
+use crate::net::replicate::activity;
 use crate::net::replicate::catalog::catalog;
 use crate::net::replicate::ids::{NOBODY, NetIds};
 use crate::net::replicate::state::{Header, split_extras, write_part};
 use crate::net::replicate::words::{Writer, agree};
-use crate::net::replicate::{activity, optional};
 use crate::net::wire::Word;
 use crate::net::wire::motion::{Momentum, Pose};
 use crate::net::wire::track::Sample;
@@ -74,7 +74,7 @@ impl Moment {
             guesses.push(Guess {
                 entity,
                 parent: world.parent(entity).map_or(NOBODY, |parent| ids.reference(parent)),
-                pose: optional::<Transform>(world, entity).filter(|_| is_rounded).map(Pose::of),
+                pose: world.get_optional::<Transform>(entity).filter(|_| is_rounded).map(Pose::of),
                 momentum: body.map(|body| body.momentum).unwrap_or_default(),
                 parts: start..middle,
                 activity: middle..words.len(),

@@ -4,7 +4,6 @@ use glam::{Quat, Vec3};
 
 use crate::binding::EntityMap;
 use crate::ecs::{Entity, Predicted, With, World};
-use crate::net::replicate::optional;
 use crate::spatial::{LONGEST_MOVE, Offset, Transform};
 
 /// Ticks in which an error falls to a third. Leaving or entering prediction moves an entity through time, by about
@@ -48,7 +47,7 @@ impl Smoothing {
     pub fn after_tick(&mut self, world: &World) {
         self.moves.clear();
         for &(entity, from) in &self.starts {
-            match optional::<Transform>(world, entity).filter(|to| **to != from) {
+            match world.get_optional::<Transform>(entity).filter(|to| **to != from) {
                 Some(to) if from.position.distance(to.position) > LONGEST_MOVE => _ = self.errors.remove(entity),
                 Some(to) => self.moves.insert(entity, Offset::between(&from, to)),
                 None => {}
@@ -59,7 +58,7 @@ impl Smoothing {
     /// `others` may be about to enter prediction.
     pub fn before_rollback(&self, world: &World, others: impl Iterator<Item = Entity>) -> Vec<Before> {
         let others = others.filter(|&it| !world.has::<Predicted>(it));
-        let others = others.filter_map(|entity| Some((entity, *optional::<Transform>(world, entity)?, false)));
+        let others = others.filter_map(|entity| Some((entity, *world.get_optional::<Transform>(entity)?, false)));
         predicted(world).map(|(entity, transform)| (entity, transform, true)).chain(others).collect()
     }
 
@@ -67,7 +66,7 @@ impl Smoothing {
     pub fn after_rollback(&mut self, world: &World, before: Vec<Before>) -> Vec<(Entity, f32)> {
         let mut corrections = Vec::new();
         for (entity, old, was_predicted) in before {
-            let Some(new) = optional::<Transform>(world, entity) else { continue };
+            let Some(new) = world.get_optional::<Transform>(entity) else { continue };
             let metres = old.position.distance(new.position);
             match (was_predicted, world.has::<Predicted>(entity)) {
                 (true, true) if old == *new => {}
@@ -96,7 +95,7 @@ impl Smoothing {
         self.errors.iter_mut().for_each(|(_, it)| it.offset = it.offset.scaled((-elapsed / it.ticks).exp()));
         for (entity, old) in std::mem::take(&mut self.released) {
             let old = self.moves.remove(entity).map_or(old, |step| step.scaled(1.0 - blend).applied_to(old));
-            if let Some(new) = optional::<Transform>(world, entity) {
+            if let Some(new) = world.get_optional::<Transform>(entity) {
                 self.fade(entity, &old, new, HANDOVER_FADE, LONGEST_HANDOVER);
             }
         }

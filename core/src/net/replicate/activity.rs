@@ -2,7 +2,6 @@
 
 use glam::{Quat, Vec3};
 
-use super::optional;
 use super::words::{Reader, Writer};
 use crate::animation::{Animator, Posed};
 use crate::ecs::{Entity, World};
@@ -18,9 +17,9 @@ const CLIP: Word = 4;
 
 /// `is_rounded` says that restarts round its pose, which then needs no exact copy.
 pub(in crate::net) fn write(world: &World, entity: Entity, is_rounded: bool, out: &mut Writer<'_>) {
-    let transform = optional::<Transform>(world, entity).copied();
+    let transform = world.get_optional::<Transform>(entity).copied();
     let (place, transcript) = (transform.filter(|_| !is_rounded), Transcript::of(world, entity));
-    let animator = optional::<Animator>(world, entity).filter(|it| it.playing.is_some() || transcript.is_some());
+    let animator = world.get_optional::<Animator>(entity).filter(|it| it.playing.is_some() || transcript.is_some());
     let has = |present: bool, part| if present { part } else { 0 };
     match has(place.is_some(), PLACE) | has(transcript.is_some(), BEHAVIOURS) | has(animator.is_some(), CLIP) {
         0 => return,
@@ -58,7 +57,7 @@ struct Clip {
 }
 
 pub(in crate::net) fn apply(world: &mut World, entity: Entity, from: &mut Reader<'_>) -> Result<()> {
-    let now = optional::<Transform>(world, entity).copied().unwrap_or_default();
+    let now = world.get_optional::<Transform>(entity).copied().unwrap_or_default();
     let (place, clip, transcript) = read(from, now)
         .ok_or_else(|| Error::new(ErrorKind::Invalid, "the server sent an entity's activity that makes no sense"))?;
     let has_queue = Transcript::of(world, entity).is_some();

@@ -4,7 +4,7 @@ use super::catalog::{catalog, transform_part};
 use super::ids::NetIds;
 use super::state::{self, Role, Source};
 use super::words::Writer;
-use super::{ServerOnly, activity, optional};
+use super::{ServerOnly, activity};
 use crate::ecs::{Entity, Predicted, World, at_or_default};
 use crate::net::bodies::{self, Bodies};
 use crate::net::input::InputType;
@@ -130,14 +130,14 @@ impl Capture {
     }
 
     fn write_header(&mut self, world: &World, slot: usize, entity: Entity) {
-        let source = match (self.memberships.get(slot), optional::<FromPrefab>(world, entity)) {
+        let source = match (self.memberships.get(slot), world.get_optional::<FromPrefab>(entity)) {
             (Some(&Some((root, index))), _) => Source::Member { root, index },
             (_, Some(prefab)) => Source::Root(prefab),
             _ => Source::Plain,
         };
         let (state, parent) = (&mut self.states[slot], world.parent(entity));
         state::write_header(&mut state.words, &self.ids, slot, Role::Foreign, parent, source);
-        if let Some(owner) = optional::<Owner>(world, entity) {
+        if let Some(owner) = world.get_optional::<Owner>(entity) {
             let role = if (self.input.has)(world, entity) { Role::Steered } else { Role::Owned };
             state.owner = Some(owner.0.to_bits());
             state::write_header(&mut state.owner_words, &self.ids, slot, role, parent, source);
@@ -146,13 +146,13 @@ impl Capture {
 
     fn write_motion(&mut self, world: &World, bodies: Bodies<'_>, slot: usize, entity: Entity, upcoming: Upcoming<'_>) {
         let (state, place) = (&mut self.states[slot], &mut self.places[slot]);
-        if let Some(transform) = optional(world, entity).filter(|_| !transform_part().1.is_carried(world, entity)) {
+        if let Some(transform) = world.get_optional(entity).filter(|_| !transform_part().1.is_carried(world, entity)) {
             state.pose = Pose::of(transform);
         }
         let lineage = std::iter::successors(Some(entity), |&child| world.parent(child));
         let (mut anchor, mut owner) = (entity, None);
         for above in lineage {
-            owner = owner.or(optional::<Owner>(world, above).map(|owner| owner.0));
+            owner = owner.or(world.get_optional::<Owner>(above).map(|owner| owner.0));
             if world.has::<Predicted>(above) {
                 (anchor, state.standing) = (above, Standing::Everybody);
             } else if state.standing != Standing::Everybody
@@ -161,7 +161,7 @@ impl Capture {
                 (anchor, state.standing) = (above, Standing::ThoseNear);
             }
         }
-        let position = optional::<Transform>(world, anchor).map(|local| match world.parent(anchor) {
+        let position = world.get_optional::<Transform>(anchor).map(|local| match world.parent(anchor) {
             Some(_) => world.world_transform(anchor).map_or(local.position, |it| it.position),
             None => local.position,
         });

@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 use glam::Vec3;
 
 use super::words::{Reader, Writer};
-use super::{EXACT, Replicate, Updated, optional};
+use super::{EXACT, Replicate, Updated};
 use crate::ecs::{Component, Entity, World};
 use crate::message::To;
 use crate::net::wire::Word;
@@ -53,7 +53,7 @@ impl ReplicatedType {
                     .view::<(Entity, &T)>()
                     .for_each(|(entity, value)| visit(entity, &|out| value.to_words(out, EXACT)));
             },
-            encode: |world, entity, out| optional::<T>(world, entity).map(|it| it.to_words(out, EXACT)).is_some(),
+            encode: |world, entity, out| world.get_optional::<T>(entity).map(|it| it.to_words(out, EXACT)).is_some(),
             announce: |world, entity| world.send(None, To::Entity(entity), Updated::<T>(PhantomData)),
             has: |world, entity| world.has::<T>(entity),
             set: set::<T>,
@@ -76,11 +76,11 @@ impl ReplicatedType {
                     .view::<(Entity, &Transform)>()
                     .for_each(|(entity, it)| visit(entity, &|out| write_scale(it, out)));
             },
-            encode: |world, entity, out| optional(world, entity).map(|it| write_scale(it, out)).is_some(),
+            encode: |world, entity, out| world.get_optional(entity).map(|it| write_scale(it, out)).is_some(),
             announce: |_, _| (),
             set: |world, entity, from| {
                 let scale = read_scale(from)?;
-                match optional::<Transform>(world, entity) {
+                match world.get_optional::<Transform>(entity) {
                     Some(now) if now.scale == scale => Ok(()),
                     Some(_) => world.get_mut::<Transform>(entity).map(|now| now.scale = scale),
                     None => world.replace(entity, Transform::IDENTITY.with_scale(scale)),

@@ -5,7 +5,6 @@ use std::rc::Rc;
 use super::capture::Capture;
 use super::catalog::{catalog, transform_part};
 use super::ids::{NOBODY, NetIds};
-use super::optional;
 use super::state::{Header, Origin, Role};
 use super::words::{Reader, Writer, agree, unpack_text};
 use crate::ecs::{Entity, Predicted, World, at_or_default};
@@ -360,7 +359,7 @@ fn remove_absent(world: &mut World, entity: Entity, header: &Header<'_>) -> Resu
 }
 
 fn member(world: &World, root: Entity, index: usize) -> Option<Entity> {
-    optional::<FromPrefab>(world, root)?.entities().get(index).copied().filter(|&member| world.contains(member))
+    world.get_optional::<FromPrefab>(root)?.entities().get(index).copied().filter(|&member| world.contains(member))
 }
 
 fn nonsense() -> Error {

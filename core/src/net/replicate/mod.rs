@@ -18,7 +18,6 @@ use std::marker::PhantomData;
 
 use words::{Reader, Writer};
 
-use crate::ecs::{Entity, World};
 use crate::{Component, Message};
 
 /// A value that a server sends to its clients. Derive it: a component that does is replicated with no more said.
@@ -92,11 +91,6 @@ impl<T> std::fmt::Debug for Updated<T> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "Updated<{}>", std::any::type_name::<T>())
     }
-}
-
-/// Asks first, because the error of a failed `get` allocates.
-pub(super) fn optional<T: crate::ecs::Component>(world: &World, entity: Entity) -> Option<&T> {
-    world.has::<T>(entity).then(|| world.get::<T>(entity).ok())?
 }
 
 /// The step of a value that is not rounded.

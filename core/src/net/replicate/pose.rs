@@ -59,7 +59,7 @@ impl Pose {
 
     /// Moves the entity here, unless it already rounds to this: then it has the scene's own, exact numbers.
     pub(in crate::net) fn place(&self, world: &mut World, entity: Entity) {
-        if super::optional::<Transform>(world, entity).is_some_and(|now| Self::of(now) != *self)
+        if world.get_optional::<Transform>(entity).is_some_and(|now| Self::of(now) != *self)
             && let Ok(transform) = world.get_mut::<Transform>(entity)
         {
             *transform = self.with_scale(transform.scale);

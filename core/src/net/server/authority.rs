@@ -12,7 +12,6 @@ use crate::net::input::InputType;
 use crate::net::players::{Connection, Joined, Left, Owner, Player};
 use crate::net::remote::{self, Admission, Audience, Outgoing, Parcel};
 use crate::net::replicate::capture::Capture;
-use crate::net::replicate::optional;
 use crate::net::replicate::words::Reader;
 use crate::net::scenes::{Level, NextScene};
 use crate::net::transport::Peer;
@@ -139,7 +138,7 @@ impl Authority {
         self.steered.extend(world.view::<(Entity, &Owner)>().iter().map(|(entity, owner)| (entity, *owner)));
         self.steered.retain(|&(entity, _)| (self.input.has)(world, entity));
         for &(entity, owner) in &self.steered {
-            let peer = optional::<Connection>(world, owner.0).map(|connection| connection.peer);
+            let peer = world.get_optional::<Connection>(owner.0).map(|connection| connection.peer);
             let (lag, words) = peer.and_then(|peer| inputs.get(peer)?.split_last()).unzip();
             if !(self.input.set)(world, entity, words.map(|words| Reader::new(words, &self.capture.ids)))? {
                 self.refused_inputs.extend(peer);
@@ -179,7 +178,7 @@ impl Authority {
         // The views can then reuse their lists.
         bodies::set_sights(world, std::iter::empty());
         let upcoming = |connection| {
-            let peer = optional::<Connection>(world, connection).map(|connection| connection.peer);
+            let peer = world.get_optional::<Connection>(connection).map(|connection| connection.peer);
             peer.and_then(|peer| self.upcoming.get(peer)).map_or(&[][..], |words| words)
         };
         let captured = self.capture.update(world, &upcoming);

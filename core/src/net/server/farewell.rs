@@ -8,7 +8,6 @@ use super::journal::Event;
 use super::lobby::{Session, Step};
 use crate::Result;
 use crate::net::Connection;
-use crate::net::replicate::optional;
 use crate::net::transport::{Peer, SILENCE};
 use crate::net::wire::SNAPSHOT_INTERVAL;
 use crate::net::wire::control::{self, ToClient};
@@ -68,7 +67,7 @@ impl Server {
     pub(super) fn dismiss_kicked(&mut self, tick: u64) {
         for peer in 0..self.sessions.len() {
             let Some(playing) = self.sessions[peer].playing() else { continue };
-            let reason = match optional::<Connection>(self.authority.app.world(), playing.connection) {
+            let reason = match self.authority.app.world().get_optional::<Connection>(playing.connection) {
                 Some(connection) => connection.kicked.as_deref(),
                 None => Some("the server has sent you away"),
             };
