@@ -2,4 +2,4 @@
 
 use fuzz_subjects::CLIENT;
 
-libfuzzer_sys::fuzz_target!(init: CLIENT.prepare(), |input: &[u8]| { (CLIENT.run)(input); });
+libfuzzer_sys::fuzz_target!(init: fuzz::start(&CLIENT), |input: &[u8]| fuzz::run(&CLIENT, input));

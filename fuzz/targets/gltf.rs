@@ -2,4 +2,4 @@
 
 use fuzz_subjects::GLTF;
 
-libfuzzer_sys::fuzz_target!(init: GLTF.prepare(), |input: &[u8]| { (GLTF.run)(input); });
+libfuzzer_sys::fuzz_target!(init: fuzz::start(&GLTF), |input: &[u8]| fuzz::run(&GLTF, input));

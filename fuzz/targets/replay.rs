@@ -2,4 +2,4 @@
 
 use fuzz_subjects::REPLAY;
 
-libfuzzer_sys::fuzz_target!(init: REPLAY.prepare(), |input: &[u8]| { (REPLAY.run)(input); });
+libfuzzer_sys::fuzz_target!(init: fuzz::start(&REPLAY), |input: &[u8]| fuzz::run(&REPLAY, input));

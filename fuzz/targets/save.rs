@@ -2,4 +2,4 @@
 
 use fuzz_subjects::SAVE;
 
-libfuzzer_sys::fuzz_target!(init: SAVE.prepare(), |input: &[u8]| { (SAVE.run)(input); });
+libfuzzer_sys::fuzz_target!(init: fuzz::start(&SAVE), |input: &[u8]| fuzz::run(&SAVE, input));

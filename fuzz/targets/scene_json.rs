@@ -2,4 +2,4 @@
 
 use fuzz_subjects::SCENE_JSON;
 
-libfuzzer_sys::fuzz_target!(init: SCENE_JSON.prepare(), |input: &[u8]| { (SCENE_JSON.run)(input); });
+libfuzzer_sys::fuzz_target!(init: fuzz::start(&SCENE_JSON), |input: &[u8]| fuzz::run(&SCENE_JSON, input));

@@ -2,4 +2,4 @@
 
 use fuzz_subjects::SCENE_RON;
 
-libfuzzer_sys::fuzz_target!(init: SCENE_RON.prepare(), |input: &[u8]| { (SCENE_RON.run)(input); });
+libfuzzer_sys::fuzz_target!(init: fuzz::start(&SCENE_RON), |input: &[u8]| fuzz::run(&SCENE_RON, input));

@@ -2,4 +2,4 @@
 
 use fuzz_subjects::SERVER;
 
-libfuzzer_sys::fuzz_target!(init: SERVER.prepare(), |input: &[u8]| { (SERVER.run)(input); });
+libfuzzer_sys::fuzz_target!(init: fuzz::start(&SERVER), |input: &[u8]| fuzz::run(&SERVER, input));

@@ -2,4 +2,4 @@
 
 use fuzz_subjects::SNAPSHOT;
 
-libfuzzer_sys::fuzz_target!(init: SNAPSHOT.prepare(), |input: &[u8]| { (SNAPSHOT.run)(input); });
+libfuzzer_sys::fuzz_target!(init: fuzz::start(&SNAPSHOT), |input: &[u8]| fuzz::run(&SNAPSHOT, input));

@@ -8,7 +8,28 @@ use serde::Deserialize;
 
 /// The Cargo that started this program.
 pub fn command() -> Command {
-    let mut command = Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    afresh(Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into())))
+}
+
+/// The Cargo of rustup's nightly toolchain.
+pub fn nightly() -> Result<Command> {
+    let command = || {
+        let mut command = afresh(Command::new("rustup"));
+        command.env_remove("CARGO").args(["run", "nightly", "cargo"]);
+        command
+    };
+    let is_installed = command().arg("--version").output().is_ok_and(|it| it.status.success());
+    ensure!(is_installed, "this needs a nightly toolchain; run `rustup toolchain install nightly`");
+    Ok(command())
+}
+
+/// This machine's target, such as `x86_64-unknown-linux-gnu`.
+pub fn host() -> Result<String> {
+    let output = Command::new("rustc").args(["--print", "host-tuple"]).output().context("cannot start rustc")?;
+    Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned())
+}
+
+fn afresh(mut command: Command) -> Command {
     // `cargo run` describes this package in the environment. Build scripts that watch these names would rerun.
     for (name, _) in std::env::vars_os() {
         if name.to_str().is_some_and(|name| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_")) {

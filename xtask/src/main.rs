@@ -5,7 +5,9 @@ mod build_times;
 mod cargo;
 mod ci;
 mod expand;
+mod fuzz;
 mod new;
+mod sanitize;
 mod source;
 mod window;
 
@@ -30,6 +32,10 @@ enum Task {
     Frames(window::frames::Args),
     /// Make the README's picture under Xvfb
     Screenshot(window::screenshot::Args),
+    /// Fuzz the parsers
+    Fuzz(fuzz::Args),
+    /// Run the storage's tests under AddressSanitizer
+    Sanitize(sanitize::Args),
     /// Run the checks that a change must pass
     Ci(ci::Args),
 }
@@ -42,6 +48,8 @@ fn main() -> ExitCode {
         Task::BuildTimes(args) => build_times::run(&args),
         Task::Frames(args) => window::frames::run(&args),
         Task::Screenshot(args) => window::screenshot::run(&args),
+        Task::Fuzz(args) => fuzz::run(&args),
+        Task::Sanitize(args) => sanitize::run(&args),
         Task::Ci(args) => ci::run(&args),
     };
     match outcome {
