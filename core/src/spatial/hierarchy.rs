@@ -2,6 +2,7 @@
 
 #[cfg(feature = "net")]
 use std::collections::HashSet;
+use std::fmt;
 use std::ops::Deref;
 
 use crate::ecs::{Commands, Context, Entity, World};
@@ -31,32 +32,71 @@ impl Parent {
 
     fn removed(&mut self, cx: &mut Context) {
         let child = cx.entity();
-        if let Ok(siblings) = cx.get_mut::<Children>(self.entity)
-            && let Some(index) = siblings.entities.iter().rposition(|&sibling| sibling == child)
-        {
-            siblings.entities.remove(index);
+        if let Ok(siblings) = cx.get_mut::<Children>(self.entity) {
+            siblings.forget(child);
         }
     }
 }
 
 /// The entities whose [`Parent`] this one is, oldest first. It stays, empty, when the last one leaves.
-#[derive(Component, Clone, Debug, PartialEq, Eq)]
+#[derive(Component, Clone)]
 #[component(skip_clone, on_remove = Self::removed)]
 pub struct Children {
     entities: Vec<Entity>,
+    /// How many at the front have left. They stay a while, so that the oldest can go without moving all the rest.
+    gone: usize,
 }
 
 impl Deref for Children {
     type Target = [Entity];
 
     fn deref(&self) -> &[Entity] {
-        &self.entities
+        &self.entities[self.gone..]
+    }
+}
+
+impl PartialEq for Children {
+    fn eq(&self, other: &Self) -> bool {
+        **self == **other
+    }
+}
+
+impl Eq for Children {}
+
+impl fmt::Debug for Children {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Children").field(&&**self).finish()
     }
 }
 
 impl Children {
+    /// Takes as long as `child` is far from the nearer end.
+    fn forget(&mut self, child: Entity) {
+        const STRIDE: usize = 64;
+        let (list, mut passed) = (&self.entities[self.gone..], 0);
+        for (front, back) in list.chunks(STRIDE).zip(list.rchunks(STRIDE)) {
+            if let Some(index) = front.iter().position(|&it| it == child) {
+                self.entities.copy_within(self.gone..self.gone + passed + index, self.gone + 1);
+                self.gone += 1;
+                break;
+            } else if let Some(index) = back.iter().rev().position(|&it| it == child) {
+                self.entities.remove(self.entities.len() - 1 - passed - index);
+                break;
+            }
+            passed += STRIDE;
+        }
+        if self.gone > self.len() {
+            self.compact();
+        }
+    }
+
+    fn compact(&mut self) -> &mut Vec<Entity> {
+        self.entities.drain(..std::mem::take(&mut self.gone));
+        &mut self.entities
+    }
+
     fn removed(&mut self, cx: &mut Context) {
-        let (parent, children) = (cx.entity(), std::mem::take(&mut self.entities));
+        let (parent, children) = (cx.entity(), std::mem::take(self.compact()));
         if !children.is_empty() {
             cx.commands().run(move |world| world.release(parent, &children));
         }
@@ -91,7 +131,7 @@ impl World {
             if world.has::<Children>(parent) {
                 world.get_mut::<Children>(parent).map(|children| children.entities.push(child))
             } else {
-                world.insert(parent, Children { entities: vec![child] })
+                world.insert(parent, Children { entities: vec![child], gone: 0 })
             }
         })
     }
@@ -148,7 +188,7 @@ impl World {
         let is_stale = |parent, children: &Children| children.iter().any(|&it| self.parent(it) != Some(parent));
         let lists = self.view::<(Entity, &Children)>().into_iter().filter(|(parent, it)| is_stale(*parent, it));
         for (parent, mut list) in lists.map(|(parent, list)| (parent, list.clone())).collect::<Vec<_>>() {
-            list.entities.retain(|&child| self.parent(child) == Some(parent));
+            list.compact().retain(|&child| self.parent(child) == Some(parent));
             self.get_mut::<Children>(parent).into_iter().for_each(|old| old.clone_from(&list));
         }
         let links = self.view::<(Entity, &Parent)>().into_iter().map(|(child, link)| (child, link.entity));

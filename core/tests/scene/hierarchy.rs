@@ -91,6 +91,35 @@ fn a_chain_of_100_000_is_despawned_without_recursion() {
     assert_eq!(world.len(), 0);
 }
 
+fn brood(count: usize) -> (World, Entity, Vec<Entity>) {
+    let mut world = World::new();
+    let (parent, children): (_, Vec<_>) = (world.spawn(()), (0..count).map(|_| world.spawn(())).collect());
+    children.iter().for_each(|&child| world.set_parent(child, parent).unwrap());
+    (world, parent, children)
+}
+
+#[test]
+fn a_brood_of_100_000_leaves_one_by_one_from_either_end() {
+    let (mut world, parent, children) = brood(100_000);
+    children[..90_000].iter().chain(children[90_002..].iter().rev()).for_each(|&child| world.despawn(child).unwrap());
+    assert_eq!(world.children(parent), &children[90_000..90_002]);
+}
+
+#[test]
+fn children_keep_their_order_whichever_leaves() {
+    let ((mut world, parent, mut children), random) = (brood(400), Random::new(1));
+    while children.len() > 20 {
+        world.despawn(children.remove(random.below(children.len()))).unwrap();
+        if random.below(3) == 0 {
+            children.push(world.spawn(()));
+            world.set_parent(children[children.len() - 1], parent).unwrap();
+        }
+        assert_eq!(world.children(parent), children);
+    }
+    world.despawn(parent).unwrap();
+    assert!(world.is_empty());
+}
+
 #[test]
 fn a_child_that_leaves_in_any_way_is_forgotten_by_its_parent() {
     let mut world = World::new();
