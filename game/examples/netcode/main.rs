@@ -11,7 +11,9 @@ mod processes;
 #[path = "../../tests/command_line/relay.rs"]
 mod relay;
 mod smoothness;
+mod soak;
 mod table;
+mod visits;
 
 use std::process::ExitCode;
 
@@ -34,14 +36,19 @@ const CASES: &[(&str, Case)] = &[
     ("server_tick", cost::server_tick),
     ("rollback", cost::rollback),
     ("stack", smoothness::stack),
+    ("soak", soak::measure),
 ];
+
+/// It takes long, so it runs only when it is asked for by its whole name.
+const LONG_CASE: &str = "soak";
 
 fn main() -> Result<ExitCode> {
     let filter = std::env::args().nth(1).unwrap_or_default();
     if processes::COMMANDS.contains(&filter.as_str()) {
         return Ok(lone::game(1)?.run());
     }
-    let chosen: Vec<_> = CASES.iter().filter(|(name, _)| name.contains(&filter)).collect();
+    let is_chosen = |name: &str| if name == LONG_CASE { name == filter } else { name.contains(&filter) };
+    let chosen: Vec<_> = CASES.iter().filter(|(name, _)| is_chosen(name)).collect();
     if chosen.is_empty() {
         let names: Vec<_> = CASES.iter().map(|(name, _)| *name).collect();
         eprintln!("error: no case has `{filter}` in its name; they are {}", names.join(", "));

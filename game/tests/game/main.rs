@@ -10,6 +10,7 @@ mod portals;
 mod prediction;
 mod rewind;
 mod rounds;
+mod soak;
 mod teleports;
 
 use capsules::controls::Controls;

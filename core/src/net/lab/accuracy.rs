@@ -47,7 +47,7 @@ impl Lab {
     pub fn watch(&mut self, client: ClientId, entity: Entity) -> Result<WatchId> {
         let unsent = || Error::new(ErrorKind::Missing, format!("the server does not send entity {entity}, or not yet"));
         let slot = self.server.slot_of(entity).ok_or_else(unsent)?;
-        self.seats[client.0].client.record().into_iter().for_each(|record| record.watched.push(slot));
+        self.seat_mut(client).client.record().into_iter().for_each(|record| record.watched.push(slot));
         let (corrected, predictions, accuracy) = Default::default();
         self.watches.push(Watch { client, entity, corrected, predictions, accuracy });
         Ok(WatchId(self.watches.len() - 1))
@@ -60,8 +60,8 @@ impl Lab {
 
     pub(super) fn note_predictions(&mut self) {
         for watch in &mut self.watches {
-            let (slot, record) = (self.server.slot_of(watch.entity), self.seats[watch.client.0].client.record());
-            let Some((slot, record)) = slot.zip(record) else { continue };
+            let record = self.seats.get_mut(&watch.client.0).and_then(|seat| seat.client.record());
+            let Some((slot, record)) = self.server.slot_of(watch.entity).zip(record) else { continue };
             watch.corrected += record.corrections.extract_if(.., |it| it.0 == slot).map(|it| it.1).sum::<f32>();
             for (_, tick, position) in record.first_predictions.extract_if(.., |it| it.0 == slot) {
                 watch.accuracy.corrections.push(std::mem::take(&mut watch.corrected));

@@ -3,6 +3,7 @@
 mod accuracy;
 pub mod rig;
 
+use std::collections::BTreeMap;
 use std::net::{Ipv4Addr, SocketAddr, SocketAddrV4};
 use std::time::Duration;
 
@@ -19,6 +20,8 @@ use crate::{Error, Result};
 /// Addresses are only labels here. A client's holds its number.
 const SERVER_ADDRESS: SocketAddr = SocketAddr::V4(SocketAddrV4::new(Ipv4Addr::LOCALHOST, 0));
 const CLIENT_PORT: u16 = 1;
+
+const NO_SUCH_CLIENT: &str = "this client has been killed, or is another lab's";
 
 fn address_of(client: usize) -> SocketAddr {
     (Ipv4Addr::from_bits(client as u32), CLIENT_PORT).into()
@@ -45,7 +48,9 @@ pub struct Lab {
     game: Game,
     link: Link,
     pub(crate) server: Server,
-    seats: Vec<Seat>,
+    /// By number. None is used twice.
+    seats: BTreeMap<usize, Seat>,
+    next_number: usize,
     now: Duration,
     /// What the clients have run of the step that the server has yet to.
     owed: Duration,
@@ -61,7 +66,8 @@ impl Lab {
             game: game.clone(),
             link,
             server: Server::new(game, options)?,
-            seats: Vec::new(),
+            seats: BTreeMap::new(),
+            next_number: 0,
             now: Duration::ZERO,
             owed: Duration::ZERO,
             watches: Vec::new(),
@@ -92,15 +98,16 @@ impl Lab {
 
     /// Adds a client that starts to connect with the next tick.
     pub(crate) fn add_client(&mut self, game: &Game, name: &str, is_bot: bool) -> Result<usize> {
-        let number = self.seats.len();
+        let number = self.next_number;
         let client = Client::new(game, SERVER_ADDRESS, name, is_bot, None)?;
         let [up, down] = [0, 1].map(|direction| Pipe::new(self.link, 2 * number as u64 + direction));
-        self.seats.push(Seat { client, up, down });
+        self.seats.insert(number, Seat { client, up, down });
+        self.next_number += 1;
         Ok(number)
     }
 
     pub(crate) fn clients(&self) -> impl Iterator<Item = &Client> + Clone {
-        self.seats.iter().map(|seat| &seat.client)
+        self.seats.values().map(|seat| &seat.client)
     }
 
     fn connect(&mut self, game: &Game, name: &str, is_bot: bool) -> Result<ClientId> {
@@ -109,9 +116,9 @@ impl Lab {
     }
 
     fn wait_for(&mut self, number: usize) -> Result<ClientId> {
-        while !self.seats[number].client.has_started() {
+        while !self.seat(ClientId(number)).client.has_started() {
             self.run(1)?;
-            if let Some(Err(error)) = self.seats[number].client.ending() {
+            if let Some(Err(error)) = self.seat(ClientId(number)).client.ending() {
                 return Err(error.clone());
             }
         }
@@ -120,13 +127,29 @@ impl Lab {
 
     /// Has the client say goodbye. Its app stays as it is.
     pub fn leave(&mut self, client: ClientId) {
-        self.seats[client.0].client.leave();
+        self.seat_mut(client).client.leave();
+    }
+
+    /// Ends the client without a word, as a crash would, and frees its memory. What it has in flight is lost, and its
+    /// watches measure no more. Using its id afterwards is a bug, which panics.
+    pub fn kill(&mut self, client: ClientId) {
+        self.seats.remove(&client.0);
+    }
+
+    #[track_caller]
+    fn seat(&self, client: ClientId) -> &Seat {
+        self.seats.get(&client.0).expect(NO_SUCH_CLIENT)
+    }
+
+    #[track_caller]
+    fn seat_mut(&mut self, client: ClientId) -> &mut Seat {
+        self.seats.get_mut(&client.0).expect(NO_SUCH_CLIENT)
     }
 
     /// Changes one client's network from now on; a loss of 100 cuts it off. The link's seed is ignored.
     pub fn set_link(&mut self, client: ClientId, link: Link) -> Result<()> {
         link.check()?;
-        let seat = &mut self.seats[client.0];
+        let seat = self.seat_mut(client);
         (seat.up.link, seat.down.link) = (link, link);
         Ok(())
     }
@@ -149,18 +172,20 @@ impl Lab {
     }
 
     fn move_clients(&mut self, elapsed: Duration) -> Result<()> {
-        self.server.outbox().drain(|to, datagram| self.seats[number_at(to)].down.send(self.now, datagram));
+        self.server.outbox().drain(|to, datagram| {
+            self.seats.get_mut(&number_at(to)).into_iter().for_each(|seat| seat.down.send(self.now, datagram));
+        });
         self.now += elapsed;
         self.owed += elapsed;
         let now = self.now;
-        let played = Error::all(self.seats.iter_mut().filter_map(|Seat { client, up, down }| {
+        let played = Error::all(self.seats.values_mut().filter_map(|Seat { client, up, down }| {
             client.frame = elapsed;
             down.receive(now, |datagram| client.receive(datagram));
             let updated = client.update(elapsed);
             client.outbox().drain(|_, datagram| up.send(now, datagram));
             updated.err().map(|error| error.context(format_args!("client `{}`", client.name)))
         }));
-        for (number, seat) in self.seats.iter_mut().enumerate() {
+        for (&number, seat) in &mut self.seats {
             seat.up.receive(now, |datagram| self.server.receive(address_of(number), datagram));
         }
         self.server.tend_connections(elapsed);
@@ -177,7 +202,7 @@ impl Lab {
 
     /// The client's entity for the server's `entity`, while it has one.
     pub fn on_client(&self, client: ClientId, entity: Entity) -> Option<Entity> {
-        self.seats[client.0].client.resolve(self.server.reference_to(entity))
+        self.seat(client).client.resolve(self.server.reference_to(entity))
     }
 
     /// How many of the snapshots to `client` have had the server's `entity`, or an earlier one with the same id.
@@ -197,16 +222,16 @@ impl Lab {
 
     /// A client's app.
     pub fn client(&self, client: ClientId) -> &App {
-        &self.seats[client.0].client.app
+        &self.seat(client).client.app
     }
 
     /// A client's app, to give it input or change its world between ticks.
     pub fn client_mut(&mut self, client: ClientId) -> &mut App {
-        &mut self.seats[client.0].client.app
+        &mut self.seat_mut(client).client.app
     }
 
     /// Whether the client still takes itself to be connected.
     pub fn is_connected(&self, client: ClientId) -> bool {
-        self.seats[client.0].client.ending().is_none()
+        self.seat(client).client.ending().is_none()
     }
 }
