@@ -57,8 +57,8 @@ mod manual {
     }
 
     pages!(
-        assets, behaviours, bindings, components, game, messages, netcode, physics, prediction, remote, rendering,
-        rewinding, scenes, systems, tools
+        assets, behaviours, bindings, components, game, limits, messages, netcode, physics, prediction, remote,
+        rendering, rewinding, scenes, systems, tools
     );
 
     #[doc = include_str!("../../README.md")]

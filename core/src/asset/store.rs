@@ -106,7 +106,7 @@ impl Assets {
             Some(bytes) => Cow::Borrowed(&bytes[..]),
             None => Cow::Owned(self.read_from_folder(path)?),
         };
-        if bytes.len() > MAX_FILE_BYTES { Err(over_limit("the file is too large", "64 MiB")) } else { Ok(bytes) }
+        if bytes.len() > MAX_FILE_BYTES { Err(too_large()) } else { Ok(bytes) }
     }
 
     fn read_from_folder(&self, path: &AssetPath) -> Result<Vec<u8>> {
@@ -123,10 +123,15 @@ impl Assets {
             return Err(invalid("it is a link that leads out of the asset folder"));
         }
         // Opening a pipe would wait for ever.
-        if !file.is_file() {
+        let metadata = file.metadata()?;
+        if !metadata.is_file() {
             return Err(invalid("it is not a plain file"));
         }
-        let mut bytes = Vec::new();
+        if metadata.len() > MAX_FILE_BYTES as u64 {
+            return Err(too_large());
+        }
+        // It may grow meanwhile.
+        let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
         File::open(file)?.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
         Ok(bytes)
     }
@@ -134,6 +139,10 @@ impl Assets {
     fn outcomes(&self) -> MutexGuard<'_, Outcomes> {
         self.loaded.outcomes.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+fn too_large() -> Error {
+    over_limit("the file is too large", "64 MiB")
 }
 
 impl Default for Assets {
@@ -146,4 +155,27 @@ impl std::fmt::Debug for Assets {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Assets").field("folder", &self.folder).finish_non_exhaustive()
     }
+}
+
+#[test]
+fn what_is_loaded_takes_512_mib_at_most() {
+    struct Weighing(usize);
+
+    impl Asset for Weighing {
+        const NOUN: &str = "weight";
+
+        fn read(file: &[u8], _: &AssetPath, _: &Assets) -> Result<Self> {
+            Ok(Self(file.len() << 20))
+        }
+
+        fn bytes(&self) -> usize {
+            self.0
+        }
+    }
+
+    let assets = Assets::default().with_file("a", vec![0; 500]).with_file("b", vec![0; 13]).with_file("c", vec![0; 12]);
+    let faults =
+        ["a", "b", "c"].map(|path| assets.load::<Weighing>(&path.parse().unwrap()).err().map(|it| it.to_string()));
+    let refusal = "cannot load the weight `b`: the loaded assets take too much memory; the limit is 512 MiB";
+    assert_eq!(faults, [None, Some(refusal.to_owned()), None]);
 }

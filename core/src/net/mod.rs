@@ -9,6 +9,9 @@ mod ending;
 mod game;
 mod input;
 mod lab;
+#[cfg(test)]
+#[path = "../../tests/common/memory.rs"]
+mod memory;
 mod players;
 mod predict;
 mod remote;

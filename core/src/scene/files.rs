@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::faults::{Faults, line_of};
-use super::limits::{FILES, TOTAL_BYTES};
+use super::limits::{FILE_BYTES, FILES, TOTAL_BYTES};
 use super::suggest::{advice, closest};
 use super::text::{Document, Format, Items, Kind, Node, NodeId, quoted, read_file};
 use crate::{Error, ErrorKind, Result};
@@ -146,6 +146,14 @@ enum Request {
     Saved(String),
 }
 
+impl Request {
+    /// Known before it is read. A file that is too large by itself is refused as that, and adds nothing.
+    fn least_bytes(&self) -> u64 {
+        let Self::Import(path) = self else { return 0 };
+        path.metadata().ok().map(|file| file.len()).filter(|&bytes| bytes <= FILE_BYTES as u64).unwrap_or(0)
+    }
+}
+
 impl Files {
     /// Follows the imports of `main`. It fails if a file is missing, malformed or too new, because whatever else
     /// would be reported might only follow from that.
@@ -158,9 +166,10 @@ impl Files {
             let blocking = Faults::default();
             let requests = files.requests(next, &mut seen, faults, &blocking);
             failures.extend(blocking.finish(&files.documents).err());
+            files.check_total(requests.iter().map(Request::least_bytes).sum())?;
             for request in requests {
                 failures.extend(files.read(request, next).err());
-                files.check_total()?;
+                files.check_total(0)?;
             }
             next += 1;
         }
@@ -226,8 +235,8 @@ impl Files {
         Ok(())
     }
 
-    fn check_total(&self) -> Result<()> {
-        if self.bytes + self.documents[0].text.len() <= TOTAL_BYTES {
+    fn check_total(&self, unread: u64) -> Result<()> {
+        if (self.bytes + self.documents[0].text.len()) as u64 + unread <= TOTAL_BYTES as u64 {
             return Ok(());
         }
         let message = format!("larger, with its imports, than the limit of {} MiB", TOTAL_BYTES >> 20);

@@ -1,6 +1,7 @@
 use graftwork::net::{Lab, Link, Owner, Stats};
 use graftwork::prelude::*;
 
+use crate::memory::within_mib;
 use crate::walkers::*;
 
 fn server_stats(lab: &Lab) -> Stats {
@@ -92,9 +93,11 @@ fn handing_an_entity_over_hands_over_its_steering() {
 
 #[test]
 fn an_input_with_too_many_values_is_an_error_that_names_it() {
-    #[derive(Component, Input, Clone, Default, PartialEq)]
-    struct Piano([[bool; 13]; 5]);
+    within_mib(4, || {
+        #[derive(Component, Input, Clone, Default, PartialEq)]
+        struct Piano([[bool; 13]; 5]);
 
-    let error = Lab::new(&game().player::<Piano>("player"), Link::default()).unwrap().join("first").unwrap_err();
-    assert_eq!(error.to_string(), "client `first`: `Piano` holds over 64 values, the limit for an input");
+        let error = Lab::new(&game().player::<Piano>("player"), Link::default()).unwrap().join("first").unwrap_err();
+        assert_eq!(error.to_string(), "client `first`: `Piano` holds over 64 values, the limit for an input");
+    });
 }

@@ -7,6 +7,8 @@ mod bodies;
 mod inputs;
 mod interpolation;
 mod joining;
+#[path = "../common/memory.rs"]
+mod memory;
 mod model;
 mod prediction;
 mod replication;

@@ -5,6 +5,7 @@ use std::time::Duration;
 use graftwork::net::{Lab, Link, Predicted, Stats, Traffic, Updated};
 use graftwork::prelude::*;
 
+use crate::memory::within_mib;
 use crate::walkers::*;
 
 fn drawn_x(app: &App, entity: Entity) -> f32 {
@@ -136,4 +137,19 @@ fn the_counters_tell_the_link_s_delay_and_loss_and_what_the_bytes_went_on() {
     let (name, bytes) = traffic.received().max_by_key(|(_, bytes)| *bytes).unwrap();
     assert!(name == "Health" && (700..bytes_received).contains(&bytes), "{name} {bytes}");
     assert!(traffic.sent().any(|(name, bytes)| name == "Controls" && bytes > 0));
+}
+
+#[test]
+fn a_client_that_is_over_90_ticks_ahead_replays_none() {
+    let replayed = |rtt_ms| {
+        let (mut lab, client) = lab(&game(), Link::default().rtt_ms(rtt_ms));
+        lab.run(300).unwrap();
+        let (before, player) = (stats(&lab, client), player(lab.server(), "first"));
+        lab.server_mut().world_mut().get_mut::<Transform>(player).unwrap().position.x = 7.0;
+        lab.run(240).unwrap();
+        assert_eq!(position(lab.client(client), mine(lab.client(client))).x, 7.0);
+        stats(&lab, client).ticks_replayed - before.ticks_replayed
+    };
+    assert!((60..=90).contains(&replayed(1200)));
+    assert_eq!(within_mib(4, || replayed(1700)), 0);
 }

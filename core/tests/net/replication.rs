@@ -1,6 +1,7 @@
 use graftwork::net::{Lab, Link, ServerOnly};
 use graftwork::prelude::*;
 
+use crate::memory::within_mib;
 use crate::walkers::*;
 
 #[derive(Component, Replicate, Clone, Debug, PartialEq)]
@@ -153,15 +154,17 @@ fn a_component_counts_as_changed_on_a_client_only_when_it_did() {
 
 #[test]
 fn an_entity_that_is_too_large_is_an_error_and_the_rest_goes_on() {
-    let (mut lab, client) = lab(&game(), Link::default());
-    let whale = lab.server_mut().world_mut().spawn(cargo(1, 2000));
-    lab.server_mut().world_mut().spawn(cargo(2, 8));
-    let errors: Vec<_> = (0..30).filter_map(|_| lab.run(1).err()).collect();
-    assert_eq!(
-        errors[0].to_string(),
-        format!("server: entity {whale} is too large to replicate: the limit is 800 bytes and 4096 values")
-    );
-    assert_eq!(all::<Cargo>(lab.client(client)), [cargo(2, 8)]);
+    within_mib(4, || {
+        let (mut lab, client) = lab(&game(), Link::default());
+        let whale = lab.server_mut().world_mut().spawn(cargo(1, 2000));
+        lab.server_mut().world_mut().spawn(cargo(2, 8));
+        let errors: Vec<_> = (0..30).filter_map(|_| lab.run(1).err()).collect();
+        assert_eq!(
+            errors[0].to_string(),
+            format!("server: entity {whale} is too large to replicate: the limit is 800 bytes and 4096 values")
+        );
+        assert_eq!(all::<Cargo>(lab.client(client)), [cargo(2, 8)]);
+    });
 }
 
 #[test]

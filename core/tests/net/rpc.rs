@@ -1,6 +1,7 @@
 use graftwork::net::{ClientId, Connection, Game, Lab, Link, Owner, ServerOnly, Stats};
 use graftwork::prelude::*;
 
+use crate::memory::within_mib;
 use crate::walkers::*;
 
 #[derive(Message, Clone, Debug, PartialEq)]
@@ -193,42 +194,48 @@ fn values_that_are_not_finite_or_out_of_range_are_dropped_and_counted() {
 
 #[test]
 fn a_message_that_is_too_large_is_an_error_that_names_it() {
-    let (mut lab, client) = lab(&listening(), bad_link());
-    lab.server_mut().world_mut().send(None, To::All, text(&"x".repeat(33_000)));
-    lab.server_mut().world_mut().send(None, To::All, text(&"y".repeat(32_000)));
-    assert_eq!(
-        lab.run(1).unwrap_err().to_string(),
-        "server: cannot send `Text`: it holds 4130 values, and the limit is 4096; text takes one for eight bytes"
-    );
-    lab.run(120).unwrap();
-    assert_eq!(
-        (heard(lab.client(client)), dropped(lab.server())),
-        (vec![(None, To::All, text(&"y".repeat(32_000)))], 1)
-    );
+    within_mib(4, || {
+        let (mut lab, client) = lab(&listening(), bad_link());
+        lab.server_mut().world_mut().send(None, To::All, text(&"x".repeat(33_000)));
+        lab.server_mut().world_mut().send(None, To::All, text(&"y".repeat(32_000)));
+        assert_eq!(
+            lab.run(1).unwrap_err().to_string(),
+            "server: cannot send `Text`: it holds 4130 values, and the limit is 4096; text takes one for eight bytes"
+        );
+        lab.run(120).unwrap();
+        assert_eq!(
+            (heard(lab.client(client)), dropped(lab.server())),
+            (vec![(None, To::All, text(&"y".repeat(32_000)))], 1)
+        );
+    });
 }
 
 #[test]
 fn a_flood_is_dropped_and_counted_and_the_client_stays() {
-    let (mut lab, client) = lab(&listening(), Link::default());
-    (0..2000).for_each(|times| ask(&mut lab, client, Wave { times }));
-    lab.run(120).unwrap();
-    let taken = heard::<Wave>(lab.server()).len() as u64;
-    assert!((256..256 + 4 * 120).contains(&taken), "{taken}");
-    assert_eq!((taken + dropped(lab.server()), lab.is_connected(client)), (2000, true));
+    within_mib(4, || {
+        let (mut lab, client) = lab(&listening(), Link::default());
+        (0..2000).for_each(|times| ask(&mut lab, client, Wave { times }));
+        lab.run(120).unwrap();
+        let taken = heard::<Wave>(lab.server()).len() as u64;
+        assert!((256..256 + 4 * 120).contains(&taken), "{taken}");
+        assert_eq!((taken + dropped(lab.server()), lab.is_connected(client)), (2000, true));
+    });
 }
 
 #[test]
 fn a_client_that_acknowledges_nothing_is_let_go_before_its_messages_pile_up() {
-    let (mut lab, deaf) = lab(&listening(), Link::default());
-    let other = lab.join("other").unwrap();
-    let to = To::Entity(connection(&lab, "first"));
-    lab.set_link(deaf, Link::default().loss_percent(100.0)).unwrap();
-    // Well within the ten seconds after which silence would end it anyway.
-    for _ in 0..90 {
-        lab.server_mut().world_mut().send(None, to, text(&"x".repeat(30_000)));
-        lab.run(1).unwrap();
-    }
-    assert_eq!((player_names(lab.server()), lab.is_connected(other)), (vec!["other".to_owned()], true));
+    within_mib(8, || {
+        let (mut lab, deaf) = lab(&listening(), Link::default());
+        let other = lab.join("other").unwrap();
+        let to = To::Entity(connection(&lab, "first"));
+        lab.set_link(deaf, Link::default().loss_percent(100.0)).unwrap();
+        // Well within the ten seconds after which silence would end it anyway.
+        for _ in 0..90 {
+            lab.server_mut().world_mut().send(None, to, text(&"x".repeat(30_000)));
+            lab.run(1).unwrap();
+        }
+        assert_eq!((player_names(lab.server()), lab.is_connected(other)), (vec!["other".to_owned()], true));
+    });
 }
 
 #[test]
@@ -238,4 +245,26 @@ fn in_a_world_that_stands_alone_it_is_delivered() {
     app.world_mut().send(None, To::All, Wave { times: 2 });
     app.tick().unwrap();
     assert_eq!(heard(&app), [(None, To::All, Wave { times: 2 })]);
+}
+
+#[test]
+fn what_is_over_the_rate_waits() {
+    #[derive(Message, Clone)]
+    #[message(net = to_server)]
+    struct Essay(String);
+
+    let (mut lab, client) = lab(&listening(), Link::default());
+    let received = |app: &App| app.world().resource::<Stats>().unwrap().bytes_received;
+    within_mib(4, || {
+        for _ in 0..15 {
+            lab.server_mut().world_mut().send(None, To::All, text(&"x".repeat(30_000)));
+            ask(&mut lab, client, Essay("x".repeat(30_000)));
+        }
+        lab.run(60).unwrap();
+    });
+    // A second's worth, with the packets' own bytes.
+    let (up, down) = (received(lab.server()), received(lab.client(client)));
+    assert!((60_000..90_000).contains(&up) && (240_000..300_000).contains(&down), "{up} up, {down} down");
+    lab.run(90).unwrap();
+    assert_eq!(heard::<news::Text>(lab.client(client)).len(), 15);
 }

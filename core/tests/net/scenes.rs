@@ -1,6 +1,7 @@
 use graftwork::net::{Connection, Game, Lab, Link, SceneChanged};
 use graftwork::prelude::*;
 
+use crate::memory::within_mib;
 use crate::walkers::*;
 
 const CAVE: &str = r#"(
@@ -134,22 +135,24 @@ fn clients_end_in_the_last_of_many_quick_changes() {
 
 #[test]
 fn a_scene_that_cannot_be_played_leaves_the_game_as_it_was() {
-    let run = |spoil: &dyn Fn(&mut Lab)| {
-        let (mut lab, client) = lab(&two_levels(), bad_link());
-        spoil(&mut lab);
-        let error = lab.run(1).err().map(|error| error.to_string());
-        settle(&mut lab);
-        (error, (lab.server().world().state_hash(), paints(lab.client(client))))
-    };
-    let (_, untouched) = run(&|_| {});
-    let check = |spoil: &dyn Fn(&mut Lab), cause: &str| {
-        let (error, state) = run(spoil);
-        assert!(error.as_ref().is_some_and(|error| error.contains(cause)), "{error:?}");
-        assert_eq!(state, untouched);
-    };
-    check(&|lab| lab.server_mut().world_mut().change_scene("moon").unwrap(), "no scene is named `moon`");
-    check(&|lab| change_to(lab, "(version: 1)"), "cannot change the scene: the scene has no prefab `player`");
-    check(&|lab| change_to(lab, &CAVE.replace("grey", &"y".repeat(1 << 20))), "it is over 1 MiB");
+    within_mib(16, || {
+        let run = |spoil: &dyn Fn(&mut Lab)| {
+            let (mut lab, client) = lab(&two_levels(), bad_link());
+            spoil(&mut lab);
+            let error = lab.run(1).err().map(|error| error.to_string());
+            settle(&mut lab);
+            (error, (lab.server().world().state_hash(), paints(lab.client(client))))
+        };
+        let (_, untouched) = run(&|_| {});
+        let check = |spoil: &dyn Fn(&mut Lab), cause: &str| {
+            let (error, state) = run(spoil);
+            assert!(error.as_ref().is_some_and(|error| error.contains(cause)), "{error:?}");
+            assert_eq!(state, untouched);
+        };
+        check(&|lab| lab.server_mut().world_mut().change_scene("moon").unwrap(), "no scene is named `moon`");
+        check(&|lab| change_to(lab, "(version: 1)"), "cannot change the scene: the scene has no prefab `player`");
+        check(&|lab| change_to(lab, &CAVE.replace("grey", &"y".repeat(1 << 20))), "it is over 1 MiB");
+    });
 }
 
 #[test]

@@ -2,6 +2,7 @@ use graftwork::net::{Game, Lab, Link, Owner, ReceivedFrom, SendTo, ServerOnly, S
 use graftwork::prelude::*;
 use graftwork::scene::Name;
 
+use crate::memory::within_mib;
 use crate::walkers::*;
 
 /// Travels as JSON.
@@ -121,14 +122,26 @@ fn a_server_takes_nothing_of_an_entity_with_a_type_that_it_does_not_accept() {
 
 #[test]
 fn a_server_holds_only_so_many_of_a_clients_entities_and_none_once_it_has_left() {
-    let (mut lab, client) = lab(&accepting(), Link::default());
-    for number in 0..300 {
-        lab.client_mut(client).world_mut().spawn((Health(number), SendTo::SERVER));
-        lab.run(1).unwrap();
-    }
-    settle(&mut lab);
-    assert_eq!((received(lab.server()).len(), dropped(lab.server())), (256, 44));
-    lab.leave(client);
-    lab.run(3).unwrap();
-    assert_eq!(received(lab.server()), []);
+    within_mib(4, || {
+        let (mut lab, client) = lab(&accepting(), Link::default());
+        for number in 0..300 {
+            lab.client_mut(client).world_mut().spawn((Health(number), SendTo::SERVER));
+            lab.run(1).unwrap();
+        }
+        settle(&mut lab);
+        assert_eq!((received(lab.server()).len(), dropped(lab.server())), (256, 44));
+        lab.leave(client);
+        lab.run(3).unwrap();
+        assert_eq!(received(lab.server()), []);
+    });
+}
+
+#[test]
+fn a_client_holds_only_so_many_of_the_servers_entities() {
+    let (mut lab, client) = lab(&game(), Link::default());
+    within_mib(8, || {
+        (0..4100).for_each(|number| _ = lab.server_mut().world_mut().spawn((Health(number), SendTo::ALL)));
+        lab.run(90).unwrap();
+    });
+    assert_eq!((received(lab.client(client)).len(), dropped(lab.client(client))), (4096, 4));
 }

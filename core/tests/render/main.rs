@@ -7,6 +7,9 @@ mod effects;
 mod files;
 mod hud;
 mod input;
+mod limits;
+#[path = "../common/memory.rs"]
+mod memory;
 mod models;
 mod renderer;
 mod scenes;

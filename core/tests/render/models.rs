@@ -6,6 +6,7 @@ use graftwork::prelude::*;
 use serde_json::{Value, json};
 
 use crate::files::{glb, load, square, square_buffer};
+use crate::memory::within_mib;
 
 fn load_changed(change: impl FnOnce(&mut Value)) -> graftwork::Result<std::sync::Arc<graftwork::asset::Model>> {
     let mut document = square();
@@ -97,24 +98,26 @@ fn a_fault_names_the_file_and_the_cause() {
 
 #[test]
 fn a_small_file_cannot_ask_for_much_memory() {
-    let shown = |times: usize, document: &mut Value| {
-        document["scenes"][0]["nodes"] = (0..times).collect();
-        document["nodes"] = vec![json!({ "mesh": 0 }); times].into();
-    };
-    let mut large = square();
-    shown(2, &mut large);
-    (large["accessors"][1]["count"], large["bufferViews"][0]["byteLength"]) = (750_003.into(), 1_600_000.into());
-    let mut many_buffers = square();
-    many_buffers["buffers"] = vec![json!({}); 100].into();
-    for (loaded, limit) in [
-        (load_changed(|document| shown(4097, document)), "4096"),
-        (load(glb(&large, &vec![0; 1_600_000])), "500000"),
-        (load(glb(&many_buffers, &vec![0; 1 << 20])), "64 MiB together"),
-        (load(format!("{{\"nodes\": [{}]}}", "[],".repeat(200_000)).into_bytes()), "200000"),
-    ] {
-        let fault = loaded.unwrap_err();
-        assert!(fault.kind() == ErrorKind::Limit && fault.to_string().ends_with(limit), "{fault}");
-    }
+    within_mib(16, || {
+        let shown = |times: usize, document: &mut Value| {
+            document["scenes"][0]["nodes"] = (0..times).collect();
+            document["nodes"] = vec![json!({ "mesh": 0 }); times].into();
+        };
+        let mut large = square();
+        shown(2, &mut large);
+        (large["accessors"][1]["count"], large["bufferViews"][0]["byteLength"]) = (750_003.into(), 1_600_000.into());
+        let mut many_buffers = square();
+        many_buffers["buffers"] = vec![json!({}); 100].into();
+        for (loaded, limit) in [
+            (load_changed(|document| shown(4097, document)), "4096"),
+            (load(glb(&large, &vec![0; 1_600_000])), "500000"),
+            (load(glb(&many_buffers, &vec![0; 1 << 20])), "64 MiB together"),
+            (load(format!("{{\"nodes\": [{}]}}", "[],".repeat(200_000)).into_bytes()), "200000"),
+        ] {
+            let fault = loaded.unwrap_err();
+            assert!(fault.kind() == ErrorKind::Limit && fault.to_string().ends_with(limit), "{fault}");
+        }
+    });
 }
 
 #[test]

@@ -6,6 +6,7 @@ use graftwork::render::{Material, Mesh, Pattern, Renderer};
 use serde_json::json;
 
 use crate::files::{glb, png, square, square_buffer};
+use crate::memory::within_mib;
 
 fn app_with(assets: Assets) -> App {
     let mut app = App::new();
@@ -75,7 +76,7 @@ fn a_model_outlives_the_fault_of_its_texture() {
 fn a_texture_that_is_too_large_or_damaged_is_a_named_fault() {
     assert_eq!(faults_of_texture(png(4096, 1)), [""; 0]);
     let too_large = "cannot load the texture `it.png`: it is 4097 by 1 pixels; the limit is 4096 a side";
-    assert_eq!(faults_of_texture(png(4097, 1)), [too_large]);
+    assert_eq!(within_mib(1, || faults_of_texture(png(4097, 1))), [too_large]);
     // The last 12 bytes only mark the end.
     let file = png(3, 3);
     for place in 0..file.len() - 12 {

@@ -8,6 +8,8 @@ mod hierarchy;
 mod hygiene;
 mod limits;
 mod listing;
+#[path = "../common/memory.rs"]
+mod memory;
 mod prefabs;
 mod properties;
 mod saves;

@@ -4,7 +4,7 @@ use crate::process::Run;
 
 #[test]
 fn a_wrong_command_line_gets_one_line_that_names_the_mistake() {
-    let cases: [(&[&str], &str); 14] = [
+    let cases: [(&[&str], &str); 15] = [
         (&["--secnods", "1"], "'--seconds'"),
         (&["sever"], "'sever'"),
         (&["--seconds", "-1"], "0 or more"),
@@ -17,6 +17,7 @@ fn a_wrong_command_line_gets_one_line_that_names_the_mistake() {
             &["host", "--listen", "127.0.0.1:0", "--bots", "2", "--max-players", "2"],
             "--bots 2 and you are more than --max-players 2",
         ),
+        (&["server", "--max-players", "1001"], "1000"),
         (&["swarm"], "--clients"),
         (&["simulate", "--loss", "101"], "from 0 to 100"),
         (&["simulate", "--rtt", "10001"], "0..=10000"),

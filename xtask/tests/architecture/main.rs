@@ -3,6 +3,7 @@
 mod builds;
 mod fences;
 mod floors;
+mod limits;
 
 use std::fs;
 use std::path::{Path, PathBuf};

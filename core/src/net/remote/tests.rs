@@ -8,6 +8,7 @@ use super::*;
 use crate::app::App;
 use crate::ecs::Side;
 use crate::message::To;
+use crate::net::memory::within_mib;
 use crate::net::replicate::words::Writer;
 use crate::net::replicate::{EXACT, Replicate};
 use crate::net::varint;
@@ -83,9 +84,11 @@ fn json_that_is_wrong_or_would_spawn_more_is_dropped() {
 
 #[test]
 fn a_client_holds_only_so_much_of_what_a_server_sends() {
-    assert!(Parcel::from_bytes(&bytes_of(&[0; MAX_WORDS + 1])).is_none());
-    let (mut inbox, largest) = (Inbox::default(), bytes_of(&[0; MAX_WORDS]));
-    assert_eq!((0..1000).filter(|_| inbox.push(&largest).is_some()).count(), 255);
+    within_mib(9, || {
+        assert!(Parcel::from_bytes(&bytes_of(&[0; MAX_WORDS + 1])).is_none());
+        let (mut inbox, largest) = (Inbox::default(), bytes_of(&[0; MAX_WORDS]));
+        assert_eq!((0..1000).filter(|_| inbox.push(&largest).is_some()).count(), 255);
+    });
 }
 
 #[test]

@@ -10,6 +10,7 @@ use crate::Component;
 use crate::app::App;
 use crate::net::Input;
 use crate::net::input::InputType;
+use crate::net::memory::within_mib;
 use crate::net::predict::Predictor;
 use crate::net::wire::Word;
 use crate::net::wire::history::{History, Standing, State};
@@ -114,4 +115,26 @@ fn a_slot_s_generation_wraps_and_old_references_stay_dead() {
         assert_eq!((ids.generation(0), ids.resolve(ids.reference(entity))), (generation, Some(entity)));
         assert!(ids.resolve(old).is_none() && !ids.is_yet_to_come(old));
     }
+}
+
+#[test]
+fn a_server_with_every_slot_taken_names_the_limit() {
+    let mut world = crate::ecs::World::new();
+    let mut capture = super::capture::Capture::new(&world, &[], InputType::of::<Nod>());
+    let [first, second] = [(); 2].map(|()| world.spawn(crate::spatial::Transform::IDENTITY));
+    (0..crate::net::wire::MAX_SLOTS).for_each(|slot| capture.ids.bind(slot, 1, first));
+    let error = within_mib(1, || capture.enlist(&world)).unwrap_err();
+    assert_eq!((&*error.to_string(), capture.ids.slot(second)), ("a server replicates at most 1048576 entities", None));
+}
+
+#[test]
+fn a_full_client_makes_no_more_entities() {
+    let (mut app, mut pair) = (App::new(), Pair::new(History::default()));
+    let mut mirror = Mirror::new(app.world(), &[], InputType::of::<Nod>());
+    app.world_mut().spawn_batch(std::iter::repeat_n((), 2_097_151));
+    (0..3).for_each(|slot| pair.set(slot, &[1, 0, 0, 0]));
+    pair.exchange();
+    within_mib(64, || mirror.play(app.world_mut(), &mut pair.receiver, f64::INFINITY));
+    assert_eq!(app.world().len(), 2_097_152);
+    assert!(app.tick().unwrap_err().to_string().contains("a client holds at most 2097152 entities"));
 }

@@ -4,6 +4,7 @@ use std::net::Ipv4Addr;
 
 use super::*;
 use crate::Component;
+use crate::net::memory::within_mib;
 use crate::net::transport::{ClientEndpoint, Closed};
 use crate::net::wire::control::{self, ToClient, ToServer};
 use crate::net::{Input, Player};
@@ -95,13 +96,15 @@ fn the_server_checks_names_for_itself() {
 
 #[test]
 fn a_client_that_never_asks_to_play_is_sent_away() {
-    let mut rogue = Rogue::new();
-    for _ in 0..11 {
-        assert_eq!(rogue.endpoint.closed(), None);
-        rogue.run(59);
-        rogue.endpoint.send_packet(b"still here");
-    }
-    assert_eq!(rogue.endpoint.closed(), Some(Closed::ByServer));
+    within_mib(4, || {
+        let mut rogue = Rogue::new();
+        for _ in 0..11 {
+            assert_eq!(rogue.endpoint.closed(), None);
+            rogue.run(59);
+            rogue.endpoint.send_packet(b"still here");
+        }
+        assert_eq!(rogue.endpoint.closed(), Some(Closed::ByServer));
+    });
 }
 
 #[test]
@@ -112,4 +115,21 @@ fn inputs_that_make_no_sense_are_counted_and_the_player_stays() {
     rogue.run(30);
     (0..10).for_each(|len| rogue.endpoint.send_packet(&vec![0; len]));
     assert_eq!((rogue.run(3), rogue.players(), rogue.server.endpoint.stats.dropped_datagrams), (1, 1, 10));
+}
+
+#[test]
+fn a_long_name_or_a_full_server_is_refused_with_the_limit() {
+    for (name, max_players, limit) in
+        [("a".repeat(33), 4, "32"), ("a".repeat(60_000), 4, "32"), ("a".into(), 0, "is 0")]
+    {
+        let mut rogue = Rogue::new();
+        rogue.server.max_players = max_players;
+        within_mib(1, || {
+            rogue.greet();
+            rogue.ask_to_play(&name);
+            rogue.run(90);
+        });
+        let refusal = rogue.refusal().unwrap();
+        assert!(refusal.contains(limit) && refusal.len() < 100 && rogue.players() == 0, "{refusal}");
+    }
 }

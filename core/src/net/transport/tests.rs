@@ -7,6 +7,7 @@ use renetcode::{ClientAuthentication, NetcodeClient};
 
 use super::lanes::MAX_MESSAGE_BYTES;
 use super::*;
+use crate::net::memory::within_mib;
 
 /// A label: these tests open no socket.
 const ADDRESS: SocketAddr = SocketAddr::V4(SocketAddrV4::new(Ipv4Addr::LOCALHOST, 1));
@@ -71,10 +72,12 @@ fn the_longest_message_arrives_whole_and_in_order_over_a_bad_link() {
 
 #[test]
 fn a_longer_message_ends_that_connection() {
-    let mut ends = Ends::connected(Link::default());
-    ends.client.send_message(&vec![0; MAX_MESSAGE_BYTES + 1]);
-    ends.run(90);
-    assert_eq!((ends.messages.len(), ends.lost, ends.client.closed()), (0, 1, Some(Closed::ByServer)));
+    within_mib(2, || {
+        let mut ends = Ends::connected(Link::default());
+        ends.client.send_message(&vec![0; MAX_MESSAGE_BYTES + 1]);
+        ends.run(90);
+        assert_eq!((ends.messages.len(), ends.lost, ends.client.closed()), (0, 1, Some(Closed::ByServer)));
+    });
 }
 
 #[test]
@@ -130,11 +133,13 @@ fn slices_and_empty_messages_never_reach_renet() {
 
 #[test]
 fn a_flood_is_dropped_and_counted() {
-    let mut ends = Ends::connected(Link::default());
-    (0..1000).for_each(|_| ends.client.send_packet(b"again"));
-    ends.run(1);
-    assert_eq!((ends.packets, ends.server.stats.dropped_datagrams), (128, 872));
-    ends.assert_still_talking();
+    within_mib(2, || {
+        let mut ends = Ends::connected(Link::default());
+        (0..1000).for_each(|_| ends.client.send_packet(b"again"));
+        ends.run(1);
+        assert_eq!((ends.packets, ends.server.stats.dropped_datagrams), (128, 872));
+        ends.assert_still_talking();
+    });
 }
 
 #[test]

@@ -108,6 +108,15 @@ mod tests {
     }
 
     #[test]
+    fn a_sound_that_is_too_long_is_refused_by_its_heading() {
+        let mut file = wav(&[]);
+        let end = file.len();
+        file[end - 4..].copy_from_slice(&32_000_002_u32.to_le_bytes());
+        let error = voice(file, |sound| sound).err().expect("it is too long").to_string();
+        assert!(error.ends_with("it has 16000001 samples a channel; the limit is 16000000"), "{error}");
+    }
+
+    #[test]
     fn no_damage_to_a_file_panics_and_one_cut_short_is_named() {
         let file = wav(&[1, 2, 3, 4]);
         for (place, byte) in (0..file.len()).flat_map(|place| [0, 1, 3, 0x80, 0xfe, 0xff].map(|byte| (place, byte))) {

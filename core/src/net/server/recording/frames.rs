@@ -46,7 +46,7 @@ pub(super) fn check_heading(file: &mut impl Read) -> Result<()> {
     }
 }
 
-fn check<const N: usize>(bytes: &[u8]) -> [u8; N] {
+pub(super) fn check<const N: usize>(bytes: &[u8]) -> [u8; N] {
     let mut digest = Digest::default();
     digest.write(bytes);
     let folded = (digest.finish() ^ digest.finish() >> 32).to_le_bytes();

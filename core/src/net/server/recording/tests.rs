@@ -9,6 +9,7 @@ use super::*;
 use crate::app::{App, Stage, System};
 use crate::ecs::{Entity, Query, Side};
 use crate::message::{Mailbox, To};
+use crate::net::memory::within_mib;
 use crate::net::{Game, Lab, Link, Mine, SendTo};
 use crate::scene::{Name, Scene};
 use crate::spatial::Transform;
@@ -135,6 +136,36 @@ fn other_rules_and_other_versions_are_reported_as_such() {
     assert_eq!(error(chess, &bytes), "recorded with different game rules: it is of the game `pushers`");
     bytes[8] = 2;
     assert!(error(game(1.0), &bytes).contains("has version 2 of the format, and this program reads version 1"));
+}
+
+/// The same bytes, again and again.
+struct Endless(Cursor<Vec<u8>>);
+
+impl io::Read for Endless {
+    fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
+        self.0.set_position(self.0.position() % self.0.get_ref().len() as u64);
+        self.0.read(bytes)
+    }
+}
+
+#[test]
+fn a_record_or_a_tick_without_end_is_damage() {
+    let (game, tape) = (game(1.0), Tape::default());
+    Recorder::start(&mut Lab::new(&game, Link::default()).unwrap().server, tape.clone()).unwrap();
+    let mut start = tape.0.take();
+    frames::write(&mut start, b"\x01\x00ann").unwrap();
+    let [mut leaving, mut sending] = [Vec::new(), Vec::new()];
+    frames::write(&mut leaving, &[2, 1]).unwrap();
+    let mut parcel = vec![3, 0, 0, 0, 0];
+    crate::net::varint::write_words(&mut parcel, &[i64::MAX; 4096]);
+    frames::write(&mut sending, &parcel).unwrap();
+    let length = ((64_u32 << 20) + 1).to_le_bytes();
+    for frame in [[&length[..], &frames::check::<2>(&length)].concat(), leaving, sending] {
+        let file = io::Read::chain(Cursor::new(start.clone()), Endless(Cursor::new(frame)));
+        let (mut replay, mut server, _) = Replay::open(&game, file).unwrap();
+        let error = within_mib(40, || replay.step(&mut server)).unwrap_err();
+        assert_eq!(error.to_string(), "the recording is damaged after tick 0");
+    }
 }
 
 proptest! {

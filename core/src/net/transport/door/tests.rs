@@ -1,6 +1,7 @@
 use std::net::Ipv4Addr;
 
 use super::*;
+use crate::net::memory::within_mib;
 use crate::net::transport::{Arrival, ClientEndpoint, Closed, Key, ServerEndpoint, Token};
 
 const TICK: Duration = Duration::from_millis(16);
@@ -79,18 +80,20 @@ fn the_longest_name_fits_and_no_changed_character_of_a_file_goes_unnoticed() {
 
 #[test]
 fn requests_from_forged_addresses_take_little_room_and_keep_nobody_out() {
-    let (mut server, mut forger, mut request) = (ServerEndpoint::new(4), client(None), Vec::new());
-    forger.update(TICK);
-    forger.outbox.drain(|_, datagram| request = datagram.to_vec());
-    for second in 0..20 {
-        (0..500).for_each(|host| _ = server.receive(address(1000 * second + host, 9), &mut request.clone()));
-        server.outbox.drain(|_, answer| assert!(answer.len() < request.len() / 3));
-        assert!(server.half_open() < MAX_HALF_OPEN);
-        assert_eq!(connect(&mut server, None, address(1, 1)), Ok(()));
-        server.update(Duration::from_secs(1));
-    }
-    server.update(SILENCE);
-    assert_eq!(server.half_open(), 0);
+    within_mib(40, || {
+        let (mut server, mut forger, mut request) = (ServerEndpoint::new(4), client(None), Vec::new());
+        forger.update(TICK);
+        forger.outbox.drain(|_, datagram| request = datagram.to_vec());
+        for second in 0..20 {
+            (0..500).for_each(|host| _ = server.receive(address(1000 * second + host, 9), &mut request.clone()));
+            server.outbox.drain(|_, answer| assert!(answer.len() < request.len() / 3));
+            assert!(server.half_open() < MAX_HALF_OPEN);
+            assert_eq!(connect(&mut server, None, address(1, 1)), Ok(()));
+            server.update(Duration::from_secs(1));
+        }
+        server.update(SILENCE);
+        assert_eq!(server.half_open(), 0);
+    });
 }
 
 #[test]

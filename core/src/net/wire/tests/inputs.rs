@@ -1,6 +1,7 @@
 use proptest::collection::vec;
 use proptest::prelude::*;
 
+use crate::net::memory::within_mib;
 use crate::net::wire::ack::Ack;
 use crate::net::wire::bits::BitWriter;
 use crate::net::wire::inputs::{InputReceiver, InputSender, MAX_INPUT_WORDS, Rejected};
@@ -44,12 +45,14 @@ fn inputs_are_repeated_until_acknowledged() {
 
 #[test]
 fn an_input_for_the_far_future_is_rejected_and_blocks_no_later_one() {
-    let (mut sender, mut receiver) = (InputSender::default(), InputReceiver::default());
-    sender.push(1000, &[LEFT]);
-    assert_eq!(receiver.read(&packet(&mut sender), 1), Err(Rejected::TooEarly(Ack::default())));
-    sender.push(2, &[RIGHT]);
-    receiver.read(&packet(&mut sender), 1).unwrap();
-    assert_eq!([2, 1000].map(|tick| first_word(&mut receiver, tick)), [Some(RIGHT), None]);
+    within_mib(1, || {
+        let (mut sender, mut receiver) = (InputSender::default(), InputReceiver::default());
+        sender.push(1000, &[LEFT]);
+        assert_eq!(receiver.read(&packet(&mut sender), 1), Err(Rejected::TooEarly(Ack::default())));
+        sender.push(2, &[RIGHT]);
+        receiver.read(&packet(&mut sender), 1).unwrap();
+        assert_eq!([2, 1000].map(|tick| first_word(&mut receiver, tick)), [Some(RIGHT), None]);
+    });
 }
 
 #[test]

@@ -2,11 +2,13 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 
 use super::pair::{Pair, VIEWER};
+use crate::net::memory::within_mib;
 use crate::net::wire::bits::BitReader;
 use crate::net::wire::history::{History, Place, Standing, State};
+use crate::net::wire::inputs::Receipt;
 use crate::net::wire::motion::{Level, Momentum, Pose};
 use crate::net::wire::receiver::SnapshotReceiver;
-use crate::net::wire::{MAX_STATE_WORDS, Word};
+use crate::net::wire::{MAX_STATE_WORDS, Word, forgery};
 
 /// As many words of noise as one state holds.
 const LARGEST: Word = 76;
@@ -222,4 +224,22 @@ proptest! {
             }
         }
     }
+}
+
+#[test]
+fn snapshots_that_would_fill_the_client_are_dropped() {
+    const RECORDS: usize = 64;
+    let (mut receiver, receipt) = (SnapshotReceiver::default(), Receipt { newest: 0, echo: None });
+    // Zeros cost almost no bytes. The last word of a forged record's head counts those that follow.
+    let mut records = vec![vec![0; 17 + MAX_STATE_WORDS]; RECORDS];
+    let is_taken = |&number: &usize| {
+        for (slot, record) in (number * RECORDS..).zip(&mut records) {
+            (record[0], record[16]) = (slot as Word, MAX_STATE_WORDS as Word);
+        }
+        let packet = forgery::forge(receipt, number as u64, &records);
+        let from = &mut BitReader::new(&packet);
+        Receipt::read(from).and_then(|_| receiver.read(from)).is_some()
+    };
+    let taken = within_mib(270, || (1..200).take_while(is_taken).count());
+    assert_eq!(taken, (256 << 20) / (RECORDS * MAX_STATE_WORDS * size_of::<Word>()) - 1);
 }
