@@ -1,6 +1,6 @@
 //! What nearly every game needs: `use graftwork::prelude::*;`.
 
-pub use glam::{Quat, Vec2, Vec3};
+pub use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
 pub use graftwork_macros::behaviour;
 pub use graftwork_macros::binding;
 pub use graftwork_macros::{Aspect, Component, Resource, hybrid_component, system};

@@ -43,7 +43,6 @@ pub fn game() -> graftwork::Result<Game> {
 
 /// Adds the keyboard and the HUD, the physics, a sound, and every `#[system]` of this crate.
 pub fn setup(app: &mut App) {
-    graftwork::render::install(app);
     app.add_module(Physics::default());
     app.world_mut().insert_resource(Assets::default().with_file(chime::PATH, chime::file()));
     app.discover(module_path!());

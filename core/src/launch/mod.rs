@@ -31,6 +31,7 @@ use report::Report;
 use service::Service;
 use window::Opening;
 
+use crate::app::App;
 use crate::ecs::Side;
 use crate::net::Game;
 use crate::scene::Scene;
@@ -40,6 +41,12 @@ use crate::{Error, ErrorKind, Result, render};
 const SHORT_MATCH: Duration = Duration::from_secs(10);
 
 impl Game {
+    /// `setup` adds systems, modules and resources. It is called for the server's app and for each client's, which
+    /// already have the keyboard, the HUD and the rest of [`render::install`], with or without a window.
+    pub fn new(name: impl Into<String>, setup: impl Fn(&mut App) + 'static) -> Self {
+        Self::bare(name.into(), setup).before_setup(render::install)
+    }
+
     /// Reads the command line and plays: alone with bots, as a server, or as a client. Return this from `main`.
     ///
     /// A failure is one line on stderr, and the exit code is then 1, or 2 for a wrong command line.
@@ -58,21 +65,20 @@ impl Game {
             }
         };
         start_log(&command);
-        let game = self.before_setup(render::install);
         let is_brief = matches!(command, Command::Check { .. } | Command::Key { .. } | Command::Token(_));
         if !is_brief && let Err(error) = signals::listen() {
             return finish(Err(error));
         }
         finish(match command {
-            Command::Local(args) if side == Side::Client => open_menu(game, &args),
-            Command::Local(args) => play_locally(game, args),
-            Command::Host(args) => host(game, &args, None),
-            Command::Server(args) => serve(game, &args),
-            Command::Join(args) => join(game, &args, side),
-            Command::Swarm(args) => swarm(game, &args),
-            Command::Simulate(args) => with_scene(game, &args.run).and_then(|game| simulate::run(&game, &args)),
-            Command::Replay(args) => replay::run(&game, args),
-            Command::Check { file } => check::run(game, &file),
+            Command::Local(args) if side == Side::Client => open_menu(self, &args),
+            Command::Local(args) => play_locally(self, args),
+            Command::Host(args) => host(self, &args, None),
+            Command::Server(args) => serve(self, &args),
+            Command::Join(args) => join(self, &args, side),
+            Command::Swarm(args) => swarm(self, &args),
+            Command::Simulate(args) => with_scene(self, &args.run).and_then(|game| simulate::run(&game, &args)),
+            Command::Replay(args) => replay::run(&self, args),
+            Command::Check { file } => check::run(self, &file),
             Command::Key { file } => keys::make_key(&file),
             Command::Token(args) => keys::print_token(&args),
         })

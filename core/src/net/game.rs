@@ -35,10 +35,10 @@ pub struct Game {
 }
 
 impl Game {
-    /// `setup` adds systems, modules and resources. It is called for the server's app and for each client's.
-    pub fn new(name: impl Into<String>, setup: impl Fn(&mut App) + 'static) -> Self {
+    /// `Game::new` adds what the floors above give every game.
+    pub(crate) fn bare(name: String, setup: impl Fn(&mut App) + 'static) -> Self {
         Self {
-            name: name.into(),
+            name,
             setup: Rc::new(setup),
             scene: None,
             named_scenes: Vec::new(),

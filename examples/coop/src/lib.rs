@@ -31,6 +31,5 @@ pub fn game() -> graftwork::Result<Game> {
 
 fn setup(app: &mut App) {
     app.world_mut().insert_resource(Assets::new(Path::new(FOLDER).join("assets")));
-    graftwork::render::install(app);
     app.add_module(Physics::default()).discover(module_path!());
 }

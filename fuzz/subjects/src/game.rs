@@ -126,7 +126,6 @@ fn answer(letters: Query<(Entity, &ReceivedFrom)>, mut mail: Mailbox, mut comman
 }
 
 pub fn setup(app: &mut App) {
-    graftwork::render::install(app);
     // No such folder, so that no input leads to a file.
     let assets = Assets::new("no folder").with_file("square.glb", crate::models::square());
     app.world_mut().insert_resource(assets);
