@@ -65,7 +65,7 @@ pub fn hybrid_component(options: TokenStream, input: TokenStream) -> TokenStream
 
 /// Declares a trait whose implementors `World::notify` calls directly, and marks each impl of it.
 ///
-/// Components and resources can implement it. Components inherit it from their bases.
+/// Components and resources can implement it. Components inherit it from their bases. It has no options.
 #[proc_macro_attribute]
 pub fn notification(options: TokenStream, input: TokenStream) -> TokenStream {
     pool_trait::expand(pool_trait::Kind::Notification, options.into(), input.into()).into()
@@ -76,12 +76,14 @@ pub fn notification(options: TokenStream, input: TokenStream) -> TokenStream {
 /// An enum `Msg` also gets `enum MsgId`, with its variants but not their fields, and a method `id()`. `MsgId` has
 /// `ALL` and `name()`, and converts with `message_id()` and `from_id()`.
 ///
-/// A message's id is made from its module's path and its name. To keep the id when either changes, write the old
-/// path in `#[message(name = "…")]` on the type, or the old name on a variant. Derive `Clone` too if the world is
-/// ever rewound.
+/// Derive `Clone` too if the world is ever rewound. Options go in `#[message(…)]`:
 ///
-/// With `#[message(net = to_server)]` or `to_client` it is delivered on that side of the network, reliably and in
-/// order. Its fields are then those that [`Replicate`] takes, and may have `#[message(range = 0..=9, step = 0.01)]`.
+/// | option | on | effect |
+/// |---|---|---|
+/// | `name = "…"` | type, variant | its old path, or a variant's old name; the id is made from those, and so survives a rename |
+/// | `net = to_server`, `net = to_client` | type | it is delivered on that side of the network, reliably and in order; its fields are those that [`Replicate`] takes |
+/// | `range = 0..=9` | field, with `net` | the receiver drops a message whose number is outside it |
+/// | `step = 0.01` | field, with `net` | rounds floats, vectors and quaternions, which are otherwise sent exactly |
 #[proc_macro_derive(Message, attributes(message))]
 pub fn message(input: TokenStream) -> TokenStream {
     message::derive(input.into()).into()
@@ -121,7 +123,7 @@ pub fn listener(options: TokenStream, input: TokenStream) -> TokenStream {
 /// Makes a struct of borrows a query with named fields.
 ///
 /// It has one lifetime, and each field is anything that a query can yield, another aspect too. `Query::iter` and
-/// `Query::get` give a struct with the same fields, all read-only.
+/// `Query::get` give a struct with the same fields, all read-only. It has no options.
 #[proc_macro_derive(Aspect)]
 pub fn aspect(input: TokenStream) -> TokenStream {
     aspect::derive(input.into()).into()
@@ -129,7 +131,7 @@ pub fn aspect(input: TokenStream) -> TokenStream {
 
 /// Makes the methods of a main component drive one object of a module: `#[binding(module = Gui)] impl Widget`.
 ///
-/// After `self`, a marked method takes the module and the `Entity` as it needs them, in any order.
+/// `module` is its only option, and is required. After `self`, a marked method takes the module and the `Entity` as it needs them, in any order.
 ///
 /// | mark | the method |
 /// |---|---|
@@ -159,7 +161,7 @@ pub fn resource(input: TokenStream) -> TokenStream {
 ///
 /// | option | effect |
 /// |---|---|
-/// | `stage = Late` | when in the tick it runs; `Update` unless given |
+/// | `stage = Late` | when it runs: `Startup`, `Input`, `Predict`, `Behaviours`, `Begin`, `End`, `Deliver`, `Update` (the default), `Late` or `Draw` |
 /// | `side = Server` | `Server`, `Client`, or `Both`, the default |
 /// | `after = a`, `before = (a, b)` | its order among the systems of its stage |
 /// | `run_if = f` | runs only when `f`, a function of system parameters, returns true; a tuple means all |
