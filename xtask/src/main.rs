@@ -2,26 +2,24 @@
 
 mod bench;
 mod build_times;
-mod cargo;
 mod ci;
 mod expand;
 mod fuzz;
-mod new;
 mod sanitize;
-mod source;
 mod window;
 
 use std::process::ExitCode;
 
 use clap::Parser;
+use graftwork_generators::{New, cargo, report, source};
 
 /// Generators and project chores.
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
-    /// Write a new source file from a template, and declare its module
+    /// Write a new source file or a new game from a template
     #[command(subcommand)]
-    New(new::Kind),
+    New(New),
     /// Show what Graftwork's macros generate for a file
     Expand(expand::Args),
     /// Race Graftwork against its peers
@@ -42,7 +40,7 @@ enum Task {
 
 fn main() -> ExitCode {
     let outcome = match Task::parse() {
-        Task::New(kind) => new::run(&kind),
+        Task::New(new) => new.run(),
         Task::Expand(args) => expand::run(&args),
         Task::Bench(args) => bench::run(&args),
         Task::BuildTimes(args) => build_times::run(&args),
@@ -52,11 +50,5 @@ fn main() -> ExitCode {
         Task::Sanitize(args) => sanitize::run(&args),
         Task::Ci(args) => ci::run(&args),
     };
-    match outcome {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            eprintln!("error: {error:#}");
-            ExitCode::FAILURE
-        }
-    }
+    report(outcome)
 }

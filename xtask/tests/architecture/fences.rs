@@ -59,7 +59,8 @@ fn files_with(words: &[&str], sources: impl IntoIterator<Item = Source>) -> Vec<
 #[test]
 fn unsafe_is_only_in_the_listed_files() {
     // Tokens inside `quote!` count too.
-    let product = ["core/src", "game/src", "macros/src", "xtask/src"].into_iter().flat_map(sources);
+    let product =
+        ["core/src", "game/src", "macros/src", "xtask/generators/src", "xtask/src"].into_iter().flat_map(sources);
     assert_eq!(files_with(&["unsafe"], product), UNSAFE_FILES);
 }
 

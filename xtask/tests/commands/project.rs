@@ -31,6 +31,16 @@ pub struct Weapon(pub u8);
 #[hybrid_component]
 struct Secret;
 
+/// Has no `Default` either.
+pub struct Swing(pub u8);
+
+#[behaviour]
+impl Swing {
+    fn update(&mut self, weapon: &Weapon) -> Status {
+        Status::done_if(weapon.0 == self.0)
+    }
+}
+
 mod inner {
     /// Reached through a re-export.
     #[gw::prelude::hybrid_component]
@@ -47,14 +57,30 @@ const PARTS: &str = "//! Parts.
 pub struct Wheel;
 ";
 
-/// The packages `game`, the default, which calls the runtime `gw`; `parts`, which it uses; and `tool`, which has no
-/// dependencies.
-pub struct Project(TempDir);
+pub fn repository() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("..")
+}
+
+pub struct Project {
+    pub folder: PathBuf,
+    _parent: Option<TempDir>,
+}
 
 impl Project {
+    pub fn at(folder: PathBuf) -> Self {
+        Self { folder, _parent: None }
+    }
+
+    /// A folder that does not exist yet.
+    pub fn vacant(name: &str) -> Self {
+        let parent = tempfile::Builder::new().prefix("Ada's games ").tempdir().unwrap();
+        Self { folder: parent.path().join(name), _parent: Some(parent) }
+    }
+
+    /// The packages `game`, the default, which calls the runtime `gw`; `parts`, which it uses; and `tool`, which has
+    /// no dependencies.
     pub fn new() -> Self {
-        let project = Self(tempfile::Builder::new().prefix("my game ").tempdir().unwrap());
-        let repository = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+        let (project, repository) = (Self::vacant("project"), repository());
         let core = repository.join("core").canonicalize().unwrap();
         let core = core.display();
         let members = "members = ['game', 'parts', 'tool']\ndefault-members = ['game']";
@@ -78,20 +104,25 @@ impl Project {
     }
 
     pub fn write(&self, path: &str, text: &str) {
-        let path = self.0.path().join(path);
+        let path = self.folder.join(path);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, text).unwrap();
     }
 
-    /// Every file, with its content.
-    pub fn files(&self) -> BTreeMap<PathBuf, Vec<u8>> {
-        let (mut files, mut folders) = (BTreeMap::new(), vec![self.0.path().to_owned()]);
+    pub fn read(&self, path: &str) -> String {
+        fs::read_to_string(self.folder.join(path)).unwrap()
+    }
+
+    /// Every file's path in the folder, with its text.
+    pub fn files(&self) -> BTreeMap<PathBuf, String> {
+        let (mut files, mut folders) = (BTreeMap::new(), vec![self.folder.clone()]);
         while let Some(folder) = folders.pop() {
             for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
                 if path.is_dir() {
                     folders.push(path);
                 } else {
-                    files.insert(path.clone(), fs::read(path).unwrap());
+                    let text = fs::read_to_string(&path).unwrap().replace("\r\n", "\n");
+                    files.insert(path.strip_prefix(&self.folder).unwrap().to_owned(), text);
                 }
             }
         }
@@ -103,6 +134,12 @@ impl Project {
         self.run(&mut Command::new(env!("CARGO_BIN_EXE_xtask")), line)
     }
 
+    /// Runs `new game` in the repository, for this folder.
+    pub fn create(&self, options: &str) -> Result<String, String> {
+        let mut xtask = Command::new(env!("CARGO_BIN_EXE_xtask"));
+        Self::at(repository()).run(xtask.args(["new", "game"]).arg(&self.folder), options)
+    }
+
     /// Like [`Self::xtask`]. Builds go to a folder that outlives the project, so only the first run is slow.
     pub fn cargo(&self, line: &str) -> Result<String, String> {
         let target = Path::new(env!("CARGO_TARGET_TMPDIR")).join("generated");
@@ -111,7 +148,7 @@ impl Project {
 
     fn run(&self, command: &mut Command, line: &str) -> Result<String, String> {
         let Output { status, stdout, stderr } =
-            command.args(line.split(' ')).current_dir(self.0.path()).output().unwrap();
+            command.args(line.split_whitespace()).current_dir(&self.folder).output().unwrap();
         let [stdout, stderr] = [stdout, stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         if status.success() { Ok(stdout) } else { Err(stderr + &stdout) }
     }

@@ -69,6 +69,9 @@ pub struct Package {
 #[derive(Deserialize)]
 pub struct Dependency {
     pub name: String,
+    /// `None` if it has a path.
+    pub source: Option<String>,
+    pub path: Option<PathBuf>,
     rename: Option<String>,
     /// `None` for a normal dependency, else `dev` or `build`.
     kind: Option<String>,

@@ -1,10 +1,10 @@
 //! Finds the struct that `--base` names, and the path by which a new module can import it.
 
 use anyhow::{Context, Result, bail, ensure};
-use syn::{Item, ItemStruct, Type, Visibility};
+use syn::{Item, ItemImpl, ItemStruct, Type, Visibility};
 
 use super::Destination;
-use super::name::Name;
+use crate::name::Name;
 use crate::source::{self, Module};
 
 pub struct Base {
@@ -15,27 +15,49 @@ pub struct Base {
     pub traits: Vec<String>,
 }
 
+/// What a base has to be.
+#[derive(Clone, Copy)]
+pub enum Role {
+    Component,
+    Behaviour,
+}
+
+impl Role {
+    fn attribute(self) -> &'static str {
+        match self {
+            Self::Component => "hybrid_component",
+            Self::Behaviour => "behaviour",
+        }
+    }
+}
+
 /// A struct, and the modules that lead to it.
 struct Candidate<'a> {
+    role: Role,
     chain: Vec<&'a Module>,
     item: &'a ItemStruct,
 }
 
 /// Looks in the destination, and in the packages of its workspace that it depends on.
-pub fn find(typed: &str, destination: &Destination) -> Result<Base> {
+pub fn find(typed: &str, role: Role, destination: &Destination) -> Result<Base> {
     let libraries = libraries(destination)?;
-    let all: Vec<_> = std::iter::once(&destination.root).chain(&libraries).flat_map(structs).collect();
+    let all: Vec<_> =
+        std::iter::once(&destination.root).chain(&libraries).flat_map(|root| structs(root, role)).collect();
     let mut matching: Vec<_> = all.iter().filter(|candidate| candidate.is_called(typed)).collect();
-    if matching.iter().any(|candidate| candidate.is_hybrid()) {
-        matching.retain(|candidate| candidate.is_hybrid());
+    if matching.iter().any(|candidate| candidate.is_marked()) {
+        matching.retain(|candidate| candidate.is_marked());
     }
     match matching[..] {
         [only] => only.to_base(),
         [] => {
             let usable = all.iter().filter_map(|candidate| candidate.to_base().ok()).map(|base| base.name);
             let usable = usable.collect::<Vec<_>>().join(", ");
-            let hint = if usable.is_empty() { "it has no #[hybrid_component] struct yet" } else { "it can use: " };
-            bail!("there is no base `{typed}` for `{}`; {hint}{usable}", destination.package.name)
+            let hint = if usable.is_empty() {
+                format!("it has no #[{}] struct yet", role.attribute())
+            } else {
+                format!("it can use: {usable}")
+            };
+            bail!("there is no base `{typed}` for `{}`; {hint}", destination.package.name)
         }
         _ => {
             let paths: Vec<_> = matching.iter().map(|candidate| candidate.definition_path()).collect();
@@ -54,12 +76,12 @@ fn libraries(destination: &Destination) -> Result<Vec<Module>> {
     Ok(libraries)
 }
 
-fn structs(root: &Module) -> Vec<Candidate<'_>> {
+fn structs(root: &Module, role: Role) -> Vec<Candidate<'_>> {
     let mut candidates = Vec::new();
     for chain in root.chains() {
         for item in &chain[chain.len() - 1].items {
             if let Item::Struct(item) = item {
-                candidates.push(Candidate { chain: chain.clone(), item });
+                candidates.push(Candidate { role, chain: chain.clone(), item });
             }
         }
     }
@@ -71,8 +93,22 @@ impl Candidate<'_> {
         self.chain[self.chain.len() - 1]
     }
 
-    fn is_hybrid(&self) -> bool {
-        source::has_attribute(&self.item.attrs, "hybrid_component")
+    fn is_marked(&self) -> bool {
+        let has_mark = |attributes| source::has_attribute(attributes, self.role.attribute());
+        match self.role {
+            Role::Component => has_mark(&self.item.attrs),
+            Role::Behaviour => self.impls().any(|block| has_mark(&block.attrs)),
+        }
+    }
+
+    /// Those beside its definition.
+    fn impls(&self) -> impl Iterator<Item = &ItemImpl> {
+        let is_self =
+            |ty: &Type| matches!(ty, Type::Path(ty) if source::ends_with(&ty.path, &self.item.ident.to_string()));
+        self.home().items.iter().filter_map(move |item| match item {
+            Item::Impl(block) if is_self(&block.self_ty) => Some(block),
+            _ => None,
+        })
     }
 
     fn definition_path(&self) -> String {
@@ -92,8 +128,9 @@ impl Candidate<'_> {
 
     fn to_base(&self) -> Result<Base> {
         let (name, file) = (self.item.ident.to_string(), self.home().file.display());
-        ensure!(self.is_hybrid(), "`{name}` cannot be a base until it is marked #[hybrid_component], in {file}");
-        ensure!(self.item.generics.params.is_empty(), "`{name}` is generic; write its #[base] field by hand");
+        let mark = self.role.attribute();
+        ensure!(self.is_marked(), "`{name}` cannot be a base until it is marked #[{mark}], in {file}");
+        ensure!(self.item.generics.params.is_empty(), "`{name}` is generic; write the field that holds it by hand");
         let import = self.import().with_context(|| {
             format!("`{}` is private; make it and its modules `pub`, or re-export it", self.definition_path())
         })?;
@@ -123,11 +160,7 @@ impl Candidate<'_> {
     }
 
     fn traits(&self) -> Vec<String> {
-        let is_self = |ty: &Type| matches!(ty, Type::Path(ty) if ty.path.is_ident(&self.item.ident));
-        let implemented = self.home().items.iter().filter_map(|item| match item {
-            Item::Impl(block) if is_self(&block.self_ty) => block.trait_.as_ref().map(|(path, _)| path.clone()),
-            _ => None,
-        });
+        let implemented = self.impls().filter_map(|block| block.trait_.as_ref().map(|(path, _)| path.clone()));
         let paths = source::derives(&self.item.attrs).chain(implemented);
         paths.filter_map(|path| Some(path.segments.last()?.ident.to_string())).collect()
     }

@@ -1,0 +1,5 @@
+//! `cargo xtask new`.
+
+fn main() -> std::process::ExitCode {
+    graftwork_generators::main()
+}
