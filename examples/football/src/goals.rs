@@ -11,21 +11,20 @@ use crate::teams::Team;
 #[derive(Message, Clone)]
 pub struct KickOff;
 
-/// The server's word that this team has scored.
+/// The server's word to a goal that the ball has gone in.
 #[derive(Message, Clone)]
 #[message(net = to_client)]
-pub struct Scored(pub Team);
+struct Scored;
 
 /// A sensor that counts the goals of the team that attacks it.
 #[derive(Component, Authoring, Replicate, Clone, Debug)]
-pub struct Goal {
-    pub attackers: Team,
+struct Goal {
+    attackers: Team,
     #[authoring(default)]
-    pub score: u32,
-    /// Seconds for which this client still shows the latest goal.
+    score: u32,
     #[authoring(skip)]
     #[replicate(skip)]
-    pub cheering: f32,
+    cheer_until: f64,
 }
 
 #[listener]
@@ -34,23 +33,22 @@ impl Goal {
     fn count(&mut self, trigger: &Trigger, cx: &mut Context) {
         if trigger.state == TriggerState::Enter && cx.has::<Ball>(trigger.other) {
             self.score += 1;
-            cx.send(To::Me, Scored(self.attackers));
-            cx.send_after(90, To::All, KickOff);
+            cx.send(To::Me, Scored);
+            cx.send(To::All, KickOff);
         }
     }
 
-    #[on(side = Client)]
-    fn cheer(&mut self, _: &Scored) {
-        self.cheering = 1.5;
+    #[on(Scored, side = Client)]
+    fn cheer(&mut self, time: Res<Time>) {
+        self.cheer_until = time.elapsed() + 2.0;
     }
 }
 
 #[system(stage = Draw)]
-fn show(time: Res<Time>, mut goals: Query<&mut Goal>, mut hud: ResMut<Hud>) {
-    for goal in goals.iter_mut() {
-        hud.line(Anchor::Top, format!("{:?}", goal.attackers)).set_value(goal.score);
-        goal.cheering -= time.dt();
-        if goal.cheering > 0.0 {
+fn show(time: Res<Time>, goals: Query<&Goal>, mut hud: ResMut<Hud>) {
+    for goal in goals.iter() {
+        hud.line(Anchor::TopLeft, format!("{:?}", goal.attackers)).set_value(goal.score);
+        if time.elapsed() < goal.cheer_until {
             hud.line(Anchor::Banner, format!("{:?} scores!", goal.attackers)).set_size(48.0);
         }
     }

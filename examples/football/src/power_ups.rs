@@ -8,14 +8,11 @@ use crate::players::Footballer;
 
 /// A sensor that gives to the first player to touch it, and is then away for ten seconds.
 #[hybrid_component]
-#[derive(Authoring, Replicate, Clone, Default)]
-#[authoring(default)]
-pub struct PowerUp {
-    taken: bool,
+#[derive(Authoring, Replicate, Clone)]
+struct PowerUp {
+    #[authoring(default)]
+    back_at: u64,
 }
-
-#[derive(Message, Clone)]
-struct Recharged;
 
 #[derive(Message, Clone)]
 struct TakenBy(Entity);
@@ -23,24 +20,18 @@ struct TakenBy(Entity);
 #[listener(side = Server)]
 impl PowerUp {
     #[on]
-    fn touched(&mut self, trigger: &Trigger, cx: &mut Context) {
-        if trigger.state != TriggerState::Exit && !self.taken && cx.has::<Footballer>(trigger.other) {
-            self.taken = true;
+    fn touched(&mut self, trigger: &Trigger, time: Res<Time>, cx: &mut Context) {
+        if trigger.state != TriggerState::Exit && time.tick() >= self.back_at && cx.has::<Footballer>(trigger.other) {
+            self.back_at = time.tick() + 600;
             cx.send(To::Me, TakenBy(trigger.other));
-            cx.send_after(600, To::Me, Recharged);
         }
-    }
-
-    #[on(Recharged)]
-    fn recharge(&mut self) {
-        self.taken = false;
     }
 }
 
 #[system(stage = Draw)]
-fn hide_taken(mut power_ups: Query<(&PowerUp, &mut Material)>) {
+fn fade_taken(time: Res<Time>, mut power_ups: Query<(&PowerUp, &mut Material)>) {
     for (power_up, material) in power_ups.iter_mut() {
-        material.color.a = if power_up.taken { 30 } else { 255 };
+        material.color.a = if time.tick() < power_up.back_at { 30 } else { 255 };
     }
 }
 

@@ -2,11 +2,10 @@
 
 use graftwork::net::Player;
 use graftwork::prelude::*;
-use graftwork::render::{Color, Material};
+use graftwork::render::{Anchor, Color, Hud, Material};
 
 use crate::goals::KickOff;
 
-/// A side of the match.
 #[derive(Component, Authoring, Replicate, Clone, Copy, Debug, PartialEq)]
 pub enum Team {
     Red,
@@ -22,11 +21,6 @@ impl Team {
 
 #[listener]
 impl Team {
-    #[start]
-    fn paint(&mut self, material: &mut Material) {
-        material.color = if *self == Self::Red { Color::rgb(230, 70, 60) } else { Color::rgb(60, 120, 240) };
-    }
-
     #[on(KickOff)]
     fn line_up(&mut self, transform: &mut Transform, cx: &mut Context) {
         transform.position = self.forward() * -8.0 + Vec3::new(0.0, 1.0, cx.random().range(-5.0..5.0));
@@ -41,5 +35,14 @@ fn pick_teams(new: Query<Entity, Added<Player>>, teams: Query<&Team>, mut comman
         red_lead += change;
         commands.insert(player, team);
         commands.send(None, To::Entity(player), KickOff);
+    }
+}
+
+/// Looks are not replicated, so each client makes them from the team.
+#[system(stage = Draw)]
+fn dress(mut players: Query<(Entity, &Player, &Team, &mut Material)>, mut hud: ResMut<Hud>) {
+    for (entity, player, &team, material) in players.iter_mut() {
+        material.color = if team == Team::Red { Color::rgb(230, 70, 60) } else { Color::rgb(60, 120, 240) };
+        hud.line(Anchor::Above(entity), player.name());
     }
 }

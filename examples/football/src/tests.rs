@@ -1,4 +1,4 @@
-use graftwork::net::{Lab, Link};
+use graftwork::net::{Lab, Link, Player};
 use graftwork::prelude::*;
 use graftwork::render::{Hud, Key, Keyboard};
 
@@ -8,25 +8,18 @@ use crate::players::Footballer;
 fn a_player_takes_the_boots_and_dashes_the_ball_in_and_her_opponent_is_told() -> graftwork::Result<()> {
     let mut lab = Lab::new(&crate::game()?, Link::default().rtt_ms(150).loss_percent(5.0))?;
     let ada = lab.join("Ada")?;
-    for place in [Vec3::new(0.0, 1.0, 9.0), Vec3::new(-4.0, 1.0, 0.0)] {
-        lab.run(90)?;
-        lab.server_mut().world_mut().query::<(&Footballer, &mut Transform)>().for_each(|(_, it)| it.position = place);
-    }
     let bob = lab.join("Bob")?;
-    lab.run(60)?;
-    // Bob stands clear of the shot.
-    for (_, transform) in lab
-        .server_mut()
-        .world_mut()
-        .query::<(&Footballer, &mut Transform)>()
-        .into_iter()
-        .filter(|(_, it)| it.position.x > 0.0)
-    {
-        transform.position.z = -5.0;
+    // Ada stands on the boots, and then behind the ball. Bob keeps out of the way.
+    for (x, z) in [(0.0, 9.0), (-4.0, 0.0)] {
+        lab.run(60)?;
+        for (player, transform) in lab.server_mut().world_mut().query::<(&Player, &mut Transform)>() {
+            transform.position = if player.name() == "Ada" { Vec3::new(x, 1.0, z) } else { Vec3::new(8.0, 1.0, -6.0) };
+        }
     }
+    lab.run(60)?;
     let keys = lab.client_mut(ada).world_mut().resource_mut::<Keyboard>()?;
     [Key::D, Key::Space].into_iter().for_each(|key| keys.press(key));
-    lab.run(110)?;
+    lab.run(120)?;
 
     lab.client_mut(bob).draw(1.0)?;
     let world = lab.client(bob).world();
