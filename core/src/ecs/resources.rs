@@ -205,7 +205,10 @@ impl Resources {
 
 #[cold]
 pub(crate) fn missing_resource(name: &str) -> Error {
-    Error::new(ErrorKind::Missing, format!("there is no resource `{name}`; add it with `insert_resource`"))
+    Error::new(
+        ErrorKind::Missing,
+        format!("there is no resource `{name}`; add it with `insert_resource`, or a module with `add_module`"),
+    )
 }
 
 impl World {
