@@ -1,5 +1,6 @@
 //! Generators and project chores: `cargo xtask --help`.
 
+mod api;
 mod bench;
 mod build_times;
 mod ci;
@@ -34,11 +35,16 @@ enum Task {
     Fuzz(fuzz::Args),
     /// Run the storage's tests under AddressSanitizer
     Sanitize(sanitize::Args),
+    /// Write the listing of the public API, which CI compares
+    Api,
     /// Run the checks that a change must pass
     Ci(ci::Args),
 }
 
 fn main() -> ExitCode {
+    if let Some(code) = api::stand_in_for_rustdoc() {
+        return code;
+    }
     let outcome = match Task::parse() {
         Task::New(new) => new.run(),
         Task::Expand(args) => expand::run(&args),
@@ -48,6 +54,7 @@ fn main() -> ExitCode {
         Task::Screenshot(args) => window::screenshot::run(&args),
         Task::Fuzz(args) => fuzz::run(&args),
         Task::Sanitize(args) => sanitize::run(&args),
+        Task::Api => api::write(),
         Task::Ci(args) => ci::run(&args),
     };
     report(outcome)

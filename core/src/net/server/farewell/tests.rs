@@ -1,7 +1,11 @@
 use std::time::Duration;
 
+use crate::app::System;
+use crate::ecs::{Entity, With, World};
+use crate::message::To;
 use crate::net::{ClientId, Connection, Game, Input, Lab, Link, Player};
-use crate::prelude::*;
+use crate::scene::Scene;
+use crate::{Component, Message, listener};
 
 #[derive(Component, Input, Clone, Default, PartialEq)]
 struct Nod(bool);
