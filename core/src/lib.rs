@@ -14,6 +14,9 @@
 // Lets the macros, which write `::graftwork::…`, be used in this crate.
 extern crate self as graftwork;
 
+#[macro_use]
+mod opaque;
+
 #[doc(hidden)]
 #[path = "private.rs"]
 pub mod __private;

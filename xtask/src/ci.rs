@@ -7,7 +7,7 @@ use anyhow::Result;
 use clap::ValueEnum;
 
 use crate::cargo::{self, Workspace};
-use crate::window;
+use crate::{api, window};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -37,6 +37,8 @@ enum Step {
     Audio,
     /// The API docs build without a warning
     Docs,
+    /// The public API is as listed
+    Api,
     /// A hierarchy across two crates has the same ids and order with fat LTO
     Lto,
     /// The benchmark is clean, and its harness passes its tests
@@ -49,7 +51,7 @@ impl Step {
         let has_alsa = || Command::new("pkg-config").args(["--exists", "alsa"]).status().is_ok_and(|it| it.success());
         match self {
             Self::Window => window::check::obstacle(),
-            Self::Audio if cfg!(target_os = "linux") && !has_alsa() => {
+            Self::Audio | Self::Api if cfg!(target_os = "linux") && !has_alsa() => {
                 Some("ALSA's headers are not installed; on Debian, install libasound2-dev pkg-config".to_owned())
             }
             _ => None,
@@ -62,11 +64,13 @@ impl Step {
         match self {
             Self::Format => &["fmt --all --check", "fmt --all --check --manifest-path benches/Cargo.toml"],
             Self::Test => &["test --workspace"],
-            Self::Window => &[],
+            Self::Window | Self::Api => &[],
             Self::Lint => &["clippy --profile quick --workspace --all-targets -- -D warnings"],
             Self::Features => &[
                 "clippy --profile quick --package graftwork -- -D warnings",
+                "clippy --profile quick --package graftwork --features tracing -- -D warnings",
                 "clippy --profile quick --package graftwork --features net -- -D warnings",
+                "clippy --profile quick --package graftwork --features agones -- -D warnings",
                 "clippy --profile quick --package graftwork --features physics -- -D warnings",
                 "clippy --profile quick --package graftwork --features render -- -D warnings",
                 "clippy --profile quick --package capsules --no-default-features --features client -- -D warnings",
@@ -96,6 +100,8 @@ pub fn run(args: &Args) -> Result<()> {
             continue;
         } else if *step == Step::Window {
             window::check::run()?;
+        } else if *step == Step::Api {
+            api::check()?;
         }
         for line in step.commands() {
             eprintln!("$ cargo {line}");

@@ -9,7 +9,7 @@ use crate::behaviour::{Animation, Behaviour, ClipPlayer, Facts, Status, ticks_in
 use crate::ecs::generated::Setup;
 use crate::ecs::{Entity, Predicted, Side, World};
 use crate::registry::generated::Attachment;
-use crate::registry::{Name, PoolType, Rewind};
+use crate::registry::{PoolType, Rewind, TypeName};
 use crate::spatial::Transform;
 
 /// Plays one of the actor's clips once, and then goes back to the earlier one.
@@ -24,7 +24,7 @@ impl Animate {
 }
 
 impl Behaviour for Animate {
-    const __NAME: Name = crate::__name!("Animate");
+    const __NAME: TypeName = crate::__name!("Animate");
     const __REWIND: Rewind<Self> = crate::__rewind_of!(Self);
 
     fn __facts(&self) -> Facts<'_> {

@@ -121,6 +121,8 @@ impl<Q: QueryData, F: Filter> SystemParam for Query<'_, Q, F> {
 /// The one entity that matches. While none or several do, the system does not run.
 pub struct Single<'w, Q: QueryData, F: Filter = ()>(Q::Item<'w>, PhantomData<fn(F)>);
 
+opaque_debug!([Q: QueryData, F: Filter] Single<'_, Q, F>);
+
 impl<'w, Q: QueryData, F: Filter> Single<'w, Q, F> {
     /// The item itself, to take a tuple apart.
     pub fn into_inner(self) -> Q::Item<'w> {

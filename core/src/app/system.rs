@@ -9,7 +9,7 @@ use super::param::{Preparation, SystemParam};
 use crate::Result;
 use crate::ecs::generated::{Outcome, Params};
 use crate::ecs::{Access, Side, World, for_tuples};
-use crate::registry::{self, Name, Rewind};
+use crate::registry::{self, Rewind, TypeName};
 
 /// A function with its place in the tick. `#[system]` makes one; this is the same by hand, for closures and
 /// generic functions. `T` is `bool` for a run condition.
@@ -21,6 +21,8 @@ pub struct System<T = ()> {
     locals: Vec<Box<dyn Any>>,
     conditions: Vec<System<bool>>,
 }
+
+opaque_debug!([T] System<T>);
 
 /// `None` if a parameter makes it wait.
 type Run<T> = Box<dyn FnMut(&mut World) -> Result<Option<T>>>;
@@ -201,7 +203,7 @@ impl Prepared {
 /// A `#[system]`.
 pub struct SystemEntry {
     /// Where it is written.
-    pub name: Name,
+    pub name: TypeName,
     /// [`type_id_of`] its function.
     pub id: fn() -> TypeId,
     /// Makes it, with its options.

@@ -7,7 +7,7 @@ use super::group::Group;
 use crate::Result;
 use crate::ecs::generated::Params;
 use crate::ecs::{Context, Entity, Param, Side, World};
-use crate::registry::{Name, PoolType, Rewind};
+use crate::registry::{PoolType, Rewind, TypeName};
 
 /// What a behaviour's `update` answers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -34,7 +34,7 @@ impl Status {
 )]
 pub trait Behaviour: Sized + Send + Sync + 'static {
     #[doc(hidden)]
-    const __NAME: Name;
+    const __NAME: TypeName;
 
     #[doc(hidden)]
     const __REWIND: Rewind<Self>;

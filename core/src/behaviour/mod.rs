@@ -22,7 +22,7 @@ macro_rules! clone_in_place {
 macro_rules! group_behaviour {
     ($type:ident) => {
         impl $crate::behaviour::Behaviour for $type {
-            const __NAME: $crate::registry::Name = $crate::__name!(stringify!($type));
+            const __NAME: $crate::registry::TypeName = $crate::__name!(stringify!($type));
             const __REWIND: $crate::registry::Rewind<Self> = $crate::__rewind_of!(Self);
 
             fn __facts(&self) -> $crate::behaviour::Facts<'_> {

@@ -14,7 +14,7 @@ use super::inherit;
 use super::pool::{AnyPool, Pool};
 use super::run::Progress;
 use crate::ecs::{Digests, Entity, Part, World};
-use crate::registry::{Name, PoolType};
+use crate::registry::{PoolType, TypeName};
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -90,7 +90,7 @@ impl Bits {
 
 /// One type of behaviour.
 pub(super) struct Kind {
-    pub name: Name,
+    pub name: TypeName,
     /// Tells apart the instantiations of a generic one.
     full_name: &'static str,
     pub needs: Vec<&'static PoolType>,
@@ -108,7 +108,7 @@ pub(super) struct Kind {
 }
 
 impl Kind {
-    fn new(name: Name, full_name: &'static str, pool: Rc<dyn AnyPool>) -> Self {
+    fn new(name: TypeName, full_name: &'static str, pool: Rc<dyn AnyPool>) -> Self {
         let (needs, is_animated, starts_silently, next, vacant, running, due) = Default::default();
         Self { name, full_name, needs, is_animated, starts_silently, pool, next, vacant, running, due }
     }

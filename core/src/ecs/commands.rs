@@ -14,6 +14,8 @@ pub struct Commands<'w> {
     world: &'w World,
 }
 
+opaque_debug!([] Commands<'_>);
+
 #[derive(Default)]
 pub(super) struct Pending {
     queue: RefCell<Queue>,

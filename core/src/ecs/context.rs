@@ -21,6 +21,8 @@ pub struct Context<'w> {
     outer: Option<&'w Context<'w>>,
 }
 
+opaque_debug!([] Context<'_>);
+
 impl<'w> Context<'w> {
     /// # Safety
     ///

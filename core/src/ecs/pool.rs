@@ -13,6 +13,8 @@ pub struct Pool<'w, P: ?Sized> {
     pool: PhantomData<fn(&P)>,
 }
 
+opaque_debug!([P: ?Sized] Pool<'_, P>);
+
 impl World {
     /// The pool of a component type or of `dyn Trait`.
     pub fn pool<P: Pooled + ?Sized>(&mut self) -> Pool<'_, P> {

@@ -7,7 +7,7 @@ use std::hash::Hasher;
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
 use crate::registry::generated::Slot;
-use crate::registry::{Digest, Name, Rewind};
+use crate::registry::{Digest, Rewind, TypeName};
 use crate::{Error, ErrorKind, Result};
 
 /// A value that can be sent. Implement it with `#[derive(Message)]` or `#[messages]`.
@@ -117,7 +117,7 @@ impl MessageType {
 #[derive(Clone, Copy)]
 pub struct MessageDescription {
     /// The type's name.
-    pub name: Name,
+    pub name: TypeName,
     /// For an enum, each variant's name in the code and in its path.
     pub variants: Option<&'static [(&'static str, &'static str)]>,
     /// Whether its paths need its generic arguments to tell instantiations apart.

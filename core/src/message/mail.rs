@@ -177,6 +177,8 @@ impl Commands<'_> {
 /// not, and so cannot have a mailbox.
 pub struct Mailbox<'w>(pub(crate) Commands<'w>);
 
+opaque_debug!([] Mailbox<'_>);
+
 impl<'w> Mailbox<'w> {
     /// [`World::send`].
     #[inline]

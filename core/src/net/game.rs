@@ -34,6 +34,8 @@ pub struct Game {
     pub(super) input_delay: u8,
 }
 
+opaque_debug!([] Game);
+
 impl Game {
     /// `Game::new` adds what the floors above give every game.
     pub(crate) fn bare(name: String, setup: impl Fn(&mut App) + 'static) -> Self {

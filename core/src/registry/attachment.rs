@@ -4,12 +4,12 @@ use std::any::{Any, TypeId};
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use super::Name;
+use super::TypeName;
 
 /// One fact about one type. Each floor reads the kinds of value that it knows.
 pub struct Attachment {
     to: TypeId,
-    name: Name,
+    name: TypeName,
     value: &'static (dyn Any + Sync),
 }
 
@@ -17,7 +17,7 @@ inventory::collect!(Attachment);
 
 impl Attachment {
     /// Attaches `value` to `T`. The name only orders the attachments.
-    pub const fn to<T: ?Sized + 'static>(name: Name, value: &'static (dyn Any + Sync)) -> Self {
+    pub const fn to<T: ?Sized + 'static>(name: TypeName, value: &'static (dyn Any + Sync)) -> Self {
         Self { to: TypeId::of::<T>(), name, value }
     }
 }

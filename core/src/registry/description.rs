@@ -9,7 +9,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::component::PoolTrait;
 use super::inherit::{Key, Provides};
-use super::{Component, Digest, Hybrid, Name};
+use super::{Component, Digest, Hybrid, TypeName};
 
 /// The first panic of users' code in the middle of a storage operation, held until that is complete.
 pub(crate) type Panic = Option<Box<dyn Any + Send>>;
@@ -42,7 +42,7 @@ impl ErasedPointer {
 
 /// What is known of a pool at compile time.
 pub struct PoolDescription {
-    pub(crate) name: Name,
+    pub(crate) name: TypeName,
     pub(crate) type_id: TypeId,
     pub(crate) multiple: bool,
     pub(crate) component: Option<Values>,
@@ -70,7 +70,7 @@ pub(crate) struct Values {
 
 impl PoolDescription {
     /// The pool of `dyn Trait`.
-    pub const fn of_trait<P: ?Sized + 'static>(name: Name, multiple: bool) -> Self {
+    pub const fn of_trait<P: ?Sized + 'static>(name: TypeName, multiple: bool) -> Self {
         Self { name, type_id: TypeId::of::<P>(), multiple, component: None }
     }
 
@@ -96,7 +96,7 @@ pub struct Description<T>(PoolDescription, PhantomData<fn(T) -> T>);
 
 impl<T: Component> Description<T> {
     /// A component in table storage with no base.
-    pub const fn new(name: Name, attachments: &'static [&'static (dyn Any + Sync)]) -> Self {
+    pub const fn new(name: TypeName, attachments: &'static [&'static (dyn Any + Sync)]) -> Self {
         let values = Values {
             layout: Layout::new::<T>(),
             // A restore replaces whole tables, so what it must leave alone is kept out of them.

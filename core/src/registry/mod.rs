@@ -17,7 +17,7 @@ pub(crate) use attachment::attached;
 pub use component::{Component, Hybrid, Pooled, Unique};
 pub(crate) use description::{DropRows, ErasedPointer, Implementation, Panic};
 pub use digest::{Digest, Rewind};
-pub use name::Name;
+pub use name::TypeName;
 pub use types::{ComponentType, PoolType};
 pub(crate) use types::{ViewKind, generation};
 

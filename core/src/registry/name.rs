@@ -4,23 +4,23 @@ use std::fmt;
 
 /// Where a type was declared and what it is called. Names order by module, then by name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Name {
+pub struct TypeName {
     module: &'static str,
     short: &'static str,
     /// Tells apart types of one name that are declared inside functions.
     line: u32,
 }
 
-/// The [`Name`] of an item declared here.
+/// The [`TypeName`] of an item declared here.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __name {
     ($short:expr) => {
-        $crate::registry::Name::__new(::core::module_path!(), $short, ::core::line!())
+        $crate::registry::TypeName::__new(::core::module_path!(), $short, ::core::line!())
     };
 }
 
-impl Name {
+impl TypeName {
     #[doc(hidden)]
     pub const fn __new(module: &'static str, short: &'static str, line: u32) -> Self {
         Self { module, short, line }
@@ -55,7 +55,7 @@ impl Name {
     }
 }
 
-impl fmt::Display for Name {
+impl fmt::Display for TypeName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(self.short)
     }

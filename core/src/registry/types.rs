@@ -8,7 +8,7 @@ use std::sync::{LazyLock, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use super::attachment::all_attached;
 use super::description::{ErasedPointer, Implementation, PoolDescription, Values};
-use super::{Component, Name};
+use super::{Component, TypeName};
 
 /// A component type that is not generic.
 pub struct ComponentEntry(&'static PoolDescription);
@@ -55,7 +55,7 @@ impl ViewKind {
 
 impl PoolType {
     /// The name of the component type or the trait.
-    pub fn name(&self) -> Name {
+    pub fn name(&self) -> TypeName {
         self.description.name
     }
 
@@ -97,7 +97,7 @@ impl ComponentType {
     }
 
     /// Its name.
-    pub fn name(&self) -> Name {
+    pub fn name(&self) -> TypeName {
         self.pool.name()
     }
 

@@ -31,6 +31,8 @@ pub struct Converter<'a> {
     pub(super) types: &'a mut Vec<&'static ComponentType>,
 }
 
+opaque_debug!([] Converter<'_>);
+
 impl Converter<'_> {
     /// The entity that the value is written on.
     pub fn entity(&self) -> Entity {

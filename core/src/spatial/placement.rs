@@ -5,7 +5,7 @@ use crate::ecs::{Commands, Context, Entity, Filter, Query, World};
 use crate::{Aspect, Result};
 
 /// What a system reads to find world transforms: take a `Query<Placement>`, and call its `world_transform`.
-#[derive(Aspect)]
+#[derive(Aspect, Debug)]
 pub struct Placement<'w> {
     transform: Option<&'w Transform>,
     parent: Option<&'w Parent>,

@@ -28,7 +28,7 @@ pub fn implementation(behaviour: &Behaviour<'_>) -> TokenStream {
 
         #[automatically_derived]
         impl #parameters #root::behaviour::Behaviour for #ty #bounds {
-            const __NAME: #root::registry::Name = #private::name!(#name);
+            const __NAME: #root::registry::TypeName = #private::name!(#name);
             const __REWIND: #private::Rewind<Self> = #private::Probe::<Self>::REWIND;
 
             #[inline]

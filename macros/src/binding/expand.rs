@@ -14,6 +14,7 @@ pub fn registration(binding: &Binding) -> TokenStream {
     let steps = steps.iter().map(|step| statement(binding, step));
     // Bounds under `for<'a>` are assumed here and checked at the registration, so a wrong type is one error.
     quote! {
+        #[doc(hidden)]
         impl #private::Bound<#module> for #main {
             fn describe() -> #private::Plan<Self, #module>
             where

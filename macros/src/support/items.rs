@@ -34,11 +34,11 @@ pub fn spelled(tokens: impl ToTokens) -> String {
         .fold(spaced, |text, (from, to)| text.replace(from, to))
 }
 
-/// The `Name` of an item declared here, or of its `name = "…"` option.
+/// The `TypeName` of an item declared here, or of its `name = "…"` option.
 pub fn name_of(ident: &Ident, overridden: Option<&syn::LitStr>) -> TokenStream {
     let (private, root, short) = (private(), super::root(), text(ident));
     match overridden {
-        Some(name) => quote!(#root::registry::Name::__new("", #name, 0)),
+        Some(name) => quote!(#root::registry::TypeName::__new("", #name, 0)),
         None => quote!(#private::name!(#short)),
     }
 }

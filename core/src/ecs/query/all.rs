@@ -19,6 +19,8 @@ pub struct All<R> {
     borrow: PhantomData<*mut R>,
 }
 
+opaque_debug!([R] All<R>);
+
 /// The fetch of [`All`].
 pub struct Every<P: ?Sized, const WRITES: bool>(PhantomData<fn(&P)>);
 

@@ -13,6 +13,8 @@ use crate::ecs::storage::{At, Finder, NONE, Storage, View};
 /// The matches of a [`Query`](super::Query).
 pub struct Iter<'w, 'q, Q: QueryData, F: Filter>(pub(super) Runs<'w, 'q, Q::Raw, F>);
 
+opaque_debug!([Q: QueryData, F: Filter] Iter<'_, '_, Q, F>);
+
 impl<'q, Q: QueryData, F: Filter> Iterator for Iter<'_, 'q, Q, F> {
     type Item = Q::Item<'q>;
 

@@ -48,6 +48,8 @@ pub struct Query<'w, Q: QueryData, F: Filter = ()> {
     data: PhantomData<fn(Q) -> Q>,
 }
 
+opaque_debug!([Q: QueryData, F: Filter] Query<'_, Q, F>);
+
 impl<'w, Q: QueryData, F: Filter> Query<'w, Q, F> {
     /// # Safety
     ///

@@ -94,6 +94,8 @@ pub struct QueryState<Q, F = ()> {
     query: Invariant<(Q, F)>,
 }
 
+opaque_debug!([Q, F] QueryState<Q, F>);
+
 impl<Q: QueryData, F: Filter> QueryState<Q, F> {
     /// An error if two parts of `Q` could borrow one instance.
     pub fn new(world: &mut World) -> Result<Self> {

@@ -57,6 +57,8 @@ pub struct Lab {
     watches: Vec<Watch>,
 }
 
+opaque_debug!([] Lab);
+
 impl Lab {
     /// Starts the server. Each client will have a `link` of its own.
     pub fn new(game: &Game, link: Link) -> Result<Self> {

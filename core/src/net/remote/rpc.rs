@@ -11,7 +11,7 @@ use crate::message::{Departure, Message, To};
 use crate::net::players::Connection;
 use crate::net::replicate::words::{Reader, Writer};
 use crate::net::replicate::{EXACT, Replicate, layout};
-use crate::registry::Name;
+use crate::registry::TypeName;
 
 /// What `#[message(net = …)]` implements.
 #[allow(missing_docs, reason = "only generated code sees these")]
@@ -28,7 +28,7 @@ pub(super) type Posting = Box<dyn FnOnce(&mut World)>;
 
 /// An [`Rpc`], with the type erased.
 pub struct RpcType {
-    name: Name,
+    name: TypeName,
     type_id: TypeId,
     destination: Side,
     layout: u64,
