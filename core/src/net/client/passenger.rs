@@ -1,6 +1,7 @@
 //! A bot that thinks in another client's world, so that one core can run hundreds.
 //!
-//! To the server it is a client like any other: it decodes and acknowledges each snapshot, and gives an input a tick.
+//! To the server it is a client like any other: it acknowledges each snapshot, and gives an input a tick. It reads
+//! them only until it knows its entity.
 
 use std::time::Duration;
 
@@ -34,14 +35,18 @@ impl Passenger {
     pub fn take_snapshot(&mut self, packet: &[u8], now: f64) -> Option<()> {
         let mut from = BitReader::new(packet);
         let receipt = Receipt::read(&mut from)?;
-        let tick = self.snapshots.read(&mut from)?;
+        if self.slot.is_some() { self.snapshots.skip(&mut from) } else { self.find_slot(&mut from) }?;
         self.inputs.acknowledge(receipt.newest);
         if let Some(echo) = receipt.echo {
             self.clock.observe(now, echo);
         }
+        Some(())
+    }
+
+    fn find_slot(&mut self, snapshot: &mut BitReader<'_>) -> Option<()> {
+        let tick = self.snapshots.read(snapshot)?;
         let role = |slot: &usize| Header::role(&self.snapshots.latest(*slot)?.words);
-        let slots = self.slot.into_iter().chain(self.snapshots.arrivals.iter().copied());
-        self.slot = slots.into_iter().find(|slot| role(slot) == Some(Role::Steered));
+        self.slot = self.snapshots.arrivals.iter().copied().find(|slot| role(slot) == Some(Role::Steered));
         self.snapshots.arrivals.clear();
         // That lets it forget what it no longer needs.
         self.snapshots.play(tick as f64, |_, _| ());

@@ -61,6 +61,8 @@ pub(super) struct Streams {
     pub snapshots: SnapshotSender,
     /// Of one who watches a replay. A player's is part of the game.
     pub watcher: Option<Interest>,
+    /// The tick of a snapshot that waits for its turn.
+    pub owed: Option<u64>,
 }
 
 impl Session {
@@ -192,8 +194,12 @@ impl Server {
         };
         let history = &self.authority.capture.history;
         let watcher = self.is_replay.then(|| Interest::new(playing.connection.to_bits(), history));
-        playing.streams =
-            Some(Streams { inputs: InputReceiver::default(), snapshots: SnapshotSender::new(history), watcher });
+        playing.streams = Some(Streams {
+            inputs: InputReceiver::default(),
+            snapshots: SnapshotSender::new(history),
+            watcher,
+            owed: None,
+        });
         Ok(())
     }
 

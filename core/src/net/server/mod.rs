@@ -7,6 +7,7 @@ mod lobby;
 mod offer;
 mod recording;
 mod sight;
+mod snapshots;
 #[cfg(test)]
 mod tests;
 
@@ -17,7 +18,7 @@ use std::time::Duration;
 use authority::Authority;
 pub(crate) use farewell::GAME_OVER;
 use journal::{Event, Inputs};
-use lobby::{Session, Streams};
+use lobby::Session;
 use offer::Offer;
 pub(crate) use recording::{Recorder, Replay, is_recording};
 
@@ -252,9 +253,7 @@ impl Server {
             self.endpoint.stats.dropped_inputs += u64::from(input.is_some_and(|(meant_for, _)| meant_for == tick));
         }
         self.sessions.iter_mut().filter_map(Session::playing).for_each(|playing| playing.throttle.tick());
-        if tick.is_multiple_of(SNAPSHOT_INTERVAL) {
-            self.send_snapshots(tick);
-        }
+        self.send_snapshots_in_turns(tick);
         self.dismiss_kicked(tick);
         ticked
     }
@@ -298,23 +297,5 @@ impl Server {
                 }
             }
         }
-    }
-
-    fn send_snapshots(&mut self, tick: u64) {
-        let history = &self.authority.capture.history;
-        for (peer, session) in self.sessions.iter_mut().enumerate() {
-            let Some(Streams { inputs, snapshots, watcher }) = session.streams() else { continue };
-            watcher.iter_mut().for_each(|interest| interest.update(history));
-            if let Some(interest) = watcher.as_ref().or(self.authority.interest(peer)) {
-                self.packet.rewind(0);
-                inputs.receipt().write(&mut self.packet);
-                snapshots.write(tick, history, interest, &mut self.packet);
-                self.unsealed.push(peer, self.packet.bytes());
-            }
-        }
-    }
-
-    fn seal_snapshots(&mut self) {
-        self.unsealed.drain(|peer, packet| self.endpoint.send_packet(peer, packet));
     }
 }

@@ -62,7 +62,7 @@ impl SnapshotReceiver {
 
     /// Takes a whole snapshot and returns its tick, or takes none of it: it is damaged, or was overtaken.
     pub fn read(&mut self, from: &mut BitReader<'_>) -> Option<u64> {
-        let number = from.at_most(MAX_TICK / SNAPSHOT_INTERVAL).filter(|&number| number > self.ack.newest)?;
+        let number = self.read_number(from)?;
         let pace = PLAYERS_PACE + from.at_most(SLOWEST_PACE - PLAYERS_PACE)?;
         self.stage(number, from)?;
         let is_complete = from.flag()?;
@@ -85,6 +85,15 @@ impl SnapshotReceiver {
         self.ack.add(number);
         self.is_complete = is_complete;
         Some(self.tick())
+    }
+
+    /// Acknowledges a snapshot unread. Later ones build on it, so none can be read after that.
+    pub fn skip(&mut self, from: &mut BitReader<'_>) -> Option<()> {
+        self.read_number(from).map(|number| self.ack.add(number))
+    }
+
+    fn read_number(&self, from: &mut BitReader<'_>) -> Option<u64> {
+        from.at_most(MAX_TICK / SNAPSHOT_INTERVAL).filter(|&number| number > self.ack.newest)
     }
 
     fn stage(&mut self, number: u64, from: &mut BitReader<'_>) -> Option<()> {
