@@ -1,4 +1,4 @@
-//! Measures a server against its targets, on loopback: `cargo run --release --example servers CASE [N]`.
+//! Measures a server against its targets, on loopback: `cargo run --release --example servers CASE [N]…`.
 
 mod flood;
 mod kills;
@@ -12,39 +12,42 @@ mod swarm;
 use std::process::ExitCode;
 use std::time::Duration;
 
-const USAGE: &str = "the cases are `crowd [SECONDS]`, `idle [SECONDS]`, `flood [SECONDS]` and `kills [TIMES]`";
+const USAGE: &str =
+    "the cases are `crowd [SECONDS [CLIENTS]]`, `idle [SECONDS]`, `flood [SECONDS]` and `kills [TIMES]`";
 const MEMORY: &str = "process_resident_memory_bytes";
 
 fn main() -> graftwork::Result<ExitCode> {
     kills::save_for_ever();
-    let (case, number) = (std::env::args().nth(1).unwrap_or_default(), std::env::args().nth(2));
-    let number = |usual| number.map_or(Ok(usual), |it| it.parse::<u32>()).map_err(|_| graftwork::Error::other(USAGE));
+    let case = std::env::args().nth(1).unwrap_or_default();
+    let number = |place, usual: u32| {
+        std::env::args().nth(place).map_or(Ok(usual), |it| it.parse()).map_err(|_| graftwork::Error::other(USAGE))
+    };
     let is_met = match case.as_str() {
         // The cases start this program as the game.
         "server" | "join" | "swarm" | "simulate" | "replay" => return Ok(capsules::game()?.run()),
-        "crowd" => under_a_swarm(number(300)?),
-        "idle" => idle(number(60)?),
-        "flood" => under_a_flood(number(60)?),
-        "kills" => killed(number(100)?),
+        "crowd" => under_a_swarm(number(2, 300)?, number(3, 256)?),
+        "idle" => idle(number(2, 60)?),
+        "flood" => under_a_flood(number(2, 60)?),
+        "kills" => killed(number(2, 100)?),
         _ => return Err(graftwork::Error::other(USAGE)),
     };
     println!("{}", if is_met { "met" } else { "MISSED" });
     Ok(if is_met { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-fn under_a_swarm(seconds: u32) -> bool {
+fn under_a_swarm(seconds: u32, clients: u32) -> bool {
     let swarm::Load { seconds, growth, last, is_pinned, scorers } =
-        swarm::measure(256, Duration::from_secs(seconds.into()), true);
-    let ticks = growth["tick_seconds_count"];
+        swarm::measure(clients as usize, Duration::from_secs(seconds.into()), true);
+    let (ticks, clients) = (growth["tick_seconds_count"], f64::from(clients));
     let within = |ms: f64| 100.0 * growth[&format!("tick_seconds_bucket{{le=\"{}\"}}", ms / 1e3)] / ticks;
     println!("{} players for {seconds:.0} s, {scorers} with points; pinned to a core: {is_pinned}", last["players"]);
     println!("{:.2} ticks a second, {:.3} s skipped", ticks / seconds, growth["skipped_seconds_total"]);
     println!("the mean tick takes {:.2} ms", 1e3 * growth["tick_seconds_sum"] / ticks);
     [4.0, 5.0, 6.0, 7.0, 8.0, 10.0, 16.0].iter().for_each(|&ms| println!("{:7.3}% within {ms} ms", within(ms)));
-    println!("{:.3}% of inputs missed", 100.0 * growth["missed_inputs_total"] / ticks / 256.0);
-    println!("{:.1} kB/s to each client", growth["sent_bytes_total"] / seconds / 256e3);
+    println!("{:.3}% of inputs missed", 100.0 * growth["missed_inputs_total"] / ticks / clients);
+    println!("{:.1} kB/s to each client", growth["sent_bytes_total"] / seconds / clients / 1e3);
     println!("{:.0}% of a core, {:.0} MB", 100.0 * growth["process_cpu_seconds_total"] / seconds, last[MEMORY] / 1e6);
-    last["players"] == 256.0 && ticks / seconds > 59.9 && within(8.0) >= 99.0
+    last["players"] == clients && ticks / seconds > 59.9 && within(8.0) >= 99.0
 }
 
 fn idle(seconds: u32) -> bool {
