@@ -39,6 +39,8 @@ enum Step {
     Docs,
     /// The public API is as listed
     Api,
+    /// The published crates can be packaged
+    Package,
     /// A hierarchy across two crates has the same ids and order with fat LTO
     Lto,
     /// The benchmark is clean, and its harness passes its tests
@@ -74,13 +76,15 @@ impl Step {
                 "clippy --profile quick --package graftwork --features physics -- -D warnings",
                 "clippy --profile quick --package graftwork --features render -- -D warnings",
                 "clippy --profile quick --package capsules --no-default-features --features client -- -D warnings",
-                "clippy --profile quick --package capsules --no-default-features --features server -- -D warnings",
+                "clippy --profile quick --package capsules --no-default-features --features server,agones -- -D warnings",
             ],
             Self::Audio => &[
                 "clippy --profile quick --package graftwork --features audio -- -D warnings",
                 "test --profile quick --package graftwork --features audio --lib mixer",
             ],
             Self::Docs => &["doc --profile quick --workspace --no-deps"],
+            Self::Package => &["package --allow-dirty --no-verify --package graftwork-macros --package graftwork \
+                --package graftwork-templates --package graftwork-generators --package capsules"],
             Self::Lto => &["test --profile fat-lto --package fixture-derived"],
             Self::Benches => &[
                 "clippy --manifest-path benches/Cargo.toml --workspace --all-targets -- -D warnings",
