@@ -1,7 +1,7 @@
 //! How large the round in progress is. Contestants are plain functions, so they read it from here.
 
-use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 static ENTITIES: AtomicUsize = AtomicUsize::new(0);
 static TYPES: AtomicUsize = AtomicUsize::new(0);
