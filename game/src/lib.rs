@@ -41,7 +41,7 @@ pub fn game() -> graftwork::Result<Game> {
         .score(score::of))
 }
 
-/// Adds the keyboard and the HUD, the physics, a sound, and every `#[system]` of this crate.
+/// Adds the physics, a sound, and every `#[system]` of this crate.
 pub fn setup(app: &mut App) {
     app.add_module(Physics::default());
     app.world_mut().insert_resource(Assets::default().with_file(chime::PATH, chime::file()));

@@ -57,7 +57,7 @@ impl Game {
     /// [`run`](Self::run), for a build that is only a server or only a client: it has just that side's commands.
     pub fn run_as(self, side: Side) -> ExitCode {
         let command = match cli::parse(&self, side, std::env::args_os()) {
-            Parsed::Run(command) => command,
+            Parsed::Run(command) => *command,
             Parsed::Help(text) => return finish(report::print(&text)),
             Parsed::Wrong(line) => {
                 eprintln!("error: {line}");

@@ -26,6 +26,7 @@ const SECOND: u64 = 60;
 /// The game with a scene, in a world that stands alone.
 fn play(scene: &str) -> (App, SceneInstance) {
     let mut app = App::new();
+    graftwork::render::install(&mut app);
     capsules::setup(&mut app);
     let level = Scene::from_ron(scene).unwrap().spawn(app.world_mut()).unwrap();
     (app, level)

@@ -11,7 +11,7 @@ use crate::ecs::Side;
 use crate::net::Game;
 
 pub(super) enum Parsed {
-    Run(Command),
+    Run(Box<Command>),
     Help(String),
     /// One line.
     Wrong(String),
