@@ -12,6 +12,7 @@ use signal_hook::consts::SIGUSR1;
 /// An input that takes longer is a hang.
 const PATIENCE: Duration = Duration::from_secs(10);
 
+/// Counts each input as it starts and as it ends, so it is odd while one runs.
 static INPUTS: AtomicU64 = AtomicU64::new(0);
 
 /// Call it once, before the first input. The run ends after `FUZZ_SECONDS`, if that is set.
@@ -25,6 +26,7 @@ pub fn start(subject: &Subject) {
 pub fn run(subject: &Subject, input: &[u8]) {
     INPUTS.fetch_add(1, Ordering::Relaxed);
     (subject.run)(input);
+    INPUTS.fetch_add(1, Ordering::Relaxed);
 }
 
 fn watch(budget: u64) {
@@ -32,7 +34,7 @@ fn watch(budget: u64) {
     loop {
         thread::sleep(Duration::from_millis(250));
         let (now, current) = (ProcessTime::now().as_duration(), INPUTS.load(Ordering::Relaxed));
-        if current != input {
+        if current != input || current.is_multiple_of(2) {
             (input, since) = (current, now);
         }
         if now.as_secs() > told {

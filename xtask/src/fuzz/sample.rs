@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::fs;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
@@ -22,16 +23,9 @@ struct Input<'a> {
 }
 
 pub fn renew(target: &Target) -> Result<()> {
-    let (merged, report) = (target.work.join("merged"), target.work.join("merge-report"));
-    _ = (fs::remove_dir_all(&merged), fs::remove_file(&report));
-    fs::create_dir(&merged)?;
-    // Only this kind of merge reports all that each input covers.
-    let mut merge = target.command();
-    merge.args(["-set_cover_merge=1", "-use_counters=0", "-merge_control_file=merge-report"]);
-    let (has_passed, _) = target.run(merge.args(["merged", "corpus", "seeds"]).arg(&target.kept))?;
-    ensure!(has_passed, "the merge failed; see {}", target.log().display());
-
-    let report = fs::read_to_string(report)?;
+    // Only a set cover reports all that each input covers. It is slow, so a plain merge thins the corpus first.
+    merge(target, "-merge=1", "thinned", &[Path::new("corpus"), Path::new("seeds"), &target.kept])?;
+    let report = fs::read_to_string(merge(target, "-set_cover_merge=1", "cover", &[Path::new("thinned")])?)?;
     let inputs = read(&report).context("cannot read libFuzzer's report of the merge")?;
     let chosen: Vec<_> = choose(inputs).iter().map(|it| fs::read(target.work.join(it))).collect::<Result<_, _>>()?;
     for file in fs::read_dir(&target.kept)? {
@@ -43,6 +37,18 @@ pub fn renew(target: &Target) -> Result<()> {
     (1..)
         .zip(chosen)
         .try_for_each(|(rank, bytes)| Ok(fs::write(target.kept.join(format!("{PREFIX}{rank:02}")), bytes)?))
+}
+
+/// Makes the folder `into` anew, and returns the file of libFuzzer's report.
+fn merge(target: &Target, kind: &str, into: &str, from: &[&Path]) -> Result<PathBuf> {
+    let (merged, report) = (target.work.join(into), target.work.join("merge-report"));
+    _ = (fs::remove_dir_all(&merged), fs::remove_file(&report));
+    fs::create_dir(&merged)?;
+    let mut merge = target.command();
+    merge.args([kind, "-use_counters=0", "-merge_control_file=merge-report", into]).args(from);
+    let (has_passed, _) = target.run(&mut merge)?;
+    ensure!(has_passed, "the merge failed; see {}", target.log().display());
+    Ok(report)
 }
 
 /// Two counts, the inputs' paths, and then the lines of each input. One that failed has no `FT` line.
