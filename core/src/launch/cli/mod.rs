@@ -39,7 +39,7 @@ pub(super) fn parse(game: &Game, build: Side, words: impl IntoIterator<Item = Os
         }
         Ok((cli, _)) => {
             let command = cli.command.unwrap_or(Command::Local(cli.local));
-            impossibility(&command).map_or(Parsed::Run(command), Parsed::Wrong)
+            impossibility(&command).map_or(Parsed::Run(Box::new(command)), Parsed::Wrong)
         }
         Err(error) if error.use_stderr() => Parsed::Wrong(one_line(&error.to_string())),
         Err(help) => Parsed::Help(help.to_string()),
