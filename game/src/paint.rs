@@ -27,12 +27,13 @@ impl Paint {
 #[component(outside)]
 struct Unpainted(Material);
 
+type Looks<'w> = (Entity, &'w mut Material, Option<&'w Paint>, Option<&'w Unpainted>);
 type Painted = Or<(With<Paint>, With<Unpainted>)>;
 
 /// `Draw` systems run once a frame, on clients that have a window.
 #[system(stage = Draw, before = draw_world)]
 fn show(
-    mut bodies: Query<(Entity, &mut Material, Option<&Paint>, Option<&Unpainted>), Painted>,
+    mut bodies: Query<Looks, Painted>,
     samples: Query<&Material, (Without<Paint>, Without<Unpainted>)>,
     mut commands: Commands,
 ) {

@@ -14,7 +14,7 @@ pub struct Ball;
 #[listener]
 impl Ball {
     #[on(KickOff)]
-    fn to_the_centre(&mut self, transform: &mut Transform, velocity: &mut Velocity) {
+    fn return_to_centre(&mut self, transform: &mut Transform, velocity: &mut Velocity) {
         (*transform, *velocity) = (Transform::from_xyz(0.0, 3.0, 0.0), Velocity::default());
     }
 }

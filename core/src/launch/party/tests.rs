@@ -79,7 +79,6 @@ fn a_passenger_steers_its_own_player_in_each_scene() {
         let mut pressing: Vec<_> = players.iter().filter(|(_, it)| it.0).map(|(player, _)| player.name()).collect();
         pressing.sort_unstable();
         assert_eq!((pressing, players.iter().count()), (vec!["swarm-17", "swarm-7"], 17));
-        drop(players);
         server
             .change_scene(Scene::from_ron(r#"(version: 1, prefabs: [(name: "player"), (name: "b")])"#).unwrap())
             .unwrap();
