@@ -30,6 +30,9 @@ pub mod ecs;
 mod error;
 #[cfg(feature = "net")]
 mod launch;
+#[cfg(test)]
+#[path = "../tests/common/memory.rs"]
+mod memory;
 pub mod message;
 #[cfg(feature = "net")]
 pub mod net;

@@ -174,8 +174,8 @@ fn what_is_loaded_takes_512_mib_at_most() {
     }
 
     let assets = Assets::default().with_file("a", vec![0; 500]).with_file("b", vec![0; 13]).with_file("c", vec![0; 12]);
-    let faults =
-        ["a", "b", "c"].map(|path| assets.load::<Weighing>(&path.parse().unwrap()).err().map(|it| it.to_string()));
+    let fault = |path: &str| assets.load::<Weighing>(&path.parse().unwrap()).err().map(|it| it.to_string());
+    let faults = crate::memory::within_mib(1, || ["a", "b", "c"].map(fault));
     let refusal = "cannot load the weight `b`: the loaded assets take too much memory; the limit is 512 MiB";
     assert_eq!(faults, [None, Some(refusal.to_owned()), None]);
 }

@@ -12,7 +12,7 @@ use crate::net::{Key, Token};
 use crate::{Error, Result};
 
 /// Far more than either kind of file holds.
-const MAX_FILE_BYTES: u64 = 4096;
+const MAX_FILE_BYTES: usize = 4096;
 
 /// Never replaces a file, since the tokens of an earlier key would be lost with it.
 pub(super) fn make_key(path: &Path) -> Result<()> {
@@ -54,9 +54,11 @@ pub(super) fn read_token(path: &Path) -> Result<Token> {
     File::open(path).map_err(Error::from).and_then(|file| parse(&file)).map_err(|error| error.context(path.display()))
 }
 
-fn parse<T: FromStr<Err = Error>>(file: &File) -> Result<T> {
+fn parse<T: FromStr<Err = Error>>(file: impl Read) -> Result<T> {
     let mut bytes = Vec::new();
-    file.take(MAX_FILE_BYTES).read_to_end(&mut bytes)?;
+    if file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)? > MAX_FILE_BYTES {
+        return Err(invalid("this is too long for a key or a token; the limit is 4 KiB"));
+    }
     String::from_utf8_lossy(&bytes).parse()
 }
 
@@ -69,5 +71,16 @@ fn check_private(file: &File) -> Result<()> {
     match metadata.mode() & 0o777 {
         mode if mode & forbidden == 0 => Ok(()),
         mode => Err(invalid(format!("others have access to this key (its mode is {mode:o}); `chmod 600` it"))),
+    }
+}
+
+#[test]
+fn a_key_or_a_token_of_over_4_kib_is_refused() {
+    let key = Key::generate().to_text();
+    let padded = |bytes| parse::<Key>(key.as_bytes().chain(io::repeat(b' ')).take(bytes)).map(drop);
+    assert!(padded(4096).is_ok());
+    for bytes in [4097, u64::MAX] {
+        let error = crate::memory::within_mib(1, || padded(bytes)).unwrap_err();
+        assert_eq!(error.to_string(), "this is too long for a key or a token; the limit is 4 KiB");
     }
 }

@@ -9,9 +9,6 @@ mod ending;
 mod game;
 mod input;
 mod lab;
-#[cfg(test)]
-#[path = "../../tests/common/memory.rs"]
-mod memory;
 mod players;
 mod predict;
 mod remote;

@@ -187,7 +187,7 @@ fn values_that_are_not_finite_or_out_of_range_are_dropped_and_counted() {
     for order in [Order::Turn(f32::NAN), Order::Turn(f32::INFINITY), Order::Pick(4), Order::Pick(3)] {
         ask(&mut lab, client, order);
     }
-    settle(&mut lab);
+    within_mib(1, || settle(&mut lab));
     let orders: Vec<Order> = heard(lab.server()).into_iter().map(|it| it.2).collect();
     assert_eq!((orders, dropped(lab.server())), (vec![Order::Pick(3)], 3));
 }

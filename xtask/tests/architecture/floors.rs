@@ -6,6 +6,7 @@ use crate::{Source, sources};
 
 /// From the bottom up.
 const FLOORS: &[&str] = &[
+    "memory",
     "opaque",
     "error",
     "registry",

@@ -298,7 +298,7 @@ mod tests {
     #[should_panic = "a world holds at most 16777215 entities"]
     fn ids_run_out_with_a_message() {
         let entities = Entities::default();
-        entities.reserve_unused(16_777_215);
+        crate::memory::within_mib(1, || entities.reserve_unused(16_777_215));
         entities.reserve();
     }
 }

@@ -78,12 +78,19 @@ impl Sidecar {
 fn send(request: minreq::Request) -> Result<Vec<u8>> {
     let request = request.with_timeout(TIMEOUT_SECONDS).with_follow_redirects(false);
     let request = request.with_max_status_line_length(1 << 10).with_max_headers_size(64 << 10);
-    let (answer, mut body) = (request.send_lazy().map_err(failed)?, Vec::new());
+    let answer = request.send_lazy().map_err(failed)?;
     if !(200..300).contains(&answer.status_code) {
         return Err(failed(format_args!("the answer is {}", answer.status_code)));
     }
-    answer.take(MAX_ANSWER_BYTES as u64).read_to_end(&mut body)?;
-    Ok(body)
+    read_body(answer)
+}
+
+fn read_body(answer: impl Read) -> Result<Vec<u8>> {
+    let mut body = Vec::new();
+    match answer.take(MAX_ANSWER_BYTES as u64 + 1).read_to_end(&mut body)? {
+        ..=MAX_ANSWER_BYTES => Ok(body),
+        _ => Err(failed("the answer is too long; the limit is 2 MiB")),
+    }
 }
 
 fn failed(cause: impl ToString) -> Error {
@@ -98,6 +105,13 @@ mod tests {
     fn the_port_is_9358_unless_the_environment_names_another() {
         let port = |value| Sidecar::at(value).ok().map(|sidecar| sidecar.port);
         assert_eq!([None, Some("80"), Some("0"), Some("http")].map(port), [Some(9358), Some(80), None, None]);
+    }
+
+    #[test]
+    fn an_answer_of_over_2_mib_is_refused() {
+        assert_eq!(read_body(std::io::repeat(b' ').take(2 << 20)).unwrap().len(), 2 << 20);
+        let error = crate::memory::within_mib(8, || read_body(std::io::repeat(b' '))).unwrap_err();
+        assert_eq!(error.to_string(), "the answer is too long; the limit is 2 MiB");
     }
 
     #[test]

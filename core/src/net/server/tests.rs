@@ -4,7 +4,7 @@ use std::net::Ipv4Addr;
 
 use super::*;
 use crate::Component;
-use crate::net::memory::within_mib;
+use crate::memory::within_mib;
 use crate::net::transport::{ClientEndpoint, Closed};
 use crate::net::wire::control::{self, ToClient, ToServer};
 use crate::net::{Input, Player};

@@ -40,8 +40,9 @@ pub(crate) fn serve_page(
 
 fn answer(mut stream: TcpStream, path: &str, content_type: &str, page: impl Fn() -> String) -> io::Result<()> {
     let request = read_request(&mut stream)?;
-    let mut words = request.split([' ', '?']);
+    let mut words = request.iter().flat_map(|request| request.split([' ', '?']));
     let (status, body) = match (words.next(), words.next()) {
+        (None, _) => ("431 Request Header Fields Too Large", "the limit is 8 KiB\n".to_owned()),
         (Some("GET"), Some(asked)) if asked == path => ("200 OK", page()),
         (Some("GET"), _) => ("404 Not Found", format!("there is only {path}\n")),
         _ => ("400 Bad Request", format!("there is only GET {path}\n")),
@@ -51,10 +52,13 @@ fn answer(mut stream: TcpStream, path: &str, content_type: &str, page: impl Fn()
     stream.write_all(format!("HTTP/1.1 {status}\r\n{headers}\r\n\r\n{body}").as_bytes())
 }
 
-/// Up to the empty line, since closing with bytes unread could cost the client its answer.
-fn read_request(stream: &mut TcpStream) -> io::Result<String> {
+/// Up to the empty line, since closing with bytes unread could cost the client its answer. `None` if it is too long.
+fn read_request(stream: &mut TcpStream) -> io::Result<Option<String>> {
     let (start, mut buffer, mut len) = (Instant::now(), [0; MAX_REQUEST_BYTES], 0);
     while !buffer[..len].ends_with(b"\r\n\r\n") && !buffer[..len].ends_with(b"\n\n") {
+        if len == MAX_REQUEST_BYTES {
+            return Ok(None);
+        }
         // No time left is an error here.
         stream.set_read_timeout(Some(TIME_TO_ASK.saturating_sub(start.elapsed())))?;
         match stream.read(&mut buffer[len..])? {
@@ -62,5 +66,20 @@ fn read_request(stream: &mut TcpStream) -> io::Result<String> {
             more => len += more,
         }
     }
-    Ok(String::from_utf8_lossy(&buffer[..len]).into_owned())
+    Ok(Some(String::from_utf8_lossy(&buffer[..len]).into_owned()))
+}
+
+#[test]
+fn a_request_of_over_8_kib_is_refused() {
+    let answer_to = |end: &str| {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let mut client = TcpStream::connect(listener.local_addr().unwrap()).unwrap();
+        write!(client, "GET /page {end:>0$}", MAX_REQUEST_BYTES - "GET /page ".len()).unwrap();
+        let stream = listener.accept().unwrap().0;
+        crate::memory::within_mib(1, || answer(stream, "/page", "text/plain", String::new)).unwrap();
+        io::read_to_string(client).unwrap()
+    };
+    assert!(answer_to("\r\n\r\n").starts_with("HTTP/1.1 200"));
+    let refusal = answer_to("and more to come");
+    assert!(refusal.starts_with("HTTP/1.1 431") && refusal.ends_with("the limit is 8 KiB\n"), "{refusal}");
 }

@@ -7,7 +7,7 @@ use renetcode::{ClientAuthentication, NetcodeClient};
 
 use super::lanes::MAX_MESSAGE_BYTES;
 use super::*;
-use crate::net::memory::within_mib;
+use crate::memory::within_mib;
 
 /// A label: these tests open no socket.
 const ADDRESS: SocketAddr = SocketAddr::V4(SocketAddrV4::new(Ipv4Addr::LOCALHOST, 1));

@@ -71,6 +71,7 @@ mod tests {
 
     use super::*;
     use crate::asset::Assets;
+    use crate::memory::within_mib;
 
     fn wav(samples: &[i16]) -> Vec<u8> {
         let spec = hound::WavSpec {
@@ -112,7 +113,7 @@ mod tests {
         let mut file = wav(&[]);
         let end = file.len();
         file[end - 4..].copy_from_slice(&32_000_002_u32.to_le_bytes());
-        let error = voice(file, |sound| sound).err().expect("it is too long").to_string();
+        let error = within_mib(1, || voice(file, |sound| sound)).err().expect("it is too long").to_string();
         assert!(error.ends_with("it has 16000001 samples a channel; the limit is 16000000"), "{error}");
     }
 

@@ -1,7 +1,7 @@
 use std::net::Ipv4Addr;
 
 use super::*;
-use crate::net::memory::within_mib;
+use crate::memory::within_mib;
 use crate::net::transport::{Arrival, ClientEndpoint, Closed, Key, ServerEndpoint, Token};
 
 const TICK: Duration = Duration::from_millis(16);

@@ -1,7 +1,7 @@
 use proptest::collection::vec;
 use proptest::prelude::*;
 
-use crate::net::memory::within_mib;
+use crate::memory::within_mib;
 use crate::net::wire::ack::Ack;
 use crate::net::wire::bits::BitWriter;
 use crate::net::wire::inputs::{InputReceiver, InputSender, MAX_INPUT_WORDS, Rejected};

@@ -2,7 +2,7 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 
 use super::pair::{Pair, VIEWER};
-use crate::net::memory::within_mib;
+use crate::memory::within_mib;
 use crate::net::wire::bits::BitReader;
 use crate::net::wire::history::{History, Place, Standing, State};
 use crate::net::wire::inputs::Receipt;
