@@ -3,6 +3,8 @@
 //! Only the compiler can call into a proc-macro crate, so the build script compiles the same source again as a
 //! library, and lists its entry points. A new macro therefore needs no change here.
 
+// `cargo test --lib` overrides the manifest, and the macros' tests need their own crate.
+#![cfg(not(test))]
 #![allow(unused, clippy::all, reason = "the source is linted in its own crate")]
 
 use proc_macro2 as proc_macro;
