@@ -1,5 +1,7 @@
 //! Bit packing, with short codes for small numbers.
 
+use std::ops::Range;
+
 /// The most bits that fit in one 64-bit window, wherever in a byte they start.
 const WINDOW: u32 = 56;
 
@@ -65,6 +67,16 @@ impl BitWriter {
         let window = &mut self.bytes[at..at + 8];
         window.copy_from_slice(&(u64::from(window[0]) | low_bits(value, count) << used).to_le_bytes());
         self.bits += count as usize;
+    }
+
+    /// Copies some of what another has written.
+    #[inline]
+    pub fn append(&mut self, other: &Self, Range { start, end }: Range<usize>) {
+        let mut from = BitReader { bytes: &other.bytes, bits: start };
+        while from.bits < end {
+            self.put(from.peek(), WINDOW.min((end - from.bits) as u32));
+            from.bits += WINDOW as usize;
+        }
     }
 
     /// The value's width in an exp-Golomb code, then its bits below the top one: 0 takes 1 bit, 1,000 takes 16.

@@ -1,10 +1,12 @@
 //! The server's recent states of every replicated entity, kept once for all clients.
 
+use std::cell::RefCell;
 use std::collections::VecDeque;
 
 use glam::Vec3;
 
 use super::bits::BitWriter;
+use super::changes::Changes;
 use super::motion::{Momentum, Pose};
 use super::{KEPT_STATES, MAX_STATE_BYTES, MAX_STATE_WORDS, Word, delta};
 
@@ -94,6 +96,8 @@ pub(in crate::net) struct History {
     pub(super) waiting: Vec<usize>,
     /// Of this round: where each client is.
     pub(super) foci: Vec<(Viewer, Vec3)>,
+    /// Of this round: what has been encoded for one client, and may do for another.
+    pub(super) changes: RefCell<Changes>,
     ruler: BitWriter,
 }
 
@@ -107,7 +111,11 @@ impl History {
     }
 
     pub fn current(&self, slot: usize) -> &State {
-        &self.versions[slot][0].state
+        &self.newest(slot).state
+    }
+
+    pub(super) fn newest(&self, slot: usize) -> &Version {
+        &self.versions[slot][0]
     }
 
     #[inline]
@@ -120,6 +128,7 @@ impl History {
         self.changing.clear();
         self.waiting.clear();
         self.foci.clear();
+        self.changes.get_mut().clear();
     }
 
     /// Makes `state` the slot's next version if it differs, and leaves spare buffers in its place.

@@ -4,6 +4,7 @@
 
 mod ack;
 pub(super) mod bits;
+mod changes;
 pub(super) mod clock;
 pub(super) mod control;
 mod delta;
@@ -12,6 +13,7 @@ pub(super) mod history;
 pub(super) mod inputs;
 pub(super) mod interest;
 pub(super) mod motion;
+mod priority;
 pub(super) mod receiver;
 pub(super) mod sender;
 #[cfg(test)]

@@ -11,22 +11,18 @@ use std::collections::VecDeque;
 
 use super::ack::Ack;
 use super::bits::BitWriter;
+use super::changes::Change;
 use super::history::{History, Standing, Summary};
 use super::interest::{Interest, PLAYERS_PACE};
-use super::motion::{Detail, Level, Momentum, Pose};
-use super::{KEPT_STATES, SNAPSHOT_BYTES, SNAPSHOT_INTERVAL, delta};
+use super::motion::{Detail, Level};
+use super::priority::{Candidate, Class, choose, shortlist};
+use super::{KEPT_STATES, SNAPSHOT_BYTES, SNAPSHOT_INTERVAL};
 
 /// Outlasts any round trip on which a game can be played.
 const MAX_IN_FLIGHT: usize = 64;
 
-/// Of a backlog, no more than these are weighed for one snapshot.
-const MAX_CANDIDATES: usize = 320;
-
 /// Snapshots before something unchanged is sent again, if it is not brisk. Its acknowledgement usually comes first.
 const RESEND_AFTER: u64 = 5;
-
-/// Something too large to share a snapshot with what is urgent goes first once it has waited this many.
-const PATIENCE: u64 = 6;
 
 const CLOSING_BITS: usize = 2;
 
@@ -55,25 +51,6 @@ struct Record {
     slot: u32,
     sends: u32,
     detail: Detail,
-}
-
-#[derive(Clone, Copy)]
-struct Candidate {
-    /// The least goes first.
-    urgency: (Class, u64),
-    slot: usize,
-    detail: Detail,
-    bits: usize,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Class {
-    Own,
-    /// The client predicts it, or has to stop.
-    Predicted,
-    Brisk,
-    Player,
-    Other,
 }
 
 #[derive(Default)]
@@ -122,16 +99,14 @@ impl SnapshotSender {
         let number = tick / SNAPSHOT_INTERVAL;
         out.unsigned(number);
         out.unsigned(interest.pace - PLAYERS_PACE);
-        let predicted = |it: &&Candidate| it.urgency.0 <= Class::Predicted;
+        let predicted = |it: &&Candidate| it.is_at_least(Class::Predicted);
         let mut candidates = self.find_due(number, history, interest);
         let (wanted, start) = (candidates.iter().filter(predicted).count(), out.position());
-        if candidates.len() > MAX_CANDIDATES {
-            shortlist(&mut candidates);
-        }
+        shortlist(&mut candidates);
         let room = (SNAPSHOT_BYTES * 8).saturating_sub(start + CLOSING_BITS);
         let mut draft =
             Draft { number, history, viewer: interest.viewer, known: &self.known, out, next: 0, ages: [0; 3] };
-        candidates.iter_mut().for_each(|candidate| candidate.bits = draft.add(candidate));
+        candidates.iter_mut().for_each(|candidate| candidate.bits = draft.add(candidate) as u32);
         if draft.out.position() - start > room {
             choose(&mut candidates, room, number);
             draft.out.rewind(start);
@@ -154,7 +129,7 @@ impl SnapshotSender {
             if let Some(class) = known.class_if_due(number, summary, level, interest) {
                 known.due_since = if known.due_since == 0 { number } else { known.due_since };
                 let detail = Detail { level, is_whole: level == Level::Exact || !summary.has_moved };
-                due.push(Candidate { urgency: (class, known.due_since), slot, detail, bits: 0 });
+                due.push(Candidate::new(class, known.due_since, slot, detail));
             }
         }
         due
@@ -165,7 +140,8 @@ impl SnapshotSender {
             self.in_flight.pop_front();
         }
         let mut records = self.spare.pop().unwrap_or_default();
-        records.extend(sent.iter().map(|&Candidate { slot, detail, .. }| {
+        records.extend(sent.iter().map(|candidate| {
+            let (slot, detail) = (candidate.slot(), candidate.detail);
             let known = &mut self.known[slot];
             (known.last_sent, known.due_since, known.sends) = (number, 0, known.sends.wrapping_add(1));
             let summary = &history.summaries[slot];
@@ -203,42 +179,6 @@ impl Known {
     }
 }
 
-/// Keeps the most urgent, and always some of the least urgent class, so that nothing starves.
-fn shortlist(candidates: &mut Vec<Candidate>) {
-    let order = |it: &Candidate| (it.urgency, it.slot);
-    let (urgent, by_age) = (MAX_CANDIDATES / 2, |it: &Candidate| (it.urgency.1, it.slot));
-    candidates.select_nth_unstable_by_key(urgent, order);
-    candidates[urgent..].select_nth_unstable_by_key(MAX_CANDIDATES - urgent - 1, by_age);
-    candidates.truncate(MAX_CANDIDATES);
-    candidates.sort_unstable_by_key(|it| it.slot);
-}
-
-/// Keeps what fits in `room`: the urgent in five sixths of it, and in the rest whatever has waited longest.
-fn choose(candidates: &mut Vec<Candidate>, room: usize, number: u64) {
-    // Wider gaps between the slots that remain take a few bits more.
-    const MARGIN: usize = 3;
-    let (mut chosen, mut used) = (Vec::new(), 0);
-    let mut take_up_to = |limit: usize, candidates: &mut Vec<Candidate>, wanted: &mut dyn FnMut(&Candidate) -> bool| {
-        let fits = |it: &mut Candidate| {
-            let fits = wanted(it) && (used + it.bits + MARGIN <= limit || used == 0);
-            used += if fits { it.bits + MARGIN } else { 0 };
-            fits
-        };
-        chosen.extend(candidates.extract_if(.., fits));
-    };
-    let by_age = |it: &Candidate| (it.urgency.1, it.slot);
-    let is_stuck =
-        |it: &&Candidate| it.bits > room / 6 && it.urgency.1 + PATIENCE <= number && number.is_multiple_of(2);
-    let stuck = candidates.iter().filter(is_stuck).min_by_key(|it| by_age(it)).map(|it| it.slot);
-    take_up_to(room, candidates, &mut |it| Some(it.slot) == stuck);
-    candidates.sort_unstable_by_key(|it| (it.urgency, it.slot));
-    take_up_to(room * 5 / 6, candidates, &mut |it| it.urgency.0 < Class::Other && it.bits <= room * 5 / 6);
-    candidates.sort_unstable_by_key(by_age);
-    take_up_to(room, candidates, &mut |_| true);
-    chosen.sort_unstable_by_key(|it| it.slot);
-    candidates.clone_from(&chosen);
-}
-
 /// A snapshot that is being filled.
 struct Draft<'a> {
     number: u64,
@@ -266,7 +206,7 @@ impl Draft<'_> {
     /// Returns how many bits it took.
     #[inline]
     fn add(&mut self, candidate: &Candidate) -> usize {
-        let (start, ages, known) = (self.out.position(), self.ages, &self.known[candidate.slot]);
+        let (start, ages, known) = (self.out.position(), self.ages, &self.known[candidate.slot()]);
         let client_keeps_base =
             known.snapshot > 0 && known.sends.wrapping_sub(known.sends_at_snapshot) < KEPT_STATES as u32;
         self.record(candidate, client_keeps_base);
@@ -276,37 +216,20 @@ impl Draft<'_> {
             self.ages = ages;
             self.record(candidate, false);
         }
-        self.next = candidate.slot + 1;
+        self.next = candidate.slot() + 1;
         self.out.position() - start
     }
 
     #[inline]
-    fn record(&mut self, &Candidate { slot, detail, .. }: &Candidate, with_base: bool) {
-        let (history, known, out) = (self.history, &self.known[slot], &mut *self.out);
-        let Some(now) = history.at(slot, history.summaries[slot].version) else { return };
-        let base = history.at(slot, known.version).filter(|_| with_base);
+    fn record(&mut self, candidate: &Candidate, with_base: bool) {
+        let (slot, detail, out) = (candidate.slot(), candidate.detail, &mut *self.out);
+        let known = &self.known[slot];
+        let base =
+            (with_base && self.history.at(slot, known.version).is_some()).then_some((known.version, known.detail));
         let age = base.map_or(0, |_| self.number - known.snapshot);
         out.unsigned((slot + 1 - self.next) as u64);
         detail.write(out);
         out.near(std::mem::replace(&mut self.ages[detail.level as usize], age), age);
-
-        let same_words = base.is_some_and(|base| base.words_since == now.words_since);
-        out.flag(!same_words);
-        if !same_words {
-            delta::write(out, base.map_or(&[], |base| base.state.seen_by(self.viewer)), now.state.seen_by(self.viewer));
-        }
-        let base_pose = base.map_or_else(Pose::default, |base| base.state.pose.as_sent(known.detail));
-        if detail.level != Level::Exact {
-            return now.state.pose.write(out, &base_pose, detail);
-        }
-        let base = base.filter(|_| known.detail.level == Level::Exact);
-        let momentum = base.map_or_else(Momentum::default, |base| base.state.momentum);
-        now.state.momentum.write(out, &momentum);
-        now.state.pose.write(out, &base_pose.carried([&momentum, &now.state.momentum], age), detail);
-        let same_extras = base.map_or(now.state.extras.is_empty(), |base| base.extras_since == now.extras_since);
-        out.flag(!same_extras);
-        if !same_extras {
-            delta::write(out, base.map_or(&[], |base| &base.state.extras), &now.state.extras);
-        }
+        self.history.changes.borrow_mut().write(Change { slot, base, detail, age }, self.viewer, self.history, out);
     }
 }
