@@ -107,7 +107,7 @@ fn play_locally(game: Game, args: LocalArgs) -> Result<()> {
     let bots = args.bots.unwrap_or(usual_bots(&game));
     let LocalArgs { world, seat, run, .. } = args;
     let (listen, service) = (address::ANY_LOOPBACK_PORT, Default::default());
-    let server = ServerArgs { listen, bots: Some(bots), max_players: bots + 1, service, world, run };
+    let server = ServerArgs { listen, bots: Some(bots), max_players: Some(bots + 1), service, world, run };
     host(game, &HostArgs { seat, server }, Some(SHORT_MATCH))
 }
 
@@ -123,7 +123,11 @@ fn open_menu(game: Game, LocalArgs { seat, run, .. }: &LocalArgs) -> Result<()> 
 }
 
 fn usual_bots(game: &Game) -> usize {
-    if game.bot.is_some() { 3 } else { 0 }
+    if game.bot.is_some() { game.seats(4) - 1 } else { 0 }
+}
+
+fn usual_seats(game: &Game) -> usize {
+    game.max_players.unwrap_or(256)
 }
 
 /// `headless_limit` is for a game that nobody else can join.
@@ -132,9 +136,10 @@ fn host(game: Game, HostArgs { seat, server }: &HostArgs, headless_limit: Option
     let wants_window = window::is_wanted(seat)?;
     // With no display there is nobody at the keys.
     let is_bot = seat.bot || (party.game.bot.is_some() && !wants_window && !seat.headless);
-    let bots = server.bots.unwrap_or(usual_bots(&party.game).min(server.max_players - 1));
+    let seats = server.max_players.unwrap_or(usual_seats(&party.game));
+    let bots = server.bots.unwrap_or(usual_bots(&party.game).min(seats - 1));
     party.service = Service::start(&server.service)?;
-    party.host(server.listen, server.max_players, Some((&seat.name, is_bot)), bots)?;
+    party.host(server.listen, seats, Some((&seat.name, is_bot)), bots)?;
     party.wait_for_clients()?;
     if headless_limit.is_none() {
         tracing::info!("listening on {}", party.listening_address()?);
@@ -145,7 +150,7 @@ fn host(game: Game, HostArgs { seat, server }: &HostArgs, headless_limit: Option
 fn serve(game: Game, args: &ServerArgs) -> Result<()> {
     let mut party = party(game, &args.run, Some(&args.world))?;
     party.service = Service::start(&args.service)?;
-    party.host(args.listen, args.max_players, None, args.bots.unwrap_or(0))?;
+    party.host(args.listen, args.max_players.unwrap_or(usual_seats(&party.game)), None, args.bots.unwrap_or(0))?;
     tracing::info!("listening on {}", party.listening_address()?);
     run_headless(party, &args.run)
 }

@@ -14,7 +14,7 @@ const LENGTH: Duration = Duration::from_secs(60);
 pub(super) fn run(game: &Game, args: &SimulateArgs) -> Result<()> {
     let link = Link::default().rtt_ms(args.rtt).jitter_ms(args.jitter).loss_percent(args.loss).seed(args.world.seed);
     let mut lab = Lab::new(game, link)?;
-    for number in 1..=args.clients {
+    for number in 1..=args.clients.unwrap_or(game.seats(4)) {
         lab.add_client(game, &format!("bot-{number}"), true)?;
     }
     let mut recording = args.world.record.as_ref().map(|path| Recording::start(path, &mut lab.server)).transpose()?;

@@ -7,6 +7,7 @@ use super::input::{Input, InputType, set_if_changed};
 use super::remote::{self, rpc};
 use super::replicate::catalog;
 use super::scenes::Level;
+use super::server::MAX_PLAYERS;
 use super::transport::Stats;
 use super::wire::control::Manifest;
 use crate::app::App;
@@ -32,6 +33,7 @@ pub struct Game {
     pub(crate) bot: Option<Rc<Think>>,
     pub(crate) score: Option<Rc<Score>>,
     pub(super) input_delay: u8,
+    pub(crate) max_players: Option<usize>,
 }
 
 opaque_debug!([] Game);
@@ -49,6 +51,7 @@ impl Game {
             bot: None,
             score: None,
             input_delay: 0,
+            max_players: None,
         }
     }
 
@@ -77,6 +80,12 @@ impl Game {
         Self { player: Some((prefab.into(), InputType::of::<I>())), ..self }
     }
 
+    /// The most players at once, bots included: from 1 to 1,000. Whoever comes after them is told that the server is
+    /// full, in a [`Lab`](super::Lab) too. `--max-players` can only lower it.
+    pub fn max_players(self, count: usize) -> Self {
+        Self { max_players: Some(count.clamp(1, MAX_PLAYERS)), ..self }
+    }
+
     /// How a bot plays. It is a client like any other: each tick, `think` is given that client's world and its
     /// player's entity, and returns the input.
     pub fn bot<I: Input>(self, think: impl Fn(&mut World, Entity) -> I + 'static) -> Self {
@@ -96,6 +105,11 @@ impl Game {
     /// A player's score, for the scoreboard. It is asked on clients too, so it should read replicated components.
     pub fn score(self, score: impl Fn(&World, Entity) -> i64 + 'static) -> Self {
         Self { score: Some(Rc::new(score)), ..self }
+    }
+
+    /// `wanted`, or as many players as the game allows if that is fewer.
+    pub(crate) fn seats(&self, wanted: usize) -> usize {
+        self.max_players.map_or(wanted, |most| most.min(wanted))
     }
 
     /// Runs `prepare` on each app before the game's own setup.

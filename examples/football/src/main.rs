@@ -21,6 +21,7 @@ fn game() -> graftwork::Result<Game> {
     Ok(Game::new("football", |app| _ = app.add_module(Physics::default()).discover(module_path!()))
         .scene(Scene::from_ron(include_str!("../scenes/pitch.ron"))?)
         .player::<players::Controls>("player")
+        .max_players(4)
         .bot(ball::chase)
         .score(goals::of_player))
 }

@@ -27,3 +27,12 @@ fn a_player_takes_the_boots_and_dashes_the_ball_in_and_her_opponent_is_told() ->
     assert!(world.view::<&Footballer>().iter().any(|ada| (ada.speed, ada.dashes) == (10.0, 2)));
     Ok(())
 }
+
+#[test]
+fn a_fifth_player_is_refused() -> graftwork::Result<()> {
+    let mut lab = Lab::new(&crate::game()?, Link::default())?;
+    lab.join_bots(4)?;
+    let refusal = lab.join("Eve").unwrap_err().to_string();
+    assert!(refusal.ends_with("the server is full (its limit is 4)"), "{refusal}");
+    Ok(())
+}

@@ -87,9 +87,9 @@ pub(in crate::launch) struct ServerArgs {
     /// How many bots to add [default: 3 for `host`, 0 for `server`]
     #[arg(long, value_name = "N", value_parser = count(0, MAX_PLAYERS))]
     pub bots: Option<usize>,
-    /// The most players at once, bots included
-    #[arg(long, value_name = "N", default_value_t = 256, value_parser = count(1, MAX_PLAYERS))]
-    pub max_players: usize,
+    /// The most players at once, bots included [default: the game's limit, or 256]
+    #[arg(long, value_name = "N", value_parser = count(1, MAX_PLAYERS))]
+    pub max_players: Option<usize>,
     #[command(flatten)]
     pub service: ServiceArgs,
     #[command(flatten)]
@@ -143,9 +143,9 @@ pub(in crate::launch) struct SwarmArgs {
 
 #[derive(Args)]
 pub(in crate::launch) struct SimulateArgs {
-    /// How many bots
-    #[arg(long, value_name = "N", default_value_t = 4, value_parser = count(0, MAX_PLAYERS))]
-    pub clients: usize,
+    /// How many bots [default: 4]
+    #[arg(long, value_name = "N", value_parser = count(0, MAX_PLAYERS))]
+    pub clients: Option<usize>,
     /// Each one's round trip
     #[arg(long, value_name = "MS", default_value_t = 0, value_parser = milliseconds())]
     pub rtt: u32,

@@ -7,6 +7,7 @@ use std::ffi::OsString;
 use clap::{CommandFactory, FromArgMatches};
 pub(super) use grammar::*;
 
+use super::usual_seats;
 use crate::ecs::Side;
 use crate::net::Game;
 
@@ -39,7 +40,7 @@ pub(super) fn parse(game: &Game, build: Side, words: impl IntoIterator<Item = Os
         }
         Ok((cli, _)) => {
             let command = cli.command.unwrap_or(Command::Local(cli.local));
-            impossibility(&command).map_or(Parsed::Run(Box::new(command)), Parsed::Wrong)
+            impossibility(game, &command).map_or(Parsed::Run(Box::new(command)), Parsed::Wrong)
         }
         Err(error) if error.use_stderr() => Parsed::Wrong(one_line(&error.to_string())),
         Err(help) => Parsed::Help(help.to_string()),
@@ -56,23 +57,28 @@ fn has_command(build: Side, name: &str) -> bool {
     }
 }
 
-fn impossibility(command: &Command) -> Option<String> {
-    match *command {
-        Command::Server(ref server) | Command::Host(HostArgs { ref server, .. })
-            if server.service.agones && cfg!(not(feature = "agones")) =>
-        {
-            Some("--agones needs a build with the `agones` feature".to_owned())
-        }
-        Command::Server(ServerArgs { bots: Some(bots), max_players, .. }) if bots > max_players => {
-            Some(format!("--bots {bots} is more than --max-players {max_players}"))
-        }
-        Command::Host(HostArgs { server: ServerArgs { bots: Some(bots), max_players, .. }, .. })
-            if bots >= max_players =>
-        {
-            Some(format!("--bots {bots} and you are more than --max-players {max_players}"))
-        }
-        _ => None,
+fn impossibility(game: &Game, command: &Command) -> Option<String> {
+    let limit = game.max_players.map(|most| (most, format!("this game's limit of {most} players")));
+    let over_limit = |flag, count, with_you| excess(flag, count?, with_you, limit.clone()?);
+    let (server, with_you) = match command {
+        Command::Local(local) => return over_limit("--bots", local.bots, true),
+        Command::Simulate(simulate) => return over_limit("--clients", simulate.clients, false),
+        Command::Server(server) => (server, false),
+        Command::Host(host) => (&host.server, true),
+        _ => return None,
+    };
+    if server.service.agones && cfg!(not(feature = "agones")) {
+        return Some("--agones needs a build with the `agones` feature".to_owned());
     }
+    let seats = server.max_players.unwrap_or(usual_seats(game));
+    over_limit("--max-players", server.max_players, false)
+        .or_else(|| over_limit("--bots", server.bots, with_you))
+        .or_else(|| excess("--bots", server.bots?, with_you, (seats, format!("--max-players {seats}"))))
+}
+
+fn excess(flag: &str, count: usize, with_you: bool, (most, limit): (usize, String)) -> Option<String> {
+    let verb = if with_you { "and you are" } else { "is" };
+    (count + usize::from(with_you) > most).then(|| format!("{flag} {count} {verb} more than {limit}"))
 }
 
 fn hide_bots(command: clap::Command) -> clap::Command {
@@ -108,5 +114,26 @@ mod tests {
         assert!(matches!(parsed(Side::Client, "--help"), Parsed::Help(text) if !text.contains("simulate")));
         assert!(matches!(parsed(Side::Client, "--bots 1"), Parsed::Wrong(line) if line.contains("need a server")));
         assert!(matches!(parsed(Side::Server, ""), Parsed::Wrong(line) if line.contains("only a server")));
+    }
+
+    #[test]
+    fn no_flag_goes_past_a_game_s_limit_of_players() {
+        let game = Game::new("duel", |_| {}).max_players(2);
+        let fault = |line: &str| match parse(&game, Side::Both, line.split(' ').map(Into::into)) {
+            Parsed::Wrong(fault) => Some(fault),
+            _ => None,
+        };
+        for line in ["duel", "duel --bots 1", "duel server --bots 2 --max-players 2", "duel simulate --clients 2"] {
+            assert_eq!(fault(line), None, "{line}");
+        }
+        for (line, start) in [
+            ("duel --bots 2", "--bots 2 and you are"),
+            ("duel host --bots 2", "--bots 2 and you are"),
+            ("duel server --bots 3", "--bots 3 is"),
+            ("duel server --max-players 3", "--max-players 3 is"),
+            ("duel simulate --clients 3", "--clients 3 is"),
+        ] {
+            assert_eq!(fault(line), Some(format!("{start} more than this game's limit of 2 players")));
+        }
     }
 }

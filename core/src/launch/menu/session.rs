@@ -12,14 +12,11 @@ use crate::launch::address::{self, ANY_LOOPBACK_PORT, DEFAULT_LISTEN, parse_addr
 use crate::launch::cli::SeatArgs;
 use crate::launch::party::{Party, Status};
 use crate::launch::window::Opening;
-use crate::launch::{signals, usual_bots};
+use crate::launch::{signals, usual_bots, usual_seats};
 use crate::net::{Client, Link, Socket, check_name};
 use crate::render::ui::{Canvas, Editor, Event};
 use crate::render::{Host, Key};
 use crate::{Error, ErrorKind, Result};
-
-/// As for the `host` command.
-const MAX_PLAYERS: usize = 256;
 
 const LONG_SILENCE: Duration = Duration::from_secs(1);
 
@@ -173,13 +170,14 @@ impl Session {
         let text = self.answers.text(Field::Listen);
         let listen = text.parse().map(|port| (DEFAULT_LISTEN.ip(), port).into()).or_else(|_| parse_address(text));
         let listen = listen.map_err(|why| (Some(Field::Listen), why))?;
-        let bots = self.answers.text(Field::Bots).parse().ok().filter(|&bots| bots < MAX_PLAYERS);
-        let bots = bots.ok_or((Some(Field::Bots), format!("there can be 0 to {} bots", MAX_PLAYERS - 1)))?;
+        let seats = usual_seats(&self.party.game);
+        let bots = self.answers.text(Field::Bots).parse().ok().filter(|&bots| bots < seats);
+        let bots = bots.ok_or((Some(Field::Bots), format!("there can be 0 to {} bots", seats - 1)))?;
         // Tried first, so that a port that is taken does not cost the game that is under way.
         if !self.party.listening_address().is_ok_and(|own| own.port() == listen.port()) {
             Socket::listen(listen).map_err(|error| (Some(Field::Listen), error.to_string()))?;
         }
-        self.start(None, |party, player| party.host(listen, MAX_PLAYERS, Some(player), bots))?;
+        self.start(None, |party, player| party.host(listen, seats, Some(player), bots))?;
         self.party.listening_address().into_iter().for_each(|address| tracing::info!("listening on {address}"));
         Ok(())
     }

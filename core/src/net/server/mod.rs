@@ -104,11 +104,12 @@ impl Packets {
 impl Server {
     pub fn new(game: &Game, options: ServerOptions) -> Result<Self> {
         let authority = Authority::new(game, options.seed)?;
+        let max_players = game.seats(options.max_players);
         Ok(Self {
-            endpoint: ServerEndpoint::new(options.max_players + LOBBY_SIZE),
+            endpoint: ServerEndpoint::new(max_players + LOBBY_SIZE),
             sessions: Vec::new(),
             addresses: Vec::new(),
-            max_players: options.max_players,
+            max_players,
             manifest: game.manifest(&authority.app, authority.input),
             offer: Offer::default(),
             tick_length: tick_length(&authority.app),
