@@ -2,76 +2,85 @@
 //!
 //! A crowd's clients mostly need the same bodies, so each is encoded once in a round and then copied.
 
-use std::ops::Range;
-
 use super::bits::BitWriter;
 use super::delta;
 use super::history::{History, Version, Viewer};
 use super::motion::{Detail, Level, Momentum, Pose};
 use crate::ecs::at_or_default;
 
-/// Clients choose their bases by what they acknowledge, so only so many bodies are kept: of one slot, and in all.
-const MOST_OF_A_SLOT: usize = 16;
+/// Each body has one place where it can be kept, so that finding it is one load. Slots this far apart share places.
+const SLOTS: usize = 1024;
+const BASES: usize = 16;
+
+/// Clients choose their bases by what they acknowledge, so they must not be able to make this grow.
 const MOST_BITS: usize = 8 << 20;
 
 /// All that a body depends on, apart from who sees it.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Change {
-    pub slot: usize,
-    /// A version that the history still has, and the form in which the client got it.
-    pub base: Option<(u64, Detail)>,
+    pub slot: u32,
+    /// How many versions back the base is, which the history must still have; and the form in which the client got it.
+    pub base: Option<(u8, Detail)>,
     pub detail: Detail,
     /// Of the base, in snapshots. It counts only for what is exact.
-    pub age: u64,
+    pub age: u8,
 }
 
-struct Encoded {
+impl Change {
+    fn place(&self) -> usize {
+        let base = self.base.map_or(0, |(back, _)| usize::from(back) + 1) % BASES;
+        (self.slot as usize % SLOTS * 3 + self.detail.level as usize) * BASES + base
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Kept {
     change: Change,
-    /// Of the base and of the current state. These see other words.
-    owners: [Option<Viewer>; 2],
-    bits: Range<usize>,
-    /// The slot's body before this one.
-    earlier: Option<usize>,
+    /// The one client that sees other words.
+    owner: Option<Viewer>,
+    bits: (u32, u32),
 }
 
 /// The bodies of one round.
 #[derive(Default)]
 pub(super) struct Changes {
-    /// By slot.
-    latest: Vec<Option<usize>>,
-    encoded: Vec<Encoded>,
+    /// By place: one more than the index of what is kept there.
+    places: Vec<u16>,
+    kept: Vec<Kept>,
     bits: BitWriter,
 }
 
 impl Changes {
     pub fn clear(&mut self) {
-        self.encoded.drain(..).for_each(|encoded| self.latest[encoded.change.slot] = None);
+        self.kept.drain(..).for_each(|kept| self.places[kept.change.place()] = 0);
         self.bits.rewind(0);
     }
 
     #[inline]
     pub fn write(&mut self, mut change: Change, viewer: Viewer, history: &History, out: &mut BitWriter) {
         change.age = if change.detail.level == Level::Exact { change.age } else { 0 };
-        let latest = *at_or_default(&mut self.latest, change.slot);
-        let mut kept = 0;
-        for encoded in std::iter::successors(latest, |&it| self.encoded[it].earlier).map(|it| &self.encoded[it]) {
-            if encoded.change == change && !encoded.owners.contains(&Some(viewer)) {
-                return out.append(&self.bits, encoded.bits.clone());
-            }
-            kept += 1;
+        let place = at_or_default(&mut self.places, change.place());
+        if let Some(kept) = self.kept.get(usize::from(*place).wrapping_sub(1))
+            && kept.change == change
+            && kept.owner != Some(viewer)
+        {
+            return out.append(&self.bits, kept.bits.0 as usize..kept.bits.1 as usize);
         }
-        let base = change.base.and_then(|(version, detail)| Some((history.at(change.slot, version)?, detail)));
-        let (now, start) = (history.newest(change.slot), out.position());
+        let version = |back: u8| history.back(change.slot as usize, back.into());
+        let (base, now) = (change.base.map(|(back, detail)| (version(back), detail)), version(0));
+        let (start, owner) = (out.position(), now.state.owner);
         encode(base, now, change, viewer, out);
-        let owners = [base.and_then(|(base, _)| base.state.owner), now.state.owner];
-        if kept < MOST_OF_A_SLOT && self.bits.position() < MOST_BITS && !owners.contains(&Some(viewer)) {
-            let first = self.bits.position();
+        let is_common = owner != Some(viewer) && base.is_none_or(|(base, _)| base.state.owner == owner);
+        if is_common && *place == 0 && self.bits.position() < MOST_BITS {
+            let first = self.bits.position() as u32;
             self.bits.append(out, start..out.position());
-            self.latest[change.slot] = Some(self.encoded.len());
-            self.encoded.push(Encoded { change, owners, bits: first..self.bits.position(), earlier: latest });
+            self.kept.push(Kept { change, owner, bits: (first, self.bits.position() as u32) });
+            *place = self.kept.len() as u16;
         }
     }
 }
+
+const _: () = assert!(SLOTS * 3 * BASES <= u16::MAX as usize, "a place must be able to name all that is kept");
 
 fn encode(base: Option<(&Version, Detail)>, now: &Version, change: Change, viewer: Viewer, out: &mut BitWriter) {
     let same_words = base.is_some_and(|(base, _)| base.words_since == now.words_since);
@@ -86,7 +95,7 @@ fn encode(base: Option<(&Version, Detail)>, now: &Version, change: Change, viewe
     let base = base.filter(|(_, detail)| detail.level == Level::Exact).map(|(base, _)| base);
     let momentum = base.map_or_else(Momentum::default, |base| base.state.momentum);
     now.state.momentum.write(out, &momentum);
-    now.state.pose.write(out, &base_pose.carried([&momentum, &now.state.momentum], change.age), change.detail);
+    now.state.pose.write(out, &base_pose.carried([&momentum, &now.state.momentum], change.age.into()), change.detail);
     let same_extras = base.map_or(now.state.extras.is_empty(), |base| base.extras_since == now.extras_since);
     out.flag(!same_extras);
     if !same_extras {
@@ -111,14 +120,14 @@ mod tests {
         ]
     }
 
-    /// Of two slots with three versions each, which change owners.
+    /// Of two slots with three versions each, of which the second changes owners.
     fn history() -> History {
         let mut history = History::default();
         for (version, slot) in (1..=3).flat_map(|version| [(version, 0), (version, 1)]) {
             let value: Word = 1000 * version + 77 * slot;
             let mut state = State {
                 words: vec![value],
-                owner: Some((version + slot) as Viewer),
+                owner: Some((version * slot) as Viewer),
                 owner_words: vec![value, -value],
                 pose: Pose { position: [value; 3], ..Pose::default() },
                 momentum: Momentum { linear: [value; 3], ..Momentum::default() },
@@ -133,7 +142,7 @@ mod tests {
     proptest! {
         #[test]
         fn a_client_gets_the_bits_that_it_would_get_alone(
-            asked in vec((0..2_usize, proptest::option::of((1..=3_u64, detail())), detail(), 1..3_u64, 0..5_u64), 0..200),
+            asked in vec((0..2_u32, proptest::option::of((0..3_u8, detail())), detail(), 1..3_u8, 0..5_u64), 0..200),
         ) {
             let (history, mut shared) = (history(), Changes::default());
             let (mut together, mut alone) = (BitWriter::default(), BitWriter::default());
@@ -142,7 +151,6 @@ mod tests {
                 Changes::default().write(Change { slot, base, detail, age }, viewer, &history, &mut alone);
             }
             prop_assert_eq!(together.bytes(), alone.bytes());
-            prop_assert!(shared.encoded.len() <= 2 * MOST_OF_A_SLOT);
         }
     }
 }

@@ -111,16 +111,20 @@ impl History {
     }
 
     pub fn current(&self, slot: usize) -> &State {
-        &self.newest(slot).state
+        &self.back(slot, 0).state
     }
 
-    pub(super) fn newest(&self, slot: usize) -> &Version {
-        &self.versions[slot][0]
-    }
-
+    /// The slot's state so many versions ago.
     #[inline]
-    pub(super) fn at(&self, slot: usize, version: u64) -> Option<&Version> {
-        self.versions[slot].get(usize::try_from(self.summaries[slot].version - version).ok()?)
+    pub(super) fn back(&self, slot: usize, versions: usize) -> &Version {
+        &self.versions[slot][versions]
+    }
+
+    /// How many versions ago that was, if it is still kept.
+    #[inline]
+    pub(super) fn distance_to(&self, slot: usize, version: u64) -> Option<u8> {
+        let back = u8::try_from(self.summaries[slot].version - version).ok()?;
+        (usize::from(back) < self.versions[slot].len()).then_some(back)
     }
 
     /// Starts a round, in which each slot is published once, in order.

@@ -224,12 +224,13 @@ impl Draft<'_> {
     fn record(&mut self, candidate: &Candidate, with_base: bool) {
         let (slot, detail, out) = (candidate.slot(), candidate.detail, &mut *self.out);
         let known = &self.known[slot];
-        let base =
-            (with_base && self.history.at(slot, known.version).is_some()).then_some((known.version, known.detail));
+        let base = self.history.distance_to(slot, known.version).filter(|_| with_base).map(|back| (back, known.detail));
         let age = base.map_or(0, |_| self.number - known.snapshot);
         out.unsigned((slot + 1 - self.next) as u64);
         detail.write(out);
         out.near(std::mem::replace(&mut self.ages[detail.level as usize], age), age);
-        self.history.changes.borrow_mut().write(Change { slot, base, detail, age }, self.viewer, self.history, out);
+        // Far below 255, a base is too old for its age to change the guess that is made from it.
+        let change = Change { slot: slot as u32, base, detail, age: age.try_into().unwrap_or(u8::MAX) };
+        self.history.changes.borrow_mut().write(change, self.viewer, self.history, out);
     }
 }
