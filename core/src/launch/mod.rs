@@ -130,13 +130,19 @@ fn usual_seats(game: &Game) -> usize {
     game.max_players.unwrap_or(256)
 }
 
+impl ServerArgs {
+    fn seats(&self, game: &Game) -> usize {
+        self.max_players.unwrap_or(usual_seats(game))
+    }
+}
+
 /// `headless_limit` is for a game that nobody else can join.
 fn host(game: Game, HostArgs { seat, server }: &HostArgs, headless_limit: Option<Duration>) -> Result<()> {
     let mut party = party(game, &server.run, Some(&server.world))?;
     let wants_window = window::is_wanted(seat)?;
     // With no display there is nobody at the keys.
     let is_bot = seat.bot || (party.game.bot.is_some() && !wants_window && !seat.headless);
-    let seats = server.max_players.unwrap_or(usual_seats(&party.game));
+    let seats = server.seats(&party.game);
     let bots = server.bots.unwrap_or(usual_bots(&party.game).min(seats - 1));
     party.service = Service::start(&server.service)?;
     party.host(server.listen, seats, Some((&seat.name, is_bot)), bots)?;
@@ -150,7 +156,7 @@ fn host(game: Game, HostArgs { seat, server }: &HostArgs, headless_limit: Option
 fn serve(game: Game, args: &ServerArgs) -> Result<()> {
     let mut party = party(game, &args.run, Some(&args.world))?;
     party.service = Service::start(&args.service)?;
-    party.host(args.listen, args.max_players.unwrap_or(usual_seats(&party.game)), None, args.bots.unwrap_or(0))?;
+    party.host(args.listen, args.seats(&party.game), None, args.bots.unwrap_or(0))?;
     tracing::info!("listening on {}", party.listening_address()?);
     run_headless(party, &args.run)
 }

@@ -7,7 +7,6 @@ use std::ffi::OsString;
 use clap::{CommandFactory, FromArgMatches};
 pub(super) use grammar::*;
 
-use super::usual_seats;
 use crate::ecs::Side;
 use crate::net::Game;
 
@@ -70,7 +69,7 @@ fn impossibility(game: &Game, command: &Command) -> Option<String> {
     if server.service.agones && cfg!(not(feature = "agones")) {
         return Some("--agones needs a build with the `agones` feature".to_owned());
     }
-    let seats = server.max_players.unwrap_or(usual_seats(game));
+    let seats = server.seats(game);
     over_limit("--max-players", server.max_players, false)
         .or_else(|| over_limit("--bots", server.bots, with_you))
         .or_else(|| excess("--bots", server.bots?, with_you, (seats, format!("--max-players {seats}"))))

@@ -40,9 +40,9 @@ pub(crate) fn serve_page(
 
 fn answer(mut stream: TcpStream, path: &str, content_type: &str, page: impl Fn() -> String) -> io::Result<()> {
     let request = read_request(&mut stream)?;
-    let mut words = request.iter().flat_map(|request| request.split([' ', '?']));
+    let mut words = request.as_deref().unwrap_or_default().split([' ', '?']);
     let (status, body) = match (words.next(), words.next()) {
-        (None, _) => ("431 Request Header Fields Too Large", "the limit is 8 KiB\n".to_owned()),
+        _ if request.is_none() => ("431 Request Header Fields Too Large", "the limit is 8 KiB\n".to_owned()),
         (Some("GET"), Some(asked)) if asked == path => ("200 OK", page()),
         (Some("GET"), _) => ("404 Not Found", format!("there is only {path}\n")),
         _ => ("400 Bad Request", format!("there is only GET {path}\n")),

@@ -79,8 +79,8 @@ pub(super) fn choose(candidates: &mut Vec<Candidate>, room: usize, number: u64) 
         chosen.extend(candidates.extract_if(.., fits));
     };
     let is_stuck = |it: &&Candidate| it.bits > room / 6 && (it.turn() >> SLOT_BITS) + PATIENCE <= number;
-    if let Some(stuck) = candidates.iter().filter(is_stuck).map(Candidate::turn).min()
-        && number.is_multiple_of(2)
+    if number.is_multiple_of(2)
+        && let Some(stuck) = candidates.iter().filter(is_stuck).map(Candidate::turn).min()
     {
         take_up_to(room, candidates, &|it| it.turn() == stuck);
     }
