@@ -6,6 +6,7 @@ macro_rules! files {
 
 /// Each template's path, and its text. In the text, `{{key}}` is a placeholder.
 pub const ALL: &[(&str, &str)] = files![
+    "actions.rs.in",
     "behaviour.rs.in",
     "component.rs.in",
     "derived_behaviour.rs.in",
@@ -23,6 +24,7 @@ pub const ALL: &[(&str, &str)] = files![
     "game/rustfmt.toml.in",
     "game/scenes/arena.ron.in",
     "game/src/coin.rs.in",
+    "game/src/help.rs.in",
     "game/src/lib.rs.in",
     "game/src/main.rs.in",
     "game/src/player.rs.in",

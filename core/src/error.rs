@@ -1,4 +1,4 @@
-//! The one error type.
+//! The error type of the whole crate.
 
 use std::fmt;
 
@@ -69,7 +69,7 @@ impl Error {
         self
     }
 
-    /// Reports all of `errors` as one, a line each; `Ok` if there are none.
+    /// Joins `errors` into one error with a line for each; `Ok` if there are none.
     pub(crate) fn all(errors: impl IntoIterator<Item = Error>) -> Result<()> {
         let joined = errors.into_iter().reduce(|mut all, next| {
             all.0.message.push('\n');
@@ -86,7 +86,7 @@ impl fmt::Display for Error {
     }
 }
 
-/// The same as `Display`, because this is what `main` and `unwrap` print.
+/// Prints the message as `Display` does, because `main` and `unwrap` show errors through `Debug`.
 impl fmt::Debug for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, f)

@@ -8,7 +8,8 @@
 //! | `net` | client and server on renet, and `Game::run` |
 //! | `agones` | a server's `--agones` |
 //! | `render` | a window, on macroquad |
-//! | `audio` | sound for that window, on cpal |
+//! | `audio`, `gamepad` | on Linux, sound and gamepads for that window; elsewhere `render` includes them |
+//! | `mixer` | on Linux, sound for a test to check, with no device |
 //! | `tracing` | a span for each stage and system; `net` includes it |
 
 // Lets the macros, which write `::graftwork::…`, be used in this crate.
@@ -24,10 +25,14 @@ pub mod animation;
 pub mod app;
 #[cfg(any(feature = "net", feature = "physics", feature = "render"))]
 pub mod asset;
+#[cfg(any(feature = "render", feature = "net"))]
+mod audio;
 pub mod behaviour;
 pub mod binding;
 pub mod ecs;
 mod error;
+#[cfg(any(feature = "render", feature = "net"))]
+mod input;
 #[cfg(feature = "net")]
 mod launch;
 #[cfg(test)]
@@ -38,12 +43,22 @@ pub mod message;
 pub mod net;
 #[cfg(feature = "physics")]
 pub mod physics;
+mod platform;
 pub mod prelude;
 pub mod registry;
 #[cfg(any(feature = "render", feature = "net"))]
 pub mod render;
 pub mod scene;
+#[cfg(any(feature = "render", feature = "net"))]
+mod settings;
 pub mod spatial;
+mod suggest;
+#[cfg(feature = "render")]
+mod tools;
+#[cfg(feature = "render")]
+pub mod ui;
+#[cfg(feature = "render")]
+mod window;
 
 pub use error::{Error, ErrorKind, Result};
 pub use glam;
@@ -63,8 +78,8 @@ mod manual {
     }
 
     pages!(
-        assets, behaviours, bindings, components, game, limits, messages, netcode, physics, prediction, remote,
-        rendering, rewinding, scenes, systems, tools
+        animation, assets, behaviours, bindings, components, game, input, limits, messages, netcode, physics,
+        prediction, remote, rendering, rewinding, saves, scenes, screens, systems, tools, visibility
     );
 
     #[doc = include_str!("../../README.md")]

@@ -1,6 +1,6 @@
 //! `Debug` for handles, so that a user's type which holds one can derive it.
 
-/// Prints the type's name alone.
+/// Implements `Debug` so that it prints only the type's name.
 macro_rules! opaque_debug {
     ([$($generics:tt)*] $name:ident $($arguments:tt)*) => {
         impl<$($generics)*> ::std::fmt::Debug for $name $($arguments)* {

@@ -1,6 +1,8 @@
 //! What nearly every game needs: `use graftwork::prelude::*;`.
 
 pub use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
+#[cfg(any(feature = "render", feature = "net"))]
+pub use graftwork_macros::Actions;
 pub use graftwork_macros::behaviour;
 pub use graftwork_macros::binding;
 pub use graftwork_macros::{Aspect, Component, Resource, hybrid_component, system};

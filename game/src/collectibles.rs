@@ -21,7 +21,7 @@ pub struct Collector;
 
 /// The last few that a collector took. A client cannot tag a cube, which it does not predict. With this it still
 /// knows that a rival just ahead was first.
-#[derive(Component, Clone, Copy, Debug, Default)]
+#[derive(Component, Authoring, Clone, Copy, Debug, Default)]
 struct Haul([Option<Entity>; 4]);
 
 /// Both sides of a trigger hear it. The player does the work, because a client predicts players and not cubes.

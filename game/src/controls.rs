@@ -2,10 +2,25 @@
 
 use graftwork::net::Mine;
 use graftwork::prelude::*;
-use graftwork::render::{Key, Keyboard};
+use graftwork::render::{ActionState, Key, Pad};
+
+/// What a player can do. The settings page rebinds these.
+#[derive(Actions, Default)]
+pub struct Keys {
+    /// Along the ground.
+    #[action(wasd, label = "Move")]
+    pub walk: Vec2,
+    /// Whether to jump.
+    #[action(held = [Key::Space, Pad::South])]
+    pub jump: bool,
+    /// Whether to show the whole scoreboard.
+    #[action(held = [Key::Tab, Pad::Select])]
+    pub scores: bool,
+}
 
 /// What a player wants on one tick. The server drops values outside their range, so nobody steers harder than 1.
 #[derive(Component, Input, Clone, Copy, Debug, Default, PartialEq)]
+#[component(skip_save)]
 pub struct Controls {
     /// 1 is right (+X), -1 is left.
     #[input(range = -1..=1)]
@@ -26,8 +41,8 @@ impl Controls {
 
 /// `Input` systems run on clients, and `Mine` marks the capsule that this client steers.
 #[system(stage = Input)]
-fn read_keys(keys: Res<Keyboard>, mut controls: Single<&mut Controls, With<Mine>>) {
-    controls.right = keys.axis(&[Key::A, Key::Left], &[Key::D, Key::Right]);
-    controls.forward = keys.axis(&[Key::S, Key::Down], &[Key::W, Key::Up]);
-    controls.jump = keys.held(Key::Space);
+fn read_keys(keys: Res<ActionState<Keys>>, mut controls: Single<&mut Controls, With<Mine>>) {
+    controls.right = keys.walk.x.round() as i8;
+    controls.forward = -keys.walk.y.round() as i8;
+    controls.jump = keys.jump;
 }

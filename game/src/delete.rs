@@ -3,7 +3,7 @@
 use graftwork::prelude::*;
 
 /// The entity is despawned at the end of this tick.
-#[derive(Component, Clone, Copy, Debug, PartialEq)]
+#[derive(Component, Authoring, Clone, Copy, Debug, PartialEq)]
 pub struct Delete;
 
 #[system(stage = Late, side = Server)]

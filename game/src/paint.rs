@@ -6,7 +6,7 @@ use graftwork::render::{Material, draw_world};
 use crate::round::Restart;
 
 /// What [portals](crate::portals) have done to a body. It gets this from the first that it meets.
-#[derive(Component, Replicate, Clone, Debug, Default, PartialEq)]
+#[derive(Component, Authoring, Replicate, Clone, Debug, Default, PartialEq)]
 pub struct Paint {
     /// The entity whose material it shows; `None` for its own.
     pub sample: Option<Entity>,

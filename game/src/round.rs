@@ -8,11 +8,11 @@ use crate::score::Score;
 use crate::spots::Spot;
 
 /// Sent to everything when a round ends.
-#[derive(Message, Clone, Debug)]
+#[derive(Message, Authoring, Clone, Debug)]
 pub struct Finish;
 
 /// Sent to everything when the break ends. Each mechanic resets itself.
-#[derive(Message, Clone, Debug)]
+#[derive(Message, Authoring, Clone, Debug)]
 pub struct Restart;
 
 /// The rules of a match. A scene has at most one; with none, play never ends.
@@ -27,7 +27,7 @@ pub struct Round {
 /// How the match stands, beside its [`Round`].
 ///
 /// It holds the tick at which it ends, and not the time left. So it is sent once, and each client runs its own clock.
-#[derive(Component, Replicate, Clone, Debug, PartialEq)]
+#[derive(Component, Authoring, Replicate, Clone, Debug, PartialEq)]
 pub enum Phase {
     /// A round is on.
     Playing {
@@ -44,7 +44,7 @@ pub enum Phase {
 }
 
 /// Who won. The name is kept, in case the player leaves.
-#[derive(Replicate, Clone, Debug, PartialEq)]
+#[derive(Authoring, Replicate, Clone, Debug, PartialEq)]
 pub struct Winner {
     /// The player's entity.
     pub player: Entity,

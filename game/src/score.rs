@@ -7,14 +7,14 @@ use crate::hud::news::News;
 use crate::round::{Phase, Restart};
 
 /// Awards points to the entity that it is sent to.
-#[derive(Message, Clone, Debug)]
+#[derive(Message, Authoring, Clone, Debug)]
 pub struct Award {
     /// How many.
     pub points: u32,
 }
 
 /// The server's word to a player that points are theirs. Unlike a prediction, it is never taken back.
-#[derive(Message, Clone, Debug)]
+#[derive(Message, Authoring, Clone, Debug)]
 #[message(net = to_client)]
 struct Confirmed {
     points: u32,

@@ -17,7 +17,7 @@ const COLORS: [Color; 8] = [
 ];
 
 /// A number that no other player has. `Replicate` sends it to the clients.
-#[derive(Component, Replicate, Clone, Copy, Debug, PartialEq)]
+#[derive(Component, Authoring, Replicate, Clone, Copy, Debug, PartialEq)]
 #[component(on_add = Self::dress)]
 pub struct Seat(pub u16);
 

@@ -40,7 +40,7 @@ pub struct Stocked;
 
 impl Stocked {
     fn put_out(&mut self, cx: &mut Context) {
-        // A spot that is loaded from a save comes with its collectible.
+        // A spot that is loaded from a save comes with its collectible, except on a client.
         let saved = cx.get::<Children>(cx.entity()).ok().and_then(|children| children.first().copied());
         if let Some(collectible) = saved {
             cx.commands().insert(collectible, ServerOnly);

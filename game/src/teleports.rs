@@ -16,7 +16,7 @@ pub struct Teleport {
 }
 
 /// Sent to the teleport that a body has gone through.
-#[derive(Message, Clone, Debug)]
+#[derive(Message, Authoring, Clone, Debug)]
 struct Transferred;
 
 /// No client predicts a teleport itself, so the server alone counts.
@@ -29,7 +29,7 @@ impl Teleport {
 }
 
 /// On a body that is still in the teleport that it came out of, which therefore leaves it alone.
-#[derive(Component, Replicate, Clone, Copy, Debug, PartialEq)]
+#[derive(Component, Authoring, Replicate, Clone, Copy, Debug, PartialEq)]
 pub struct Arrived(pub Entity);
 
 #[system(stage = End)]

@@ -3,6 +3,7 @@
 //! Each macro parses its input into a model, checks the model and expands it. The entry points here only
 //! convert tokens.
 
+mod actions;
 mod aspect;
 mod authoring;
 mod behaviour;
@@ -29,6 +30,7 @@ use proc_macro::TokenStream;
 /// | `sparse` | stores it apart from the tables: faster to add and remove, slower to iterate |
 /// | `outside` | checkpoints leave it alone; it is stored as if `sparse` |
 /// | `skip_clone` | `World::clone_entity` leaves it out |
+/// | `skip_save` | `World::save` leaves it out |
 /// | `name = "…"` | its name in errors and listings, in place of the module path and the type's name |
 /// | `on_add = f`, `on_remove = f` | hooks, `fn(&mut Self, &mut Context)`; they run for derived types too |
 ///
@@ -60,7 +62,7 @@ pub fn hybrid_component_derive(input: TokenStream) -> TokenStream {
 ///   leaves out fall to the nearest base that has them, and then to the trait's default.
 #[proc_macro_attribute]
 pub fn hybrid_component(options: TokenStream, input: TokenStream) -> TokenStream {
-    pool_trait::expand(pool_trait::Kind::Hybrid, options.into(), input.into()).into()
+    pool_trait::expand(pool_trait::PoolAttribute::Hybrid, options.into(), input.into()).into()
 }
 
 /// Declares a trait whose implementors `World::notify` calls directly, and marks each impl of it.
@@ -68,7 +70,7 @@ pub fn hybrid_component(options: TokenStream, input: TokenStream) -> TokenStream
 /// Components and resources can implement it. Components inherit it from their bases. It has no options.
 #[proc_macro_attribute]
 pub fn notification(options: TokenStream, input: TokenStream) -> TokenStream {
-    pool_trait::expand(pool_trait::Kind::Notification, options.into(), input.into()).into()
+    pool_trait::expand(pool_trait::PoolAttribute::Notification, options.into(), input.into()).into()
 }
 
 /// Makes a struct or an enum a message.
@@ -81,7 +83,9 @@ pub fn notification(options: TokenStream, input: TokenStream) -> TokenStream {
 /// | option | on | effect |
 /// |---|---|---|
 /// | `name = "…"` | type, variant | its old path, or a variant's old name; the id is made from those, and so survives a rename |
+/// | `skip_save` | type | `World::save` leaves out those that are waiting |
 /// | `net = to_server`, `net = to_client` | type | it is delivered on that side of the network, reliably and in order; its fields are those that [`Replicate`] takes |
+/// | `any_owner` | type, with `net = to_server` | it also reaches the listeners on what another client owns, which must then check its sender |
 /// | `range = 0..=9` | field, with `net` | the receiver drops a message whose number is outside it |
 /// | `step = 0.01` | field, with `net` | rounds floats, vectors and quaternions, which are otherwise sent exactly |
 #[proc_macro_derive(Message, attributes(message))]
@@ -105,7 +109,7 @@ pub fn messages(options: TokenStream, input: TokenStream) -> TokenStream {
 /// | `#[on(Msg::Heal(amount))]` | the variants, or the struct, of a pattern; fields go to the parameters of their names |
 /// | `#[on(any)]` | every message, as an `&Envelope` |
 /// | `#[on(manual)]` | as above, but only after `subscribe` |
-/// | `#[on(effect)]` | as above, for what players see and hear: never on a server, and not again in a replay |
+/// | `#[on(effect)]` | as above, for what players see and hear: once on each client, and never on a server. With `net`, the message's fields must be able to travel |
 /// | `#[start]` | the adding of its component |
 ///
 /// Further parameters are the entity's other components (`&T`, `&mut T`, `Option<&T>`, aspects), `Res<R>`,
@@ -117,7 +121,7 @@ pub fn messages(options: TokenStream, input: TokenStream) -> TokenStream {
 /// | `side = Client` | `Server`, `Client` or `Both`; also on a method. Unless given: the server, and a client for what it predicts |
 #[proc_macro_attribute]
 pub fn listener(options: TokenStream, input: TokenStream) -> TokenStream {
-    support::settle_parameters("listener", options.into(), input.into(), listener::expand).into()
+    support::resolve_parameter_cfgs("listener", options.into(), input.into(), listener::expand).into()
 }
 
 /// Makes a struct of borrows a query with named fields.
@@ -145,11 +149,13 @@ pub fn aspect(input: TokenStream) -> TokenStream {
 /// it or replace its methods in a `#[binding]` of its own.
 #[proc_macro_attribute]
 pub fn binding(options: TokenStream, input: TokenStream) -> TokenStream {
-    support::settle_parameters("binding", options.into(), input.into(), binding::attribute).into()
+    support::resolve_parameter_cfgs("binding", options.into(), input.into(), binding::attribute).into()
 }
 
 /// Lets a resource take part in checkpoints, for which it must be `Clone`; with `#[resource(outside)]`, makes
 /// them leave it alone. Each instantiation of a generic one needs `World::register_resource`.
+///
+/// `#[resource(skip_save)]` makes `World::save` leave it out.
 #[proc_macro_derive(Resource, attributes(resource))]
 pub fn resource(input: TokenStream) -> TokenStream {
     resource::derive(input.into()).into()
@@ -167,7 +173,7 @@ pub fn resource(input: TokenStream) -> TokenStream {
 /// | `run_if = f` | runs only when `f`, a function of system parameters, returns true; a tuple means all |
 #[proc_macro_attribute]
 pub fn system(options: TokenStream, input: TokenStream) -> TokenStream {
-    support::settle_parameters("system", options.into(), input.into(), system::expand).into()
+    support::resolve_parameter_cfgs("system", options.into(), input.into(), system::expand).into()
 }
 
 /// Makes a type a behaviour: an action that takes ticks, which `World::do_later` queues on an actor.
@@ -191,7 +197,7 @@ pub fn system(options: TokenStream, input: TokenStream) -> TokenStream {
 /// | `side = Client` | `Server`, `Client` or `Both`; without it, on the server and for what a client predicts |
 #[proc_macro_attribute]
 pub fn behaviour(options: TokenStream, input: TokenStream) -> TokenStream {
-    support::settle_parameters("behaviour", options.into(), input.into(), behaviour::attribute).into()
+    support::resolve_parameter_cfgs("behaviour", options.into(), input.into(), behaviour::attribute).into()
 }
 
 /// Gives a struct or an enum a form in scene files and saves. Scenes can name it if it is also a component or a
@@ -247,4 +253,22 @@ pub fn replicate(input: TokenStream) -> TokenStream {
 #[proc_macro_derive(Input, attributes(input))]
 pub fn input(input: TokenStream) -> TokenStream {
     net::input(input.into()).into()
+}
+
+/// Has a struct's fields follow the player's keys, mouse buttons and gamepad. It must be `Default`.
+///
+/// Options go in `#[action(…)]`, on a field. A control is a `Key`, a `MouseButton` or a `Pad`.
+///
+/// | option | the field is |
+/// |---|---|
+/// | `held = [Key::Space, Pad::South]` | a `bool` while one is down, or an `f32` for how far |
+/// | `pressed = […]` | a `bool`, once for each press |
+/// | `negative = […], positive = […]` | an `f32` or an `i8` from -1 to 1 |
+/// | `forward = […], left = […], back = […], right = […]` | a `Vec2` of right and back, which are X and Z, at most 1 long |
+/// | `wasd` | the same, on WASD, the arrows, the left stick and the D-pad |
+/// | `yaw`, `pitch` | an `f32`: that angle of the `ViewAngles` |
+/// | `label = "Jump"` | called so on the settings page, in place of its name |
+#[proc_macro_derive(Actions, attributes(action))]
+pub fn actions(input: TokenStream) -> TokenStream {
+    actions::derive(input.into()).into()
 }

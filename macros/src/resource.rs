@@ -4,31 +4,37 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::DeriveInput;
 
-use crate::support::{Errors, Options, anonymous, attach, bounded, private, refuse_lifetimes, rewind, root};
+use crate::support::{
+    Errors, IMPL_ATTRIBUTES, Options, bounded, lexed, on_load, private_source, refuse_lifetimes, rewind, root_source,
+};
 
 pub fn derive(input: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
     let expansion = errors.keep(syn::parse2::<DeriveInput>(input)).and_then(|input| {
-        let outside = Options::of("resource", &input.attrs, &["outside"], &mut errors).flag("outside").is_some();
-        (!refuse_lifetimes(&input.generics, "a resource", &mut errors)).then(|| expand(&input, outside))
+        let options = Options::of("resource", &input.attrs, &["outside", "skip_save"], &mut errors);
+        (!refuse_lifetimes(&input.generics, "a resource", &mut errors)).then(|| expand(&input, &options))
     });
     quote!(#expansion #errors)
 }
 
-fn expand(input: &DeriveInput, outside: bool) -> TokenStream {
-    let (root, private, ident, rewind) = (root(), private(), &input.ident, rewind(input, outside));
+fn expand(input: &DeriveInput, options: &Options) -> TokenStream {
+    let is_outside = options.flag("outside").is_some();
+    let (root, private, ident, rewind) = (root_source(), private_source(), &input.ident, rewind(input, options));
     let generics =
-        bounded(&input.generics, &if outside { quote!('static) } else { quote!(::core::clone::Clone + 'static) });
+        bounded(&input.generics, &if is_outside { quote!('static) } else { quote!(::core::clone::Clone + 'static) });
     let (parameters, arguments, bounds) = generics.split_for_impl();
-    let attachment = generics
-        .params
-        .is_empty()
-        .then(|| attach(ident, "Resource", &quote!(<#ident as #root::ecs::Resource>::REWIND)));
-    anonymous(&quote! {
-        #[automatically_derived]
-        impl #parameters #root::ecs::Resource for #ident #arguments #bounds {
-            const REWIND: #private::Rewind<Self> = #rewind;
-        }
-        #attachment
-    })
+    let mut items = format!("const REWIND: {private}::Rewind<Self> = {rewind};");
+    if generics.params.is_empty() {
+        let on_load = on_load(&private, "declare_resource", ident);
+        items += &format!(
+            "const LINK: ::core::option::Option<&'static {private}::AttachmentLink> = {{
+                static __LINK: {private}::AttachmentLink = {private}::AttachmentLink::NEW;
+                {on_load}
+                ::core::option::Option::Some(&__LINK)
+            }};"
+        );
+    }
+    let (start, resource) = (lexed(IMPL_ATTRIBUTES), lexed(&format!("{root}::ecs::Resource")));
+    let items = lexed(&items);
+    quote!(#start impl #parameters #resource for #ident #arguments #bounds { #items })
 }

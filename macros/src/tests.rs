@@ -2,7 +2,7 @@
 
 use quote::quote;
 
-use crate::pool_trait::Kind;
+use crate::pool_trait::PoolAttribute;
 use crate::support::snapshot::assert_expansion;
 use crate::{aspect, component, listener, message, pool_trait, resource, system};
 
@@ -40,7 +40,7 @@ fn hybrid_types() {
             mass: f32,
         }
     );
-    assert_expansion("hybrid_attribute", pool_trait::expand(Kind::Hybrid, quote!(sparse), body.clone()));
+    assert_expansion("hybrid_attribute", pool_trait::expand(PoolAttribute::Hybrid, quote!(sparse), body.clone()));
     assert_expansion("hybrid_struct", component::derive(body, true));
 }
 
@@ -54,19 +54,24 @@ fn pool_traits() {
             fn lift(&mut self, _: f32) {}
         }
     };
-    expand("hybrid_trait", Kind::Hybrid, quote!(), placed);
+    expand("hybrid_trait", PoolAttribute::Hybrid, quote!(), placed);
     expand(
         "hybrid_trait_options",
-        Kind::Hybrid,
+        PoolAttribute::Hybrid,
         quote!(multiple, name = "Perk"),
         quote!(
             trait Bonus<T> {}
         ),
     );
-    expand("hybrid_impl", Kind::Hybrid, quote!(), quote!(impl Placed for Node { fn height(&self) -> f32 { 0.0 } }));
+    expand(
+        "hybrid_impl",
+        PoolAttribute::Hybrid,
+        quote!(),
+        quote!(impl Placed for Node { fn height(&self) -> f32 { 0.0 } }),
+    );
     expand(
         "hybrid_impl_generic",
-        Kind::Hybrid,
+        PoolAttribute::Hybrid,
         quote!(),
         quote!(
             impl<T> Placed for Stack<T> {}
@@ -74,7 +79,7 @@ fn pool_traits() {
     );
     expand(
         "notification_trait",
-        Kind::Notification,
+        PoolAttribute::Notification,
         quote!(),
         quote!(
             trait Paused {
@@ -84,7 +89,7 @@ fn pool_traits() {
     );
     expand(
         "notification_impl",
-        Kind::Notification,
+        PoolAttribute::Notification,
         quote!(),
         quote!(impl Paused for Menu { fn paused(&mut self, _: bool) {} }),
     );

@@ -7,7 +7,7 @@ use anyhow::Result;
 use clap::ValueEnum;
 
 use crate::cargo::{self, Workspace};
-use crate::{api, window};
+use crate::{api, sanitize, window};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -27,14 +27,16 @@ enum Step {
     Format,
     /// The workspace's tests pass
     Test,
-    /// Real keys move the player in a real window, which shows the arena
+    /// A real window draws each feature of glTF right, and real keys move the player in the arena
     Window,
     /// Clippy finds nothing, in tests and examples too
     Lint,
+    /// flake8 and mypy find nothing in the script that makes the shooter's art
+    Python,
     /// The runtime is clean with no feature, and with each alone; so is the game as only a client, and only a server
     Features,
-    /// Sound is clean, and passes its tests
-    Audio,
+    /// Sound and gamepads are clean, and pass their tests
+    Devices,
     /// The API docs build without a warning
     Docs,
     /// The public API is as listed
@@ -43,18 +45,30 @@ enum Step {
     Package,
     /// A hierarchy across two crates has the same ids and order with fat LTO
     Lto,
+    /// The tests of the `unsafe` code pass under AddressSanitizer
+    Sanitize,
     /// The benchmark is clean, and its harness passes its tests
     Benches,
 }
 
+/// Blender's modules exist only inside Blender.
+const PYTHON_CHECKS: [&[&str]; 2] = [
+    &["flake8", "--max-line-length=120"],
+    &["mypy", "--strict", "--ignore-missing-imports", "--cache-dir=target/mypy"],
+];
+
 impl Step {
     /// What it needs beyond Rust, and this machine lacks.
     fn obstacle(self) -> Option<String> {
-        let has_alsa = || Command::new("pkg-config").args(["--exists", "alsa"]).status().is_ok_and(|it| it.success());
+        let has_headers =
+            || Command::new("pkg-config").args(["--exists", "alsa", "libudev"]).status().is_ok_and(|it| it.success());
         match self {
             Self::Window => window::check::obstacle(),
-            Self::Audio | Self::Api if cfg!(target_os = "linux") && !has_alsa() => {
-                Some("ALSA's headers are not installed; on Debian, install libasound2-dev pkg-config".to_owned())
+            Self::Python if PYTHON_CHECKS.iter().any(|it| Command::new(it[0]).arg("--version").output().is_err()) => {
+                Some("flake8 or mypy is not installed; on Debian, install flake8 mypy".to_owned())
+            }
+            Self::Devices | Self::Api if cfg!(target_os = "linux") && !has_headers() => {
+                Some("headers are missing; on Debian, install libasound2-dev libudev-dev pkg-config".to_owned())
             }
             _ => None,
         }
@@ -66,7 +80,7 @@ impl Step {
         match self {
             Self::Format => &["fmt --all --check", "fmt --all --check --manifest-path benches/Cargo.toml"],
             Self::Test => &["test --workspace"],
-            Self::Window | Self::Api => &[],
+            Self::Window | Self::Python | Self::Api | Self::Sanitize => &[],
             Self::Lint => &["clippy --profile quick --workspace --all-targets -- -D warnings"],
             Self::Features => &[
                 "clippy --profile quick --package graftwork -- -D warnings",
@@ -78,13 +92,15 @@ impl Step {
                 "clippy --profile quick --package capsules --no-default-features --features client -- -D warnings",
                 "clippy --profile quick --package capsules --no-default-features --features server,agones -- -D warnings",
             ],
-            Self::Audio => &[
-                "clippy --profile quick --package graftwork --features audio -- -D warnings",
-                "test --profile quick --package graftwork --features audio --lib mixer",
+            Self::Devices => &[
+                "clippy --profile quick --package graftwork --package graftwork-devices --features audio,gamepad -- -D warnings",
+                "test --profile quick --package graftwork-devices --features audio,gamepad",
             ],
             Self::Docs => &["doc --profile quick --workspace --no-deps"],
-            Self::Package => &["package --allow-dirty --no-verify --package graftwork-macros --package graftwork \
-                --package graftwork-templates --package graftwork-generators --package capsules"],
+            Self::Package => &[
+                "package --allow-dirty --no-verify --package graftwork-macros --package graftwork-devices --package graftwork \
+                --package graftwork-templates --package graftwork-generators --package capsules",
+            ],
             Self::Lto => &["test --profile fat-lto --package fixture-derived"],
             Self::Benches => &[
                 "clippy --manifest-path benches/Cargo.toml --workspace --all-targets -- -D warnings",
@@ -104,8 +120,14 @@ pub fn run(args: &Args) -> Result<()> {
             continue;
         } else if *step == Step::Window {
             window::check::run()?;
+        } else if *step == Step::Python {
+            for check in PYTHON_CHECKS {
+                cargo::run(Command::new(check[0]).current_dir(&root).args(&check[1..]).arg("examples/shooter/art"))?;
+            }
         } else if *step == Step::Api {
             api::check()?;
+        } else if *step == Step::Sanitize {
+            sanitize::run(&sanitize::Args::default())?;
         }
         for line in step.commands() {
             eprintln!("$ cargo {line}");

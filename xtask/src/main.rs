@@ -6,6 +6,7 @@ mod build_times;
 mod ci;
 mod expand;
 mod fuzz;
+mod race;
 mod sanitize;
 mod window;
 
@@ -25,6 +26,8 @@ enum Task {
     Expand(expand::Args),
     /// Race Graftwork against its peers
     Bench(bench::Args),
+    /// Race the netcode against lightyear and bevy_replicon
+    Race(race::Args),
     /// Time the compiler, beside bevy_ecs
     BuildTimes(build_times::Args),
     /// Measure the demo's frames under Xvfb
@@ -49,6 +52,7 @@ fn main() -> ExitCode {
         Task::New(new) => new.run(),
         Task::Expand(args) => expand::run(&args),
         Task::Bench(args) => bench::run(&args),
+        Task::Race(args) => race::run(&args),
         Task::BuildTimes(args) => build_times::run(&args),
         Task::Frames(args) => window::frames::run(&args),
         Task::Screenshot(args) => window::screenshot::run(&args),

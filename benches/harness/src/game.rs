@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use crate::mail::Passes;
 use crate::task::{self, FULL_HEALTH, Motion, Vector, checksum, count};
 
 /// How many entities the game usually has.
@@ -53,13 +54,9 @@ pub fn behaviour(index: usize) -> (usize, Motion) {
     task::plan(index)[1]
 }
 
-/// The directed messages of a tick, one for every ten entities: the index of a creature, and its damage.
-#[inline]
-pub fn hits(tick: usize) -> impl Iterator<Item = (usize, i32)> {
-    let (hits, creatures) = (count() / 10, creature_count() as u64);
-    // Multiples of the golden ratio scatter evenly.
-    let scatter = move |number: usize| (u64::from((number as u32).wrapping_mul(0x9e37_79b9)) * creatures) >> 32;
-    (0..hits).map(move |hit| (scatter(tick * hits + hit) as usize, task::damage(hit)))
+/// The directed messages of each tick, one for every ten entities, among the creatures.
+pub fn mail() -> Passes {
+    Passes::new(count() / 10, creature_count())
 }
 
 /// Pulls a creature down.

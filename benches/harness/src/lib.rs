@@ -3,6 +3,7 @@
 mod chart;
 pub mod game;
 mod growth;
+pub mod mail;
 mod meter;
 mod options;
 mod race;

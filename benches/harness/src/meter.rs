@@ -21,7 +21,7 @@ impl Meter {
 
     /// Runs `pass` 31 times, or 7 in a huge world, and adds the median pass: for work too short to time once.
     pub fn repeat(&mut self, mut pass: impl FnMut()) {
-        let passes = if task::count() > task::ENTITIES { 7 } else { 31 };
+        let passes = passes();
         let mut times: Vec<f64> = (0..passes).map(|_| timed(&mut pass).0).collect();
         times.sort_by(f64::total_cmp);
         self.total += times[passes / 2];
@@ -46,6 +46,10 @@ impl Meter {
     pub(crate) fn total(&self) -> f64 {
         self.total
     }
+}
+
+pub(crate) fn passes() -> usize {
+    if task::count() > task::ENTITIES { 7 } else { 31 }
 }
 
 // Never inlined, so that a profiler can tell the measured work from the set-up.

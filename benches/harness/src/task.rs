@@ -6,6 +6,10 @@ pub use crate::scale::{count, types};
 pub const ENTITIES: usize = 100_000;
 /// The entities that get a message in `message_bystanders`.
 pub const RECEIVERS: usize = 1000;
+/// The entities that `rollback` predicts.
+pub const PREDICTED: usize = 100;
+/// How many of them its tick spawns, and how many it despawns.
+pub const CHURN: usize = 2;
 /// Entities that the despawning workloads spawn besides and leave alive, for the checksum.
 pub const SURVIVORS: usize = 100;
 /// The tables of the fragmented workloads.

@@ -1,4 +1,4 @@
-//! Shapes and behaviours as trait objects, which is how the peers hold them.
+//! Shapes and behaviours as trait objects, which is how the peers hold kinds that are not all known.
 
 use std::collections::VecDeque;
 
@@ -27,22 +27,11 @@ pub fn shape(index: usize) -> Box<dyn Shape> {
 
 pub trait Action: Send + Sync {
     fn update(&mut self, position: &mut Vector) -> bool;
-    fn boxed_clone(&self) -> Box<dyn Action>;
 }
 
 impl<const KIND: usize> Action for Kind<KIND, Motion> {
     fn update(&mut self, position: &mut Vector) -> bool {
         self.0.update::<KIND>(position)
-    }
-
-    fn boxed_clone(&self) -> Box<dyn Action> {
-        Box::new(Self(self.0))
-    }
-}
-
-impl Clone for Box<dyn Action> {
-    fn clone(&self) -> Self {
-        self.boxed_clone()
     }
 }
 
@@ -56,19 +45,9 @@ pub fn action((kind, motion): (usize, Motion)) -> Box<dyn Action> {
 }
 
 /// An actor's behaviour. It is a component apart from the queue, so that a tick follows one pointer an actor.
-#[derive(Clone, bevy_ecs::component::Component)]
 pub struct Running(pub Option<Box<dyn Action>>);
 
-#[derive(Clone, Default, bevy_ecs::component::Component)]
 pub struct Waiting(pub VecDeque<Box<dyn Action>>);
-
-impl shipyard::Component for Running {
-    type Tracking = shipyard::track::Untracked;
-}
-
-impl shipyard::Component for Waiting {
-    type Tracking = shipyard::track::Untracked;
-}
 
 impl Running {
     #[inline]

@@ -2,11 +2,12 @@
 
 mod bevy;
 mod boxed;
+mod enums;
 mod evenio;
 mod hecs;
 mod shipyard;
 
-use harness::task::{ENTITIES, FEW_TABLES, MANY_TABLES, RECEIVERS};
+use harness::task::{ENTITIES, FEW_TABLES, MANY_TABLES, PREDICTED, RECEIVERS};
 use harness::{Contestant, Size, Unit, Workload};
 
 const fn per_entity(name: &'static str, target: f64, peers: &'static [Contestant]) -> Workload {
@@ -37,6 +38,7 @@ pub const DESPAWN_RANDOM: Workload = per_entity("despawn_random", 1.5, everyone!
 pub const ITERATE: Workload = per_entity("iterate", 0.95, everyone!(iterate::<1>));
 pub const ITERATE_FRAGMENTED: Workload = per_entity("iterate_fragmented", 0.95, everyone!(iterate::<FEW_TABLES>));
 pub const ITERATE_MANY_TABLES: Workload = per_entity("iterate_many_tables", 1.25, everyone!(iterate::<MANY_TABLES>));
+pub const ITERATE_FOR: Workload = per_entity("iterate_for", 0.95, everyone!(iterate_for));
 pub const GET_IN_QUERY: Workload = per_entity("get_in_query", 1.2, everyone!(get_in_query::<1>));
 pub const GET_FRAGMENTED: Workload = per_entity("get_fragmented", 1.0, everyone!(get_in_query::<FEW_TABLES>));
 pub const GET_IN_WORLD: Workload = per_entity("get_in_world", 1.2, everyone!(get_in_world));
@@ -73,12 +75,27 @@ pub const MESSAGE_BYSTANDERS: Workload = Workload {
     size: Size::Bystanders(ENTITIES),
     ..per_entity("message_bystanders", 1.0, &[("bevy_ecs messages", bevy::message_bystanders)])
 };
+pub const MESSAGE_MIXED: Workload = Workload {
+    operations: harness::mail::ENTITIES,
+    size: Size::Work(harness::mail::ENTITIES),
+    ..per_entity("message_mixed", 1.2, &[("bevy_ecs messages", bevy::message_mixed)])
+};
+pub const MESSAGE_MIXED_ORDERED: Workload = Workload {
+    name: "message_mixed_ordered",
+    target: 0.8,
+    peers: &[("an enum queue over hecs", hecs::message_mixed)],
+    ..MESSAGE_MIXED
+};
 pub const MESSAGE_BROADCAST: Workload = per_entity(
     "message_broadcast",
     0.95,
     &[("bevy_ecs query", bevy::message_broadcast), ("evenio", evenio::message_broadcast)],
 );
-pub const BEHAVIOUR_TICK: Workload = per_entity("behaviour_tick", 2.0, &[("hecs boxes", hecs::behaviour_tick)]);
+pub const BEHAVIOUR_TICK: Workload = per_entity(
+    "behaviour_tick",
+    2.0,
+    &[("hecs boxes", hecs::behaviour_tick), ("hecs enums", hecs::behaviour_tick_with_enums)],
+);
 
 pub const CHECKPOINT_RESTORE: Workload = per_entity(
     "checkpoint_restore",
@@ -86,12 +103,18 @@ pub const CHECKPOINT_RESTORE: Workload = per_entity(
     &[("hecs by hand", hecs::checkpoint_restore), ("shipyard", shipyard::checkpoint_restore)],
 );
 
+pub const ROLLBACK: Workload = Workload {
+    operations: PREDICTED,
+    size: Size::Bystanders(ENTITIES),
+    ..per_entity("rollback", 1.0, &[("hecs by hand", hecs::rollback)])
+};
+
 pub const GAME_TICK: Workload = Workload {
     name: "game_tick",
     unit: Unit::Microseconds,
     operations: 1,
     size: Size::Work(harness::game::ENTITIES),
-    target: 2.0,
+    target: 1.5,
     peers: everyone!(game_tick),
 };
 

@@ -5,21 +5,14 @@ use std::hint::black_box;
 use graftwork::prelude::*;
 use harness::Meter;
 use harness::game::{self, LIFETIME, Outcome, QUAKE};
+use harness::mail::Passes;
 use harness::task::{self, FULL_HEALTH, checksum};
 
 use super::behaviours::queue;
-use super::inheritance::{Node, Shape, give_shape};
-use super::messages::{Damage, Health, Quake};
+use super::inheritance::{Body, Node, Shape, give_shape};
+use super::messages::{Health, Quake, send_from_system};
 use super::new_app;
 use super::storage::Velocity;
-
-#[hybrid_component]
-#[derive(Clone)]
-struct Body {
-    #[base]
-    node: Node,
-    mass: f32,
-}
 
 #[derive(Component, Clone)]
 struct Cooldown(i32);
@@ -29,7 +22,7 @@ struct Lifetime(i32);
 struct Score(u64);
 #[derive(Resource)]
 #[resource(outside)]
-struct Creatures(Vec<Entity>);
+struct Post(Vec<Entity>, Passes);
 
 fn projectile(index: usize, ticks: i32) -> (Node, Velocity, Lifetime) {
     (Node { position: task::position(index) }, Velocity(task::velocity(index)), Lifetime(ticks))
@@ -85,12 +78,10 @@ fn fire(world: &mut World) {
 }
 
 #[system]
-fn attack(creatures: Res<Creatures>, mut tick: Local<usize>, mut mailbox: Mailbox) {
-    for (index, amount) in game::hits(*tick) {
-        mailbox.send(None, To::Entity(creatures.0[index]), Damage(amount));
-    }
+fn attack(mut post: ResMut<Post>, mut mailbox: Mailbox) {
+    let Post(creatures, passes) = &mut *post;
+    send_from_system(&mut mailbox, passes.take(), creatures);
     mailbox.send(None, To::All, Quake(black_box(QUAKE)));
-    *tick += 1;
 }
 
 fn populate(world: &mut World) {
@@ -107,7 +98,7 @@ fn populate(world: &mut World) {
     };
     let creatures = (0..game::creature_count()).map(spawn).collect();
     world.spawn_batch((0..game::projectile_count()).map(|index| projectile(index, game::lifetime(index))));
-    world.insert_resource(Creatures(creatures));
+    world.insert_resource(Post(creatures, game::mail()));
     world.insert_resource(Score(0));
 }
 

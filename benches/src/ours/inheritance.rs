@@ -1,8 +1,8 @@
 //! Components seen through a base or a trait.
 
 use graftwork::prelude::*;
-use harness::Meter;
 use harness::task::{self, Size, Vector, checksum, count};
+use harness::{Meter, mail};
 
 use super::new_world;
 
@@ -10,6 +10,14 @@ use super::new_world;
 #[derive(Clone)]
 pub struct Node {
     pub position: Vector,
+}
+
+#[hybrid_component]
+#[derive(Clone)]
+pub struct Body {
+    #[base]
+    pub node: Node,
+    pub mass: f32,
 }
 
 #[hybrid_component]
@@ -30,6 +38,7 @@ pub fn iterate_base(meter: &mut Meter) -> u64 {
 #[hybrid_component]
 pub trait Shape {
     fn area(&self) -> u32;
+    fn grow(&mut self, amount: i32);
 }
 
 macro_rules! shapes {
@@ -43,6 +52,10 @@ macro_rules! shapes {
             impl Shape for $name {
                 fn area(&self) -> u32 {
                     task::area::<$kind>(&self.0)
+                }
+
+                fn grow(&mut self, amount: i32) {
+                    mail::grow::<$kind>(&mut self.0, amount);
                 }
             }
         )*

@@ -4,6 +4,8 @@ mod behaviours;
 mod game;
 mod inheritance;
 mod messages;
+#[cfg(feature = "physics")]
+mod rollback;
 mod storage;
 
 use graftwork::prelude::{App, World};
@@ -43,6 +45,7 @@ pub const RACES: &[Race] = &[
     race(peers::ITERATE, storage::iterate::<1>),
     race(peers::ITERATE_FRAGMENTED, storage::iterate::<FEW_TABLES>),
     race(peers::ITERATE_MANY_TABLES, storage::iterate::<MANY_TABLES>),
+    race(peers::ITERATE_FOR, storage::iterate_for),
     race(peers::GET_IN_QUERY, storage::get_in_query::<1>),
     race(peers::GET_IN_WORLD, storage::get_in_world),
     race(peers::ADD_REMOVE, storage::add_remove),
@@ -50,10 +53,14 @@ pub const RACES: &[Race] = &[
     race(peers::ITERATE_BASE, inheritance::iterate_base),
     race(peers::ITERATE_TRAIT, inheritance::iterate_trait),
     race(peers::GET_TRAIT, inheritance::get_trait),
+    race(peers::MESSAGE_MIXED, messages::message_mixed),
+    race(peers::MESSAGE_MIXED_ORDERED, messages::message_mixed),
     race(peers::MESSAGE_DIRECTED, messages::message_directed),
     race(peers::MESSAGE_BROADCAST, messages::message_broadcast),
     race(peers::BEHAVIOUR_TICK, behaviours::behaviour_tick),
     race(peers::CHECKPOINT_RESTORE, storage::checkpoint_restore),
+    #[cfg(feature = "physics")]
+    race(peers::ROLLBACK, rollback::rollback),
     crate::memory::RACE,
     race(peers::GAME_TICK, game::game_tick),
     race(peers::GET_FRAGMENTED, storage::get_in_query::<FEW_TABLES>),

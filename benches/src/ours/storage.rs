@@ -4,10 +4,10 @@ use graftwork::prelude::*;
 use harness::task::{self, FEW_TABLES, SURVIVORS, Vector, checksum, count};
 use harness::{Meter, declare_tags, for_each_tag};
 
-use super::new_world;
+use super::{new_app, new_world};
 
 #[derive(Component, Clone, Copy)]
-struct Position(Vector);
+pub struct Position(pub Vector);
 #[derive(Component, Clone, Copy)]
 pub struct Velocity(pub Vector);
 #[derive(Component)]
@@ -17,22 +17,26 @@ struct Armour(i32);
 struct Stunned(i32);
 declare_tags!(#[derive(Component)]);
 
-fn moving(index: usize) -> (Position, Velocity) {
+pub fn moving(index: usize) -> (Position, Velocity) {
     (Position(task::position(index)), Velocity(task::velocity(index)))
+}
+
+pub fn give_tags(world: &mut World, entity: Entity, table: usize) {
+    for_each_tag!(table, |tag| world.insert(entity, tag).unwrap());
 }
 
 fn populate(entities: usize, tables: usize) -> (World, Vec<Entity>) {
     let mut world = new_world();
     let spawn = |index| {
         let entity = world.spawn(moving(index));
-        for_each_tag!(index % tables, |tag| world.insert(entity, tag).unwrap());
+        give_tags(&mut world, entity, index % tables);
         entity
     };
     let entities = (0..entities).map(spawn).collect();
     (world, entities)
 }
 
-fn state(world: &World) -> u64 {
+pub fn state(world: &World) -> u64 {
     checksum(world.view::<(&Position, &Velocity)>().iter().map(|(p, v)| (p.0, v.0)))
 }
 
@@ -71,6 +75,21 @@ pub fn iterate<const TABLES: usize>(meter: &mut Meter) -> u64 {
     let (mut world, _) = populate(count(), TABLES);
     meter.repeat(|| advance(&mut world));
     state(&world)
+}
+
+#[system]
+fn advance_in_a_loop(movers: Query<(&mut Position, &Velocity)>) {
+    for (p, v) in movers {
+        task::advance(&mut p.0, &v.0);
+    }
+}
+
+pub fn iterate_for(meter: &mut Meter) -> u64 {
+    let mut app = new_app();
+    let world = app.add_system(advance_in_a_loop).world_mut();
+    (0..count()).for_each(|index| _ = world.spawn(moving(index)));
+    meter.repeat(|| app.tick().unwrap());
+    state(app.world())
 }
 
 pub fn heavy<const IN_PARALLEL: bool>(meter: &mut Meter) -> u64 {

@@ -17,7 +17,7 @@ use crate::spatial::Transform;
 pub struct AmbientClip(pub(crate) Arc<Clip>);
 
 impl AmbientClip {
-    /// Loops `clip`, whether or not that says so.
+    /// Loops `clip`, even if it is not marked as looping.
     ///
     /// # Errors
     /// If a key has a negative time or a number that is not finite.

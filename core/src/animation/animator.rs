@@ -6,7 +6,7 @@ use glam::{Vec3, Vec4};
 use graftwork_macros::Component;
 use smallvec::SmallVec;
 
-use super::clip::{Clip, Frame};
+use super::clip::{Clip, ClipFrame};
 use crate::spatial::Transform;
 use crate::{Error, ErrorKind, Result};
 
@@ -36,7 +36,8 @@ pub struct Animator {
     pub(crate) rest_tint: Option<Vec4>,
 }
 
-/// Both are kept, so that a clip can be taken off exactly, and what others did meanwhile can be told apart.
+/// The transform with and without the clip. Keeping both lets the clip be removed exactly, and shows what other code
+/// has changed since.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Posed {
     /// The transform without the clip.
@@ -46,7 +47,7 @@ pub(crate) struct Posed {
 }
 
 impl Posed {
-    /// The transform without the clip, now that it is `current` with it.
+    /// The transform without the clip, including whatever other code has changed to make it `current`.
     fn rest(&self, current: &Transform) -> Transform {
         let Self { mut rest, shown } = *self;
         rest.position += current.position - shown.position;
@@ -111,11 +112,11 @@ impl Animator {
     }
 
     /// The frame of the clip that [`play`](Self::play) chose.
-    pub(super) fn own_frame(&self, dt: f32) -> Frame {
+    pub(super) fn own_frame(&self, dt: f32) -> ClipFrame {
         self.playing.map(|clip| self.clips[clip].frame(self.elapsed_ticks, dt)).unwrap_or_default()
     }
 
-    /// What `current` becomes with `offset` in place of the last one.
+    /// Returns `current` with the clip's previous offset replaced by `offset`.
     pub(super) fn pose(&mut self, offset: Option<Transform>, current: &Transform) -> Transform {
         let rest = self.posed.take().map_or(*current, |posed| posed.rest(current));
         let Some(offset) = offset else { return rest };
@@ -128,7 +129,7 @@ impl Animator {
         shown
     }
 
-    /// What `current` becomes with `color` in place of the last one.
+    /// Returns `current` with the clip's previous colour replaced by `color`.
     pub(super) fn tint(&mut self, color: Option<Vec4>, current: Tint) -> Tint {
         let rest = self.rest_tint.take().unwrap_or(current.0);
         self.rest_tint = color.map(|_| rest);

@@ -20,9 +20,9 @@ pub struct Clip {
     pub(crate) color: Vec<(f32, Vec4)>,
 }
 
-/// A clip at one moment: `None` where it has no keys.
+/// A clip sampled at one time. A field is `None` if the clip has no keys for it.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Frame {
+pub(super) struct ClipFrame {
     pub pose: Option<Transform>,
     pub color: Option<Vec4>,
 }
@@ -30,8 +30,14 @@ pub(super) struct Frame {
 impl Clip {
     /// A clip with no keys.
     pub fn new(name: impl Into<String>) -> Self {
-        let (looping, position, rotation, scale, color) = Default::default();
-        Self { name: name.into(), looping, position, rotation, scale, color }
+        Self {
+            name: name.into(),
+            looping: false,
+            position: Vec::new(),
+            rotation: Vec::new(),
+            scale: Vec::new(),
+            color: Vec::new(),
+        }
     }
 
     /// Adds a key that moves the entity along its own axes.
@@ -87,13 +93,13 @@ impl Clip {
     }
 
     /// The clip after it has played for `ticks` of `dt`.
-    pub(super) fn frame(&self, ticks: u64, dt: f32) -> Frame {
-        // A whole number of ticks a second, so that a loop of whole ticks stays in step for ever.
+    pub(super) fn frame(&self, ticks: u64, dt: f32) -> ClipFrame {
+        // The tick rate is rounded to a whole number, so that a loop of whole ticks never drifts.
         self.frame_at(ticks as f64 / f64::from(dt).recip().round())
     }
 
     /// The clip after it has played for that many seconds.
-    pub(super) fn frame_at(&self, played: f64) -> Frame {
+    pub(super) fn frame_at(&self, played: f64) -> ClipFrame {
         let length = f64::from(self.seconds());
         let time = if self.looping && played > length && length > 0.0 { played % length } else { played } as f32;
         let position = sample(&self.position, time, Vec3::lerp);
@@ -104,11 +110,11 @@ impl Clip {
             rotation: rotation.unwrap_or(Quat::IDENTITY),
             scale: scale.unwrap_or(Vec3::ONE),
         });
-        Frame { pose, color: sample(&self.color, time, Vec4::lerp) }
+        ClipFrame { pose, color: sample(&self.color, time, Vec4::lerp) }
     }
 }
 
-/// Two keys at one time make a step.
+/// Inserts a key after any others at the same time, so that two such keys make a step.
 fn add_key<T>(keys: &mut Vec<(f32, T)>, seconds: f32, value: T) {
     keys.insert(keys.partition_point(|(time, _)| *time <= seconds), (seconds, value));
 }

@@ -12,3 +12,5 @@ pub use animator::{Animator, Tint};
 pub use clip::Clip;
 pub use motion::{Jump, MoveBy, MoveTo, TurnBy, TurnTo};
 pub use playing::Animate;
+#[cfg(any(feature = "net", feature = "render"))]
+pub(crate) use playing::ModelClips;

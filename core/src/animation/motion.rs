@@ -11,16 +11,16 @@ use crate::ecs::Context;
 use crate::spatial::Transform;
 use crate::{Error, ErrorKind, Result};
 
-/// The share of a behaviour's time that had passed before a tick, and that has after it.
+/// The fractions of a behaviour's duration that have passed before and after one tick.
 #[derive(Clone, Copy)]
-struct Stride {
+struct TickSpan {
     before: f32,
     after: f32,
     /// How many ticks remained, this one included.
     remaining: u32,
 }
 
-impl Stride {
+impl TickSpan {
     #[inline]
     fn next(elapsed_ticks: &mut u32, seconds: f32, cx: &Context<'_>) -> Self {
         let total = ticks_in(seconds, cx.dt());
@@ -74,10 +74,10 @@ impl MoveBy {
     }
 
     fn update(&mut self, transform: &mut Transform, cx: &Context<'_>) -> Status {
-        let stride = Stride::next(&mut self.elapsed_ticks, self.seconds, cx);
-        let (before, after) = (self.offset * stride.before, self.offset * stride.after);
+        let span = TickSpan::next(&mut self.elapsed_ticks, self.seconds, cx);
+        let (before, after) = (self.offset * span.before, self.offset * span.after);
         (0..3).for_each(|axis| shift(&mut transform.position[axis], &mut self.origin[axis], before[axis], after[axis]));
-        stride.status()
+        span.status()
     }
 }
 
@@ -101,12 +101,12 @@ impl MoveTo {
     }
 
     fn update(&mut self, transform: &mut Transform, cx: &Context<'_>) -> Status {
-        let stride = Stride::next(&mut self.elapsed_ticks, self.seconds, cx);
-        transform.position = match stride.remaining {
+        let span = TickSpan::next(&mut self.elapsed_ticks, self.seconds, cx);
+        transform.position = match span.remaining {
             1 => self.target,
             remaining => transform.position + (self.target - transform.position) / remaining as f32,
         };
-        stride.status()
+        span.status()
     }
 }
 
@@ -138,14 +138,14 @@ impl TurnBy {
     }
 
     fn update(&mut self, transform: &mut Transform, cx: &Context<'_>) -> Status {
-        let (stride, axis) = (Stride::next(&mut self.elapsed_ticks, self.seconds, cx), self.axis.normalize());
+        let (span, axis) = (TickSpan::next(&mut self.elapsed_ticks, self.seconds, cx), self.axis.normalize());
         let turn = |share: f32| Quat::from_axis_angle(axis, (self.degrees * share % 360.0).to_radians());
-        let before = turn(stride.before);
+        let before = turn(span.before);
         if before * self.origin != transform.rotation {
             self.origin = (before.inverse() * transform.rotation).normalize();
         }
-        transform.rotation = turn(stride.after) * self.origin;
-        stride.status()
+        transform.rotation = turn(span.after) * self.origin;
+        span.status()
     }
 }
 
@@ -169,12 +169,12 @@ impl TurnTo {
     }
 
     fn update(&mut self, transform: &mut Transform, cx: &Context<'_>) -> Status {
-        let stride = Stride::next(&mut self.elapsed_ticks, self.seconds, cx);
-        transform.rotation = match stride.remaining {
+        let span = TickSpan::next(&mut self.elapsed_ticks, self.seconds, cx);
+        transform.rotation = match span.remaining {
             1 => self.rotation,
             remaining => transform.rotation.slerp(self.rotation, 1.0 / remaining as f32).normalize(),
         };
-        stride.status()
+        span.status()
     }
 }
 
@@ -201,9 +201,9 @@ impl Jump {
     }
 
     fn update(&mut self, transform: &mut Transform, cx: &Context<'_>) -> Status {
-        let stride = Stride::next(&mut self.elapsed_ticks, self.seconds, cx);
-        self.lift_to(4.0 * stride.after * (1.0 - stride.after) * self.height, transform);
-        stride.status()
+        let span = TickSpan::next(&mut self.elapsed_ticks, self.seconds, cx);
+        self.lift_to(4.0 * span.after * (1.0 - span.after) * self.height, transform);
+        span.status()
     }
 
     fn cancel(&mut self, transform: &mut Transform) {

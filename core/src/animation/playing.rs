@@ -1,9 +1,9 @@
-//! Moves clips on: an animator's own each tick, and a behaviour's with its updates.
+//! Advances clips: an animator's own in each tick, and a behaviour's with its updates.
 
 use std::sync::Arc;
 
 use super::animator::{Animator, Tint};
-use super::clip::Frame;
+use super::clip::ClipFrame;
 use crate::Result;
 use crate::behaviour::{Animation, Behaviour, ClipPlayer, Facts, Status, ticks_in};
 use crate::ecs::generated::Setup;
@@ -24,6 +24,7 @@ impl Animate {
 }
 
 impl Behaviour for Animate {
+    const __BOXER: crate::behaviour::generated::Boxer<Self> = crate::behaviour::generated::boxer();
     const __NAME: TypeName = crate::__name!("Animate");
     const __REWIND: Rewind<Self> = crate::__rewind_of!(Self);
 
@@ -33,18 +34,63 @@ impl Behaviour for Animate {
 }
 
 impl<'a> Facts<'a> {
-    /// The `animation` option.
+    /// Sets the `animation` option.
     #[must_use]
     pub fn animation(self, clip: &'a str) -> Self {
-        Self { animation: Some(Animation { clip, player: &Player }), ..self }
+        Self { animation: Some(Animation { clip, player: &AnyPlayer }), ..self }
     }
 }
 
-struct Player;
+/// What plays the clips of models. A higher floor submits it.
+pub(crate) struct ModelClips {
+    pub serves: fn(&World, Entity) -> bool,
+    pub player: &'static (dyn ClipPlayer + Sync),
+}
 
-impl ClipPlayer for Player {
-    fn pool(&self) -> &'static PoolType {
-        PoolType::of::<Animator>()
+inventory::collect!(ModelClips);
+
+/// Plays a clip from the actor's [`Animator`] if that has it, and otherwise from its model.
+struct AnyPlayer;
+
+impl AnyPlayer {
+    fn of(world: &World, actor: Entity, clip: &str) -> &'static dyn ClipPlayer {
+        let is_own =
+            world.get_optional::<Animator>(actor).is_some_and(|it| it.clips.iter().any(|it| it.name() == clip));
+        match inventory::iter::<ModelClips>().find(|models| !is_own && (models.serves)(world, actor)) {
+            Some(models) => models.player,
+            None => &AnimatorPlayer,
+        }
+    }
+}
+
+impl ClipPlayer for AnyPlayer {
+    fn pools(&self) -> Vec<&'static PoolType> {
+        let of_models = inventory::iter::<ModelClips>().flat_map(|models| models.player.pools());
+        AnimatorPlayer.pools().into_iter().chain(of_models).collect()
+    }
+
+    fn check(&self, world: &World, actor: Entity, clip: &str) -> Result<()> {
+        Self::of(world, actor, clip).check(world, actor, clip)
+    }
+
+    fn begin(&self, world: &mut World, actor: Entity, clip: &str) -> Result<()> {
+        Self::of(world, actor, clip).begin(world, actor, clip)
+    }
+
+    fn show(&self, world: &mut World, actor: Entity, clip: &str, ticks: u32) -> Result<Status> {
+        Self::of(world, actor, clip).show(world, actor, clip, ticks)
+    }
+
+    fn end(&self, world: &mut World, actor: Entity, clip: &str) {
+        Self::of(world, actor, clip).end(world, actor, clip);
+    }
+}
+
+struct AnimatorPlayer;
+
+impl ClipPlayer for AnimatorPlayer {
+    fn pools(&self) -> Vec<&'static PoolType> {
+        vec![PoolType::of::<Animator>()]
     }
 
     fn check(&self, world: &World, actor: Entity, clip: &str) -> Result<()> {
@@ -75,13 +121,13 @@ impl ClipPlayer for Player {
         }
         if animator.held.is_empty() {
             let frame = animator.own_frame(dt);
-            // The animator was just found.
+            // This cannot fail, since the animator was just found.
             let _ = show(world, actor, frame);
         }
     }
 }
 
-fn show(world: &mut World, actor: Entity, frame: Frame) -> Result<()> {
+fn show(world: &mut World, actor: Entity, frame: ClipFrame) -> Result<()> {
     let transform = world.has::<Transform>(actor).then(|| world.get::<Transform>(actor).copied()).transpose()?;
     let tint = world.has::<Tint>(actor).then(|| world.get::<Tint>(actor).copied()).transpose()?;
     let animator = world.get_mut::<Animator>(actor)?;
@@ -104,10 +150,10 @@ inventory::submit! {
     Attachment::to::<Animator>(crate::__name!("Animator"), &Setup(|world| world.0.before_behaviours(advance_animators)))
 }
 
-/// The entities whose own clip shows in this tick. Kept for its memory.
+/// The entities whose own clip shows in this tick. It is a resource only to keep its allocation.
 #[derive(Default, graftwork_macros::Resource)]
 #[resource(outside)]
-struct Frames(Vec<(Entity, Frame)>);
+struct Frames(Vec<(Entity, ClipFrame)>);
 
 fn advance_animators(world: &mut World) {
     if !world.has_resource::<Frames>() {
@@ -115,15 +161,15 @@ fn advance_animators(world: &mut World) {
     }
     let outcome = world.resource_scope(|world, Frames(frames)| {
         let (dt, is_client) = (world.dt(), world.side() == Side::Client);
-        let turn = world.is_forecasting().then(|| world.is_predicting());
+        let turn = world.has_prediction().then(|| world.is_predicting());
         world.query::<(Entity, &mut Animator, Option<&Predicted>)>().for_each(|(entity, animator, predicted)| {
             let leaves_a_trace = animator.posed.is_some() || animator.rest_tint.is_some();
             let is_due = turn.is_none_or(|is_predicting| is_predicting == predicted.is_some());
             if is_due && animator.held.is_empty() && (animator.playing.is_some() || leaves_a_trace) {
                 animator.elapsed_ticks = animator.elapsed_ticks.saturating_add(animator.playing.is_some().into());
-                let Frame { pose, color } = animator.own_frame(dt);
+                let ClipFrame { pose, color } = animator.own_frame(dt);
                 // The server's pose arrives with the clip already in it.
-                frames.push((entity, Frame { pose: pose.filter(|_| !is_client || predicted.is_some()), color }));
+                frames.push((entity, ClipFrame { pose: pose.filter(|_| !is_client || predicted.is_some()), color }));
             }
         });
         frames.drain(..).try_for_each(|(entity, frame)| show(world, entity, frame))

@@ -1,20 +1,24 @@
 //! The fixed tick, and the systems and modules that it runs.
 
+mod memories;
 mod module;
 mod param;
 mod rewind_check;
 mod schedule;
 mod spans;
+mod stalls;
 mod system;
 mod time;
 mod timings;
 
 use std::time::Duration;
 
+pub(crate) use memories::{LocalForm, Memories};
 pub use module::Module;
 pub use param::{Local, Single, SystemParam};
 pub use rewind_check::RewindCheck;
 pub use schedule::Stage;
+pub use stalls::Stall;
 pub use system::{IntoSystem, System};
 pub use time::Time;
 pub use timings::Timing;
@@ -25,7 +29,7 @@ use self::spans::in_span;
 use crate::Result;
 use crate::ecs::{Checkpoint, Side, World};
 
-/// What generated code needs of this floor.
+/// The items of this module that macro-generated code names.
 pub(crate) mod generated {
     pub use super::param::system_param;
     pub use super::system::{SystemEntry, type_id_of};
@@ -40,7 +44,7 @@ pub struct App {
     schedule: Schedule,
     modules: Vec<ModuleStep>,
     tick_length: Duration,
-    /// Time that has passed and is not yet ticked.
+    /// Elapsed time that no tick has consumed yet.
     behind: Duration,
 }
 
@@ -64,8 +68,13 @@ impl App {
 
     /// An app that runs only what is meant for `side`.
     pub fn with_side(side: Side) -> Self {
-        let (schedule, modules, tick_length, behind) = Default::default();
-        let mut app = Self { world: World::on(side), schedule, modules, tick_length, behind };
+        let mut app = Self {
+            world: World::on(side),
+            schedule: Schedule::default(),
+            modules: Vec::new(),
+            tick_length: Duration::ZERO,
+            behind: Duration::ZERO,
+        };
         app.set_tick_rate(60);
         app
     }
@@ -89,7 +98,7 @@ impl App {
         &self.world
     }
 
-    /// The world, to change.
+    /// The world, mutably.
     #[inline]
     pub fn world_mut(&mut self) -> &mut World {
         &mut self.world
@@ -126,13 +135,20 @@ impl App {
 
     /// The part of a tick that a client replays.
     pub(crate) fn simulate(&mut self) {
+        self.simulate_to_delivery();
+        self.deliver();
+    }
+
+    pub(crate) fn simulate_to_delivery(&mut self) {
         for stage in [Stage::Predict, Stage::Behaviours, Stage::Begin] {
             self.run_stage(stage);
         }
         in_span!(self.modules.iter().for_each(|step| step(&mut self.world)), "modules");
-        for stage in [Stage::End, Stage::Deliver] {
-            self.run_stage(stage);
-        }
+        self.run_stage(Stage::End);
+    }
+
+    pub(crate) fn deliver(&mut self) {
+        self.run_stage(Stage::Deliver);
     }
 
     pub(crate) fn end_tick(&mut self) -> Result<()> {
@@ -185,9 +201,10 @@ impl App {
         self.schedule.sort()?;
         self.world.flush();
         let added = self.schedule.len();
-        let started = std::mem::replace(&mut self.time().started, added);
+        let time = self.time();
+        let (started, is_resumed) = (std::mem::replace(&mut time.started, added), std::mem::take(&mut time.is_resumed));
         if started < added {
-            in_span!(self.schedule.run(Stage::Startup, started, &mut self.world), "stage", name = ?Stage::Startup);
+            in_span!(self.schedule.start(started, is_resumed, &mut self.world), "stage", name = ?Stage::Startup);
         }
         Ok(())
     }
@@ -196,21 +213,18 @@ impl App {
         in_span!(self.work_through(stage), "stage", name = ?stage);
     }
 
-    /// A stage's own work comes first, then the systems that joined it.
+    /// Runs the stage's built-in work, if it has any, and then its systems.
     fn work_through(&mut self, stage: Stage) {
         match stage {
             Stage::Behaviours => self.world.update_behaviours(),
             Stage::Deliver => self.world.deliver(),
             _ => {}
         }
-        self.schedule.run(stage, 0, &mut self.world);
+        self.schedule.run(stage, |_, _| true, &mut self.world);
     }
 
     pub(crate) fn time(&mut self) -> &mut Time {
-        if !self.world.has_resource::<Time>() {
-            Time::install(&mut self.world);
-        }
-        self.world.resource_mut().expect("just installed")
+        Time::of(&mut self.world)
     }
 }
 

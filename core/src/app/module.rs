@@ -1,11 +1,11 @@
 //! Libraries with a step of their own in each tick.
 
-use std::any::{Any, type_name};
+use std::any::{Any, TypeId, type_name};
 use std::marker::PhantomData;
 use std::rc::Rc;
 
 use super::App;
-use crate::ecs::{Held, Keeper, World};
+use crate::ecs::{Entity, Held, SnapshotStrategy, World};
 use crate::registry::Digest;
 use crate::{Error, ErrorKind, Result};
 
@@ -25,6 +25,12 @@ pub trait Module: Sized + 'static {
     /// Moves the library on by one tick of `dt` seconds.
     fn work(&mut self, _dt: f32) {}
 
+    /// The entities for which the `#[read]` methods of the `main` component's binding may have news after this tick's
+    /// [`work`](Self::work). Only those are read, so what sleeps costs nothing. With `None`, all are.
+    fn awake(&self, _main: TypeId) -> Option<&[Entity]> {
+        None
+    }
+
     /// Runs after [`work`](Self::work) and after its bindings have been read, with the whole world.
     fn end(_world: &mut World) -> Result<()> {
         Ok(())
@@ -35,7 +41,7 @@ pub trait Module: Sized + 'static {
         None
     }
 
-    /// Becomes what [`save`](Self::save) gave.
+    /// Restores the module from a copy that [`save`](Self::save) returned.
     fn restore(&mut self, saved: &Self) {
         if let Some(copy) = saved.save() {
             *self = copy;
@@ -52,14 +58,15 @@ impl App {
     /// Makes a new module a resource, and has `step` run in each tick.
     pub(crate) fn add_module_step<M: Module>(&mut self, module: M, step: ModuleStep) {
         self.world.insert_resource(module);
-        self.world.set_keeper::<M>(Rc::new(ModuleKeeper::<M>(PhantomData)));
+        self.world.set_snapshot_strategy::<M>(Rc::new(ModuleStrategy::<M>(PhantomData)));
         self.modules.push(step);
     }
 }
 
-struct ModuleKeeper<M>(PhantomData<M>);
+/// Checkpoints a module through its own `save`, `restore` and `digest`.
+struct ModuleStrategy<M>(PhantomData<M>);
 
-impl<M: Module> Keeper for ModuleKeeper<M> {
+impl<M: Module> SnapshotStrategy for ModuleStrategy<M> {
     fn is_outside(&self) -> bool {
         M::OUTSIDE
     }

@@ -2,13 +2,16 @@
 #![allow(unsafe_code)]
 
 use std::any::{Any, type_name};
+use std::cell::Cell;
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
+use std::rc::Rc;
+use std::sync::Arc;
 
-use super::Stage;
+use super::{LocalForm, Memories, Stage, Stall};
 use crate::ecs::{
-    Access, Commands, Filter, PlanId, Query, QueryData, Random, Res, ResMut, ResourceId, Side, Target, World,
-    for_tuples, missing_resource,
+    Access, ActorCursor, Commands, Entity, Filter, PlanId, Query, QueryData, Random, Res, ResMut, ResourceId, Side,
+    Target, World, for_tuples, missing_resource,
 };
 use crate::message::Mailbox;
 use crate::registry::Rewind;
@@ -31,7 +34,7 @@ pub trait SystemParam: sealed::Sealed {
     #[doc(hidden)]
     fn prepare(preparation: &mut Preparation<'_>) -> Self::State;
 
-    /// False if the system is to wait.
+    /// Returns false if the system must skip this run.
     #[doc(hidden)]
     #[inline]
     fn is_ready(_: &Self::State, _: &mut World) -> Result<bool> {
@@ -40,7 +43,8 @@ pub trait SystemParam: sealed::Sealed {
 
     /// # Safety
     ///
-    /// It was just found ready, and for `'w` nobody else holds what it declared in a way that conflicts.
+    /// `is_ready` has just returned true for `state`, and for `'w` no other borrow conflicts with those that `prepare`
+    /// declared.
     #[doc(hidden)]
     unsafe fn item<'w>(state: &Self::State, world: &'w World, now: u64) -> Self::Item<'w>;
 }
@@ -49,7 +53,8 @@ mod sealed {
     pub trait Sealed {}
 }
 
-/// Like [`SystemParam`], but where it does not hold the compiler learns nothing further to complain about.
+/// Holds for every [`SystemParam`]. Generated code names a parameter's type through `Checked`, so an invalid type gives
+/// one error instead of one for each use.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be a parameter of a system",
     label = "not a system parameter",
@@ -63,17 +68,35 @@ impl<P: SystemParam> IsSystemParam for P {
     type Checked = P;
 }
 
-/// `P`, if it can be a parameter of a system.
+/// Compiles only if `P` can be a parameter of a system.
 pub const fn system_param<P: IsSystemParam>() -> PhantomData<P::Checked> {
     PhantomData
 }
 
-/// What a parameter is prepared with.
+/// Collects the borrows and queries of a system while its parameters are prepared.
 pub struct Preparation<'a> {
     pub(super) world: &'a mut World,
     pub(super) stage: Stage,
+    /// The system's name, if its `Local`s and change filters go into saves.
+    pub(super) saved_as: Option<&'static str>,
     pub(super) locals: &'a [Box<dyn Any>],
     pub(super) accesses: Vec<Access>,
+    pub(super) queries: Vec<(Rank, PlanId)>,
+    /// Whether the system can draw random numbers or spawn.
+    pub(super) acts: bool,
+    pub(super) stall_matches: StallMatches,
+}
+
+/// Where a [`Single`] with several matches records them, so that its system can report a [`Stall`].
+pub(super) type StallMatches = Rc<Cell<Vec<Entity>>>;
+
+/// How likely a query is to be a system's main loop, the likeliest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Rank {
+    ReadsInput,
+    Writes,
+    Reads,
+    Single,
 }
 
 impl Preparation<'_> {
@@ -84,14 +107,38 @@ impl Preparation<'_> {
         self.world.resource_id()
     }
 
-    fn query(&mut self, describe: fn(&mut Access)) -> PlanId {
+    fn query(&mut self, describe: fn(&mut Access), is_single: bool) -> PlanId {
         let mut access = Access::default();
         describe(&mut access);
-        let predicted_only = self.stage.is_replayed() && self.world.side() == Side::Client && access.writes();
-        let plan = self.world.add_plan(access.clone(), predicted_only);
-        self.world.watch_for(plan);
+        let reads_input = access.pools().any(|pool| Some(pool) == self.world.input());
+        let is_predicted = self.stage.is_replayed() && self.world.side() == Side::Client;
+        let plan = self.world.add_plan(access.clone(), is_predicted && (access.writes() || reads_input));
+        self.world.track_changes_for(plan);
+        if let Some(system) = self.saved_as.filter(|_| access.tracks_changes()) {
+            Memories::edit(self.world).watchers.push((system, plan));
+        }
+        let ranks = [(reads_input, Rank::ReadsInput), (is_single, Rank::Single), (access.writes(), Rank::Writes)];
+        self.queries.push((ranks.into_iter().find(|it| it.0).map_or(Rank::Reads, |it| it.1), plan));
         self.accesses.push(access);
         plan
+    }
+
+    /// If clients predict this system, gives each query a cursor that tracks its current entity, on whose behalf the
+    /// system draws random numbers and spawns. Returns the cursors in the order in which they are consulted.
+    pub(super) fn follow_queries(&mut self) -> Arc<[ActorCursor]> {
+        if !self.acts || !self.stage.is_replayed() || self.world.input().is_none() {
+            return Arc::default();
+        }
+        self.queries.sort_by_key(|(rank, _)| *rank);
+        let fetched = ActorCursor::default();
+        let mut follow = |plan| {
+            let actor_cursor = ActorCursor::default();
+            self.world.follow_plan(plan, [actor_cursor.clone(), fetched.clone()]);
+            actor_cursor
+        };
+        let mut actor_cursors: Vec<_> = self.queries.iter().map(|&(_, plan)| follow(plan)).collect();
+        actor_cursors.insert(self.queries.partition_point(|(rank, _)| *rank < Rank::Single), fetched);
+        actor_cursors.into()
     }
 }
 
@@ -102,7 +149,7 @@ impl<Q: QueryData, F: Filter> SystemParam for Query<'_, Q, F> {
     type State = PlanId;
 
     fn prepare(preparation: &mut Preparation<'_>) -> PlanId {
-        preparation.query(Access::add_query::<Q, F>)
+        preparation.query(Access::add_query::<Q, F>, false)
     }
 
     #[inline]
@@ -118,7 +165,7 @@ impl<Q: QueryData, F: Filter> SystemParam for Query<'_, Q, F> {
     }
 }
 
-/// The one entity that matches. While none or several do, the system does not run.
+/// The one entity that matches. While none or several do, the system does not run; several are a [`Stall`].
 pub struct Single<'w, Q: QueryData, F: Filter = ()>(Q::Item<'w>, PhantomData<fn(F)>);
 
 opaque_debug!([Q: QueryData, F: Filter] Single<'_, Q, F>);
@@ -148,19 +195,24 @@ impl<Q: QueryData, F: Filter> sealed::Sealed for Single<'_, Q, F> {}
 
 impl<Q: QueryData, F: Filter> SystemParam for Single<'_, Q, F> {
     type Item<'w> = Single<'w, Q, F>;
-    type State = PlanId;
+    type State = (PlanId, Rc<Cell<Vec<Entity>>>);
 
-    fn prepare(preparation: &mut Preparation<'_>) -> PlanId {
-        Query::<Q, F>::prepare(preparation)
+    fn prepare(preparation: &mut Preparation<'_>) -> Self::State {
+        (Option::<Self>::prepare(preparation), Rc::clone(&preparation.stall_matches))
     }
 
-    fn is_ready(plan: &PlanId, world: &mut World) -> Result<bool> {
+    fn is_ready((plan, stall_matches): &Self::State, world: &mut World) -> Result<bool> {
         let plan = world.plan(*plan)?;
         // SAFETY: the plan of `Q` and `F`, and the world is borrowed exclusively.
-        Ok(unsafe { Query::<Q, F>::new(world, plan, plan.last_run.get(), 0) }.has_one_match())
+        let query = unsafe { Query::<Q, F>::new(world, plan, plan.last_run.get(), 0) };
+        let is_ready = query.has_one_match();
+        if !is_ready {
+            stall_matches.set(query.entities().take(Stall::MOST_ENTITIES).collect());
+        }
+        Ok(is_ready)
     }
 
-    unsafe fn item<'w>(plan: &PlanId, world: &'w World, now: u64) -> Self::Item<'w> {
+    unsafe fn item<'w>((plan, _): &Self::State, world: &'w World, now: u64) -> Self::Item<'w> {
         // SAFETY: the caller's promise.
         let query = unsafe { Query::<Q, F>::item(plan, world, now) };
         Single(query.into_iter().next().expect("found ready"), PhantomData)
@@ -174,7 +226,7 @@ impl<Q: QueryData, F: Filter> SystemParam for Option<Single<'_, Q, F>> {
     type State = PlanId;
 
     fn prepare(preparation: &mut Preparation<'_>) -> PlanId {
-        Query::<Q, F>::prepare(preparation)
+        preparation.query(Access::add_query::<Q, F>, true)
     }
 
     fn is_ready(plan: &PlanId, world: &mut World) -> Result<bool> {
@@ -241,6 +293,7 @@ resource_param!(ResMut, true, mut);
 /// A value that one system keeps between its runs, starting from its default.
 ///
 /// It rewinds if it is `Clone` and the system has `#[system]`. Those of `Input` and `Draw` systems stay outside.
+/// A save keeps it if it has a file form, as numbers and types that derive `Authoring` do.
 #[derive(Debug)]
 pub struct Local<'w, T>(&'w mut T);
 
@@ -265,9 +318,15 @@ impl<T: Default + 'static> SystemParam for Local<'_, T> {
     type State = ResourceId<T>;
 
     fn prepare(preparation: &mut Preparation<'_>) -> Self::State {
-        let rewind = preparation.locals.iter().find_map(|it| it.downcast_ref().copied()).unwrap_or(Rewind::NEVER);
+        let declared = preparation.locals.iter().find_map(|it| it.downcast_ref().cloned());
+        let (rewind, form): (Rewind<T>, Option<LocalForm>) = declared.unwrap_or((Rewind::NEVER, None));
         let (stage, world) = (preparation.stage, &mut *preparation.world);
-        world.private_resource(if stage.is_simulated() { rewind } else { rewind.outside() }, stage.is_replayed())
+        let id =
+            world.private_resource(if stage.is_simulated() { rewind } else { rewind.outside() }, stage.is_replayed());
+        if let Some(system) = preparation.saved_as {
+            Memories::edit(world).add_local(system, id, form);
+        }
+        id
     }
 
     #[inline]
@@ -291,7 +350,9 @@ macro_rules! free_param {
             type Item<'w> = $Item;
             type State = ();
 
-            fn prepare(_: &mut Preparation<'_>) {}
+            fn prepare(preparation: &mut Preparation<'_>) {
+                preparation.acts = true;
+            }
 
             #[inline]
             unsafe fn item<'w>((): &(), $world: &'w World, _: u64) -> Self::Item<'w> {
@@ -322,8 +383,8 @@ impl SystemParam for Mailbox<'_> {
     }
 
     #[inline]
-    unsafe fn item<'w>(_: &Stage, world: &'w World, _: u64) -> Self::Item<'w> {
-        Mailbox(world.commands())
+    unsafe fn item<'w>(stage: &Stage, world: &'w World, _: u64) -> Self::Item<'w> {
+        Mailbox { commands: world.commands(), reads_late: (Stage::Predict..Stage::Deliver).contains(stage) }
     }
 }
 

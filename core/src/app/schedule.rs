@@ -1,5 +1,6 @@
 //! The order that systems run in.
 
+use super::Stall;
 use super::spans::in_span;
 use super::system::{Options, Prepared, System};
 use super::timings::Stopwatch;
@@ -35,7 +36,7 @@ pub enum Stage {
 }
 
 impl Stage {
-    /// Whether what it runs is part of the state that rewinds.
+    /// Whether the state of this stage's systems is included in checkpoints.
     pub(super) fn is_simulated(self) -> bool {
         !matches!(self, Self::Input | Self::Draw)
     }
@@ -49,9 +50,9 @@ impl Stage {
 pub(super) struct Schedule {
     /// In the order they were added.
     systems: Vec<Prepared>,
-    /// By stage, positions in `systems`.
+    /// For each stage, the positions in `systems` of its systems, in running order.
     order: [Vec<usize>; Stage::Draw as usize + 1],
-    /// How many of the systems `order` is for.
+    /// How many systems there were when `order` was last computed.
     sorted: usize,
     pub stopwatch: Option<Box<Stopwatch>>,
 }
@@ -59,6 +60,10 @@ pub(super) struct Schedule {
 impl Schedule {
     pub fn len(&self) -> usize {
         self.systems.len()
+    }
+
+    pub fn stalls(&self) -> impl Iterator<Item = &Stall> {
+        self.systems.iter().flat_map(Prepared::stalls)
     }
 
     pub fn add(&mut self, system: System, world: &mut World) {
@@ -70,22 +75,36 @@ impl Schedule {
         }
     }
 
-    /// Runs the stage's systems, but for the first `skipped` that were added.
-    pub fn run(&mut self, stage: Stage, skipped: usize, world: &mut World) {
-        let positions = self.order[stage as usize].iter().filter(|&&position| position >= skipped);
+    /// Runs the `Startup` systems, except the first `started` that were added. A game that is resumed from a save runs
+    /// only the client-side ones, which set up its window.
+    pub fn start(&mut self, started: usize, is_resumed: bool, world: &mut World) {
+        let is_due = |position, side| position >= started && (!is_resumed || side == Side::Client);
+        self.run(Stage::Startup, is_due, world);
+    }
+
+    /// Runs each system of the stage whose position and side `is_due` accepts.
+    pub fn run(&mut self, stage: Stage, is_due: impl Fn(usize, Side) -> bool, world: &mut World) {
         let mut run = |system: &mut Prepared| in_span!(system.run(world), "system", name = system.options.name);
         let Some(stopwatch) = &mut self.stopwatch else {
-            return positions.for_each(|&position| run(&mut self.systems[position]));
+            for &position in &self.order[stage as usize] {
+                let system = &mut self.systems[position];
+                if is_due(position, system.options.side) {
+                    run(system);
+                }
+            }
+            return;
         };
         stopwatch.begin_stage(stage);
-        for &position in positions {
+        for &position in &self.order[stage as usize] {
             let system = &mut self.systems[position];
-            stopwatch.time(position, stage, system.options.name, || run(system));
+            if is_due(position, system.options.side) {
+                stopwatch.time(position, stage, system.options.name, || run(system));
+            }
         }
         stopwatch.end_stage(stage);
     }
 
-    /// Keeps the order of adding, except where `after` and `before` ask for another.
+    /// Orders the systems as they were added, except where `first`, `after` or `before` asks otherwise.
     #[inline]
     pub fn sort(&mut self) -> Result<()> {
         if self.sorted != self.len() {
@@ -99,7 +118,8 @@ impl Schedule {
         Ok(())
     }
 
-    /// Appends a system to `order`, after all that must come before it. `path` is those that wait for it.
+    /// Appends a system to `order`, after all that must precede it. `path` holds the systems that are waiting for this
+    /// one, and reveals a cycle.
     fn visit(&self, position: usize, path: &mut Vec<usize>, order: &mut Vec<usize>) -> Result<()> {
         let system = &self.systems[position].options;
         if let Some(start) = path.iter().position(|&waiting| waiting == position) {

@@ -1,6 +1,6 @@
 //! Spans for profilers.
 
-/// Does `$work` inside a span, which the rest describes. While nobody listens, that costs one comparison.
+/// Runs `$work` inside a span made from the remaining arguments. With tracing disabled, that costs one comparison.
 macro_rules! in_span {
     ($work:expr, $($span:tt)*) => {{
         #[cfg(feature = "tracing")]

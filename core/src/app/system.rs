@@ -3,12 +3,13 @@
 
 use std::any::{Any, TypeId, type_name};
 use std::marker::PhantomData;
+use std::sync::Arc;
 
-use super::Stage;
-use super::param::{Preparation, SystemParam};
+use super::param::{Preparation, StallMatches, SystemParam};
+use super::{LocalForm, Stage, Stall};
 use crate::Result;
 use crate::ecs::generated::{Outcome, Params};
-use crate::ecs::{Access, Side, World, for_tuples};
+use crate::ecs::{Access, ActorCursor, Side, World, for_tuples};
 use crate::registry::{self, Rewind, TypeName};
 
 /// A function with its place in the tick. `#[system]` makes one; this is the same by hand, for closures and
@@ -17,14 +18,14 @@ use crate::registry::{self, Rewind, TypeName};
 pub struct System<T = ()> {
     pub(super) options: Options,
     build: Build<T>,
-    /// A `Rewind<T>` for each `Local<T>` whose type the macro saw.
+    /// A `Rewind<T>` and a file form for each `Local<T>` whose type the macro saw.
     locals: Vec<Box<dyn Any>>,
     conditions: Vec<System<bool>>,
 }
 
 opaque_debug!([T] System<T>);
 
-/// `None` if a parameter makes it wait.
+/// Runs a system once, and returns `None` if a parameter was not ready.
 type Run<T> = Box<dyn FnMut(&mut World) -> Result<Option<T>>>;
 type Build<T> = Box<dyn FnOnce(&mut Preparation<'_>) -> Run<T>>;
 
@@ -89,23 +90,33 @@ impl System {
     }
 
     #[doc(hidden)]
-    pub fn __local<L: 'static>(mut self, rewind: Rewind<L>) -> Self {
-        self.locals.push(Box::new(rewind));
+    pub fn __local<L: 'static>(mut self, rewind: Rewind<L>, form: Option<LocalForm>) -> Self {
+        self.locals.push(Box::new((rewind, form)));
         self
     }
 
     pub(super) fn prepare(mut self, world: &mut World) -> Prepared {
         let (conditions, stage) = (std::mem::take(&mut self.conditions), self.options.stage);
-        let conditions = conditions.into_iter().map(|condition| condition.into_body(world, stage).1).collect();
-        let (options, body) = self.into_body(world, stage);
+        let is_saved = stage.is_simulated() && stage != Stage::Startup && self.options.side != Side::Client;
+        let conditions =
+            conditions.into_iter().map(|condition| condition.into_body(world, stage, is_saved).1).collect();
+        let (options, body) = self.into_body(world, stage, is_saved);
         Prepared { options, body, conditions }
     }
 }
 
 impl<T: 'static> System<T> {
     fn with_build(name: &'static str, id: TypeId, is_function: bool, build: Build<T>) -> Self {
-        let (stage, side, is_first, after, before) = Default::default();
-        let options = Options { name, id, is_function, stage, side, is_first, after, before };
+        let options = Options {
+            name,
+            id,
+            is_function,
+            stage: Stage::default(),
+            side: Side::default(),
+            is_first: false,
+            after: Vec::new(),
+            before: Vec::new(),
+        };
         Self { options, build, locals: Vec::new(), conditions: Vec::new() }
     }
 
@@ -145,32 +156,63 @@ impl<T: 'static> System<T> {
         Self::with_world::<F>(call)
     }
 
-    fn into_body(self, world: &mut World, stage: Stage) -> (Options, Body<T>) {
-        let mut preparation = Preparation { world, stage, locals: &self.locals, accesses: Vec::new() };
+    fn into_body(self, world: &mut World, stage: Stage, is_saved: bool) -> (Options, Body<T>) {
+        let (saved_as, locals) = (is_saved.then_some(self.options.name), &self.locals);
+        let mut preparation = Preparation {
+            world,
+            stage,
+            saved_as,
+            locals,
+            accesses: Vec::new(),
+            queries: Vec::new(),
+            acts: false,
+            stall_matches: StallMatches::default(),
+        };
         let run = (self.build)(&mut preparation);
-        let body = Body { name: self.options.name, run, accesses: preparation.accesses, checked: None };
+        let (actor_cursors, Preparation { accesses, stall_matches, .. }) = (preparation.follow_queries(), preparation);
+        let name = self.options.name;
+        let body =
+            Body { name, run, accesses, checked: None, actor_cursors, stall_matches, stall: None, has_stalled: false };
         (self.options, body)
     }
 }
 
+/// A prepared function: either a system or one of its run conditions.
 struct Body<T> {
     name: &'static str,
     run: Run<T>,
-    /// One for each parameter.
+    /// The borrows of each query and resource parameter.
     accesses: Vec<Access>,
-    /// The registry's generation at which they last passed their check.
+    /// The registry's generation at which `accesses` were last found not to alias.
     checked: Option<usize>,
+    actor_cursors: Arc<[ActorCursor]>,
+    stall_matches: StallMatches,
+    /// Set if the latest run was skipped because a `Single` had several matches.
+    stall: Option<Stall>,
+    /// Whether a stall has been logged, which happens only once.
+    has_stalled: bool,
 }
 
 impl<T> Body<T> {
     fn run(&mut self, world: &mut World) -> Option<T> {
+        world.act_in(Some(&self.actor_cursors));
         let outcome = self.check().and_then(|()| (self.run)(world));
         let value = outcome.unwrap_or_else(|error| {
             world.report(error.context(format_args!("system `{}`", self.name)));
             None
         });
         world.flush();
+        world.act_in(None);
+        if value.is_none() || self.stall.is_some() {
+            self.note_stall();
+        }
         value
+    }
+
+    fn note_stall(&mut self) {
+        let entities = self.stall_matches.take();
+        self.stall = (!entities.is_empty()).then_some(Stall { system: self.name, entities });
+        self.stall.iter().filter(|_| !std::mem::replace(&mut self.has_stalled, true)).for_each(Stall::log);
     }
 
     fn check(&mut self) -> Result<()> {
@@ -185,7 +227,7 @@ impl<T> Body<T> {
     }
 }
 
-/// A system that knows its world.
+/// A system and its run conditions, prepared for one world.
 pub(super) struct Prepared {
     pub options: Options,
     body: Body<()>,
@@ -194,19 +236,25 @@ pub(super) struct Prepared {
 
 impl Prepared {
     pub fn run(&mut self, world: &mut World) {
-        if self.conditions.iter_mut().all(|condition| condition.run(world) == Some(true)) {
-            self.body.run(world);
-        }
+        world.acting(self.options.side == Side::Server, |world| {
+            if self.conditions.iter_mut().all(|condition| condition.run(world) == Some(true)) {
+                self.body.run(world);
+            }
+        });
+    }
+
+    pub fn stalls(&self) -> impl Iterator<Item = &Stall> {
+        self.conditions.iter().flat_map(|condition| &condition.stall).chain(&self.body.stall)
     }
 }
 
-/// A `#[system]`.
+/// The registration of one `#[system]` function.
 pub struct SystemEntry {
-    /// Where it is written.
+    /// The function's name, module and line.
     pub name: TypeName,
-    /// [`type_id_of`] its function.
+    /// Returns the function's [`type_id_of`].
     pub id: fn() -> TypeId,
-    /// Makes it, with its options.
+    /// Builds the system with the options of its attribute.
     pub make: fn() -> System,
 }
 
@@ -221,7 +269,7 @@ pub(super) fn declared_in(path: &str) -> impl Iterator<Item = System> {
     entries.into_iter().map(|entry| (entry.make)())
 }
 
-/// The `#[system]` of the function `F`, if it has one and a system is what is wanted.
+/// The system that `#[system]` declared for the function `F`. `None` if there is none, or if `T` is not `()`.
 fn declared<F: 'static, T: 'static>() -> Option<System<T>> {
     let entry = inventory::iter::<SystemEntry>.into_iter().find(|entry| (entry.id)() == TypeId::of::<F>())?;
     (Box::new((entry.make)()) as Box<dyn Any>).downcast().ok().map(|system| *system)
@@ -236,7 +284,7 @@ fn declared<F: 'static, T: 'static>() -> Option<System<T>> {
     note = "write `#[system]` above the function to see which parameter is the cause"
 )]
 pub trait IntoSystem<M, T = ()>: sealed::Sealed<M> + Sized + 'static {
-    /// The system.
+    /// Converts it into a [`System`].
     fn into_system(self) -> System<T>;
 
     #[doc(hidden)]
@@ -261,6 +309,7 @@ impl IntoSystem<()> for System {
     }
 }
 
+/// Marks the impl of [`IntoSystem`] for functions that take `&mut World`.
 pub struct WholeWorld<O>(PhantomData<O>);
 
 impl<F, O> sealed::Sealed<WholeWorld<O>> for F {}

@@ -1,8 +1,9 @@
-//! Where the time goes. The figures live in the schedule, not the world, so they are never hashed or rewound.
+//! Per-system timings. They live in the schedule, not in the world, so they are never hashed or rewound.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::{App, Stage};
+use crate::platform::Timer;
 
 /// The wall time that one system has taken. See [`App::time_systems`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,19 +15,20 @@ pub struct Timing {
     pub name: &'static str,
     /// How often it was run, replays included.
     pub runs: u32,
-    /// For all runs together, with its conditions and its commands.
+    /// The total of all its runs, including its run conditions and its commands.
     pub spent: Duration,
 }
 
 #[derive(Default)]
 pub(super) struct Stopwatch {
-    /// By the system's position in the schedule.
+    /// Indexed by the system's position in the schedule.
     systems: Vec<Option<Timing>>,
     own_work: [Option<Timing>; OWN_WORK.len()],
-    latest_end: Option<(Stage, Instant)>,
+    /// The stage that ended last, and a timer that started at its end.
+    latest_end: Option<(Stage, Timer)>,
 }
 
-/// What a tick does between the systems of two stages.
+/// The tick's built-in work, as the stage before it, its name, and the stage after it.
 const OWN_WORK: [(Stage, &str, Stage); 3] = [
     (Stage::Predict, "behaviours", Stage::Behaviours),
     (Stage::Begin, "modules", Stage::End),
@@ -42,13 +44,13 @@ impl Stopwatch {
     }
 
     pub fn time(&mut self, position: usize, stage: Stage, name: &'static str, run: impl FnOnce()) {
-        let start = Instant::now();
+        let start = Timer::start();
         run();
         add(crate::ecs::at_or_default(&mut self.systems, position), stage, name, start.elapsed());
     }
 
     pub fn end_stage(&mut self, stage: Stage) {
-        self.latest_end = Some((stage, Instant::now()));
+        self.latest_end = Some((stage, Timer::start()));
     }
 }
 
@@ -65,7 +67,7 @@ impl App {
         self
     }
 
-    /// What has run since the last call, or since [`time_systems`](Self::time_systems), by stage.
+    /// The timings since the last call, or since [`time_systems`](Self::time_systems), sorted by stage.
     pub fn take_timings(&mut self) -> Vec<Timing> {
         let Some(Stopwatch { systems, own_work, .. }) = self.schedule.stopwatch.as_deref_mut() else {
             return Vec::new();

@@ -1,48 +1,106 @@
-//! WAV sounds.
+//! Ogg Vorbis, MP3 and WAV sounds.
 
-use hound::{SampleFormat, WavReader};
+use std::io::Cursor;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+use graftwork_devices::kira::Frame;
+use graftwork_devices::symphonia::core::codecs::CodecParameters;
+use graftwork_devices::symphonia::core::codecs::audio::AudioDecoder;
+use graftwork_devices::symphonia::core::formats::{FormatReader, TrackType};
+use graftwork_devices::symphonia::core::io::MediaSourceStream;
+use graftwork_devices::symphonia::default::{get_codecs, get_probe};
 
 use super::store::Asset;
-use super::{AssetPath, Assets, invalid, over_limit};
-use crate::Result;
+use super::{AssetPath, Assets, invalid};
+use crate::{Error, Result};
 
-const MAX_FRAMES: usize = 16_000_000;
+/// A longer sound stays as its file's bytes, and is decoded as it plays.
+const MOST_SECONDS_DECODED: usize = 10;
 
 #[derive(Debug)]
-pub(crate) struct Recording {
-    /// Frames a second.
-    pub rate: u32,
-    /// Left and right, from -1 to 1.
-    pub frames: Vec<[f32; 2]>,
+pub(crate) enum Recording {
+    Decoded { rate: u32, frames: Arc<[Frame]> },
+    Streamed(Arc<[u8]>),
 }
 
 impl Asset for Recording {
     const NOUN: &str = "sound";
 
-    fn read(file: &[u8], _: &AssetPath, _: &Assets) -> Result<Self> {
-        let broken = |error| invalid(format_args!("it is not a WAV file that can be read ({error})"));
-        let reader = WavReader::new(file).map_err(broken)?;
-        let (spec, channels) = (reader.spec(), usize::from(reader.spec().channels));
-        if channels > 2 || !(1_000..=192_000).contains(&spec.sample_rate) || !(8..=32).contains(&spec.bits_per_sample) {
-            let (rate, bits) = (spec.sample_rate, spec.bits_per_sample);
-            let wanted = "make it mono or stereo, of 8 to 32 bits, at 1000 to 192000 Hz";
-            return Err(invalid(format_args!("it has {channels} channels of {bits} bits at {rate} Hz; {wanted}")));
+    /// kira's own loader would decode a file of any length.
+    fn read(path: &AssetPath, assets: &Assets) -> Result<Arc<Self>> {
+        let file: Arc<[u8]> = assets.file(path)?.into();
+        let mut decoder = SoundDecoder::open(&file)?;
+        let (rate, mut frames) = (decoder.rate, Vec::new());
+        let most = MOST_SECONDS_DECODED * rate as usize;
+        if decoder.length > most {
+            return decoder.next().and_then(|_| assets.keep(file.len(), Self::Streamed(file)));
         }
-        if reader.duration() as usize > MAX_FRAMES {
-            return Err(over_limit(format_args!("it has {} samples a channel", reader.duration()), MAX_FRAMES));
+        while let Some(more) = decoder.next()? {
+            frames.extend(more);
+            if frames.len() > 2 * most {
+                return Err(invalid("it does not say rightly how long it is; save it again"));
+            }
         }
-        let loudest = (1u32 << (spec.bits_per_sample - 1)) as f32;
-        let samples: Result<Vec<f32>, _> = match spec.sample_format {
-            SampleFormat::Float => reader.into_samples().collect(),
-            SampleFormat::Int => reader.into_samples::<i32>().map(|it| it.map(|it| it as f32 / loudest)).collect(),
-        };
-        let tame = |sample: f32| if sample.is_nan() { 0.0 } else { sample.clamp(-1.0, 1.0) };
-        let samples = samples.map_err(broken)?;
-        let frames = samples.chunks_exact(channels).map(|frame| [frame[0], frame[channels - 1]].map(tame)).collect();
-        Ok(Self { rate: spec.sample_rate, frames })
+        if frames.len() < decoder.length || frames.is_empty() {
+            return Err(invalid(format_args!("it has {} of its {} samples", frames.len(), decoder.length)));
+        }
+        assets.keep(size_of_val(&frames[..]), Self::Decoded { rate, frames: frames.into() })
+    }
+}
+
+/// Reads a sound from its start, a packet at a time.
+pub(crate) struct SoundDecoder {
+    /// Frames a second.
+    pub rate: u32,
+    /// How many frames the file claims to have.
+    pub length: usize,
+    track: u32,
+    format: Box<dyn FormatReader>,
+    codec: Box<dyn AudioDecoder>,
+}
+
+impl SoundDecoder {
+    pub fn open(file: &Arc<[u8]>) -> Result<Self> {
+        guarded(|| {
+            let source = MediaSourceStream::new(Box::new(Cursor::new(Arc::clone(file))), Default::default());
+            let format = get_probe().probe(&Default::default(), source, Default::default(), Default::default());
+            let format = format.map_err(broken)?;
+            let track = format.default_track(TrackType::Audio).ok_or_else(|| broken("it has no sound"))?;
+            let Some(CodecParameters::Audio(parameters)) = &track.codec_params else { return Err(broken("no codec")) };
+            let (rate, channels) = (parameters.sample_rate.unwrap_or(0), parameters.channels.as_ref());
+            let channels = channels.map_or(1, |it| it.count());
+            if !(1..=2).contains(&channels) || !(1_000..=192_000).contains(&rate) {
+                let wanted = "make it mono or stereo, at 1000 to 192000 Hz";
+                return Err(invalid(format_args!("it has {channels} channels at {rate} Hz; {wanted}")));
+            }
+            let codec = get_codecs().make_audio_decoder(parameters, &Default::default()).map_err(broken)?;
+            let length = track.num_frames.unwrap_or(0).min(u32::MAX.into()) as usize;
+            Ok(Self { rate, length, track: track.id, codec, format })
+        })
     }
 
-    fn bytes(&self) -> usize {
-        size_of_val(&self.frames[..])
+    /// The next frames, which may be none; or `None` at the end.
+    pub fn next(&mut self) -> Result<Option<Vec<Frame>>> {
+        guarded(|| {
+            let Some(packet) = self.format.next_packet().map_err(broken)? else { return Ok(None) };
+            if packet.track_id != self.track {
+                return Ok(Some(Vec::new()));
+            }
+            let (buffer, mut samples) = (self.codec.decode(&packet).map_err(broken)?, Vec::<f32>::new());
+            buffer.copy_to_vec_interleaved(&mut samples);
+            let tame = |sample: f32| if sample.is_nan() { 0.0 } else { sample.clamp(-1.0, 1.0) };
+            let frames = samples.chunks_exact(buffer.num_planes().max(1));
+            Ok(Some(frames.map(|frame| Frame::new(tame(frame[0]), tame(frame[frame.len() - 1]))).collect()))
+        })
     }
+}
+
+/// symphonia panics on some damaged files.
+fn guarded<T>(read: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(read)).unwrap_or_else(|_| Err(broken("the decoder gave up")))
+}
+
+fn broken(why: impl std::fmt::Display) -> Error {
+    invalid(format_args!("it is not an Ogg Vorbis, MP3 or WAV file that can be read ({why})"))
 }

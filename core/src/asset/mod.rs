@@ -1,29 +1,29 @@
-//! Files that a game names by path: glTF models, PNG images and WAV sounds.
+//! Files that a game names by path: glTF models, images and sounds.
 //!
 //! A path may come from a scene that a server sent, and a file from anywhere. So an [`AssetPath`] cannot leave the
 //! game's folder, and every reader checks a size before it allocates.
 
-#[cfg(feature = "audio")]
+#[cfg(mixer)]
 mod audio;
-#[cfg(feature = "net")]
-mod check;
-mod gltf;
+mod folder;
+// A build that draws nothing uses only the triangles and the hierarchy.
+#[cfg_attr(not(feature = "render"), allow(dead_code))]
+pub(crate) mod gltf;
 #[cfg(feature = "render")]
 mod image;
 mod model;
 mod path;
+pub(crate) mod srgb;
 mod store;
 
 use std::fmt::Display;
 
-#[cfg(feature = "audio")]
-pub(crate) use audio::Recording;
+#[cfg(mixer)]
+pub(crate) use audio::{Recording, SoundDecoder};
 #[cfg(feature = "render")]
 pub(crate) use image::Image;
 pub use model::Model;
 pub use path::AssetPath;
-#[cfg(feature = "render")]
-pub(crate) use store::Asset;
 pub use store::Assets;
 
 use crate::{Error, ErrorKind};

@@ -5,7 +5,6 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use super::invalid;
-use crate::scene::Authoring;
 use crate::{Error, Result};
 
 const MAX_BYTES: usize = 255;
@@ -16,8 +15,8 @@ const DEVICES: [&str; 6] = ["con", "prn", "aux", "nul", "conin$", "conout$"];
 /// A file's place among the game's [`Assets`](super::Assets), such as `models/ship.glb`.
 ///
 /// It is relative, has `/` between its parts and at most 255 bytes, and cannot name anything outside the folder.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Authoring)]
-#[authoring(via = String)]
+/// `models/ship.glb#Hull` is one mesh of a glTF file, by its name or its number.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct AssetPath(Arc<str>);
 
 impl AssetPath {
@@ -26,7 +25,20 @@ impl AssetPath {
         &self.0
     }
 
-    /// What this file means by `relative`, which may climb as far as the game's folder.
+    /// Whether `text` ends as the name of a glTF file does.
+    pub(crate) fn is_gltf(text: &str) -> bool {
+        text.rsplit_once('.').is_some_and(|(_, end)| ["glb", "gltf"].iter().any(|it| end.eq_ignore_ascii_case(it)))
+    }
+
+    /// The file, and the mesh in it if the path names one.
+    pub(crate) fn split(&self) -> (Self, Option<&str>) {
+        match self.0.rsplit_once('#').filter(|(file, mesh)| Self::is_gltf(file) && !mesh.contains('/')) {
+            Some((file, mesh)) => (Self(file.into()), Some(mesh)),
+            None => (self.clone(), None),
+        }
+    }
+
+    /// Resolves `relative` against this file's folder. It may use `..`, but not to leave the asset folder.
     pub(super) fn neighbour(&self, relative: &str) -> Result<Self> {
         let mut parts: Vec<_> = self.0.split('/').collect();
         parts.pop();

@@ -4,21 +4,21 @@ use std::any::Any;
 use std::fmt;
 
 use super::declaration::Behaviour;
-use super::erased::AnyBehaviour;
+use super::erased::SharedBehaviour;
 use super::group::Group;
 use super::run::{Phase, Progress, Run, Step};
 
 /// Any behaviour that is `Clone`, in a box: for choosing one at run time, or keeping one in a component.
 /// It is a behaviour itself.
 pub struct Action {
-    pub(crate) behaviour: Box<dyn AnyBehaviour>,
+    pub(crate) behaviour: SharedBehaviour,
     pub(crate) progress: Progress,
     copy: &'static Copier,
 }
 
-/// Both are given behaviours of one type.
+/// The clone functions of one behaviour type. Every argument must be of that type.
 struct Copier {
-    clone: fn(&dyn Any) -> Box<dyn AnyBehaviour>,
+    clone: fn(&dyn Any) -> SharedBehaviour,
     clone_from: fn(&mut dyn Any, &dyn Any),
 }
 
@@ -28,11 +28,11 @@ impl Action {
     /// Boxes `behaviour`.
     pub fn new<B: Behaviour + Clone>(behaviour: B) -> Self {
         Self::unwrap(behaviour).unwrap_or_else(|behaviour| Self {
-            behaviour: Box::new(behaviour),
+            behaviour: (B::__BOXER.0)(behaviour),
             progress: Progress::default(),
             copy: &const {
                 Copier {
-                    clone: |source| Box::new(source.downcast_ref::<B>().expect(SAME_TYPE).clone()),
+                    clone: |source| (B::__BOXER.0)(source.downcast_ref::<B>().expect(SAME_TYPE).clone()),
                     clone_from: |target, source| {
                         let (target, source) = target.downcast_mut().zip(source.downcast_ref()).expect(SAME_TYPE);
                         B::clone_from(target, source);
@@ -47,7 +47,7 @@ impl Action {
         self.behaviour.name()
     }
 
-    /// `Ok` if `B` is `Action`.
+    /// Returns the behaviour as `Ok` if it is already an `Action`, so that it is not boxed twice.
     #[inline]
     pub(super) fn unwrap<B: Behaviour>(behaviour: B) -> Result<Self, B> {
         let mut slot = Some(behaviour);
@@ -59,7 +59,7 @@ impl Action {
         self.progress.phase == Phase::Over
     }
 
-    /// Does all that is due, and returns whether it is over.
+    /// Makes every call that is due, and returns whether the behaviour is over.
     pub(super) fn drive(&mut self, run: &mut Run<'_>) -> Step<bool> {
         run.drive(&mut *self.behaviour, &mut self.progress).map(|()| self.is_over())
     }

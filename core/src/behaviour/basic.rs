@@ -22,7 +22,7 @@ pub struct Wait {
 
 #[behaviour]
 impl Wait {
-    /// For that long, rounded up to whole ticks.
+    /// Waits for `seconds`, rounded up to whole ticks.
     pub const fn seconds(seconds: f32) -> Self {
         Self { seconds, elapsed_ticks: 0 }
     }

@@ -31,7 +31,7 @@ impl<F: Fn(&Context<'_>) -> bool + Send + Sync + 'static> Condition for F {
     }
 }
 
-/// A condition never changes, so copies share it.
+/// A condition of any type. Conditions never change, so clones share one.
 #[derive(Clone)]
 pub struct AnyCondition {
     pub(crate) condition: Arc<dyn Condition>,
@@ -48,7 +48,7 @@ impl AnyCondition {
     }
 
     fn ask(&self, run: &mut Run<'_>) -> Step<bool> {
-        run.settled()?;
+        run.require_flushed()?;
         Ok(run.world.with_context(run.actor, |cx| self.condition.holds(cx)))
     }
 }
@@ -70,7 +70,7 @@ pub struct Repeat {
     pub(crate) spare: Spare,
 }
 
-/// The memory of an earlier round, for a repeat that is itself repeated. It is no part of the state.
+/// The allocation of an earlier round, kept for reuse when a repeat is itself repeated. It is not game state.
 #[derive(Default)]
 pub(crate) struct Spare(Option<Action>);
 
@@ -80,7 +80,7 @@ impl fmt::Debug for Spare {
     }
 }
 
-/// Makes `round` a copy of `source`, in memory that is already there.
+/// Makes `round` a copy of `source`, reusing the old round's or the spare allocation.
 fn set_round(round: &mut Option<Action>, Spare(spare): &mut Spare, source: Option<&Action>) {
     let mut old = round.take().or_else(|| spare.take());
     match (source, &mut old) {
@@ -92,17 +92,17 @@ fn set_round(round: &mut Option<Action>, Spare(spare): &mut Spare, source: Optio
 }
 
 impl Repeat {
-    /// Until it is cancelled.
+    /// Repeats `behaviour` until it is cancelled.
     pub fn forever(behaviour: impl Behaviour + Clone) -> Self {
         Self { behaviour: Action::new(behaviour), times: None, until: None, round: None, spare: Spare(None) }
     }
 
-    /// That many rounds.
+    /// Repeats `behaviour` for `times` rounds.
     pub fn times(times: u32, behaviour: impl Behaviour + Clone) -> Self {
         Self { times: Some(times), ..Self::forever(behaviour) }
     }
 
-    /// Until `condition` holds. It is asked before each round, the first too.
+    /// Repeats `behaviour` until `condition` holds. The condition is asked before each round, the first too.
     pub fn until(condition: impl Condition, behaviour: impl Behaviour + Clone) -> Self {
         Self { until: Some(AnyCondition::new(condition)), ..Self::forever(behaviour) }
     }

@@ -3,6 +3,7 @@
 use std::fmt::Debug;
 
 use super::action::Action;
+use super::erased::Boxer;
 use super::group::Group;
 use crate::Result;
 use crate::ecs::generated::Params;
@@ -26,20 +27,25 @@ impl Status {
     }
 }
 
-/// An action that takes ticks. Implement it with [`#[behaviour]`](macro@crate::behaviour).
+/// An action that takes ticks. Implement it with [`#[behaviour]`](macro@crate::behaviour), on a type that is
+/// `Send + Sync`.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a behaviour",
     label = "an actor cannot do this",
     note = "put `#[behaviour]` above the `impl` block that has its `update`"
 )]
-pub trait Behaviour: Sized + Send + Sync + 'static {
+pub trait Behaviour: Sized + 'static {
+    /// Proves that it is `Send + Sync`. As supertraits, those would give two errors that name no fix.
+    #[doc(hidden)]
+    const __BOXER: Boxer<Self>;
+
     #[doc(hidden)]
     const __NAME: TypeName;
 
     #[doc(hidden)]
     const __REWIND: Rewind<Self>;
 
-    /// What it says itself, without its base.
+    /// The facts that this type declares itself, without those of its base.
     #[doc(hidden)]
     fn __facts(&self) -> Facts<'_>;
 
@@ -50,7 +56,7 @@ pub trait Behaviour: Sized + Send + Sync + 'static {
         caller.absent()
     }
 
-    /// Hands `heir` the way to the field that it extends.
+    /// Hands `heir` the accessors of the field that this behaviour extends.
     #[doc(hidden)]
     #[inline(always)]
     fn __base<H: Heir<Self>>(heir: H) -> H::Output {
@@ -84,13 +90,13 @@ impl Method {
 /// Does something with a method of `B`: calls it once, calls it on a whole pool, or looks at its parameters.
 /// The method arrives as a closure of its own type, so it is inlined into whichever loop the caller has.
 pub trait Caller<B>: Sized {
-    /// What comes of it.
+    /// The result of the operation.
     type Output;
 
-    /// There is no such method.
+    /// Called if the behaviour has no such method.
     fn absent(self) -> Self::Output;
 
-    /// Only a method with a context can queue commands. All but `update` answer `Running`.
+    /// Called with the method. Only one with a context can queue commands, and all but `update` return `Running`.
     fn method<L: Param + 'static>(
         self,
         params: Params<L>,
@@ -101,13 +107,13 @@ pub trait Caller<B>: Sized {
 
 /// Does something with the field that `B` extends, whose type the macro cannot name.
 pub trait Heir<B>: Sized {
-    /// What comes of it.
+    /// The result of the operation.
     type Output;
 
-    /// It extends nothing.
+    /// Called if the behaviour extends nothing.
     fn none(self) -> Self::Output;
 
-    /// The two ways to the field.
+    /// Called with the shared and the mutable accessor of the field.
     fn field<Base: Behaviour>(self, get: impl Fn(&B) -> &Base, get_mut: impl Fn(&mut B) -> &mut Base) -> Self::Output;
 }
 
@@ -118,12 +124,12 @@ pub struct Facts<'a> {
     pub(crate) animation: Option<Animation<'a>>,
     /// The parts that run in place of an `update`.
     pub(crate) group: Option<&'a dyn Group>,
-    /// What is printed and hashed.
+    /// The value that is printed and hashed, if the behaviour is `Debug`.
     pub(crate) shown: Option<&'a dyn Debug>,
 }
 
 impl<'a> Facts<'a> {
-    /// Those of a behaviour without options.
+    /// The facts of a behaviour that has no options.
     #[inline]
     pub fn new(shown: Option<&'a dyn Debug>) -> Self {
         Self { shown, ..Self::default() }
@@ -140,7 +146,7 @@ impl<'a> Facts<'a> {
         self.side.is_none_or(|own| own.runs_on(side))
     }
 
-    /// The `side` option.
+    /// Sets the `side` option.
     #[inline]
     #[must_use]
     pub fn side(self, side: Side) -> Self {
@@ -148,19 +154,20 @@ impl<'a> Facts<'a> {
     }
 }
 
+/// A behaviour's `animation` option: the clip's name, and what plays it.
 #[derive(Clone, Copy)]
 pub(crate) struct Animation<'a> {
     pub clip: &'a str,
     pub player: &'static dyn ClipPlayer,
 }
 
-/// Plays clips for behaviours. Clips need transforms, which this floor does not know.
-/// It adds and removes nothing but through commands.
+/// Plays clips for behaviours. It is a trait because clips need transforms, which this module must not depend on. An
+/// implementation adds and removes components only through commands.
 pub(crate) trait ClipPlayer {
-    /// The component that the actor needs.
-    fn pool(&self) -> &'static PoolType;
+    /// The components that hold clips, the usual one first. The actor needs one of them.
+    fn pools(&self) -> Vec<&'static PoolType>;
 
-    /// An error unless the actor has the clip.
+    /// Returns an error unless the actor has the clip.
     fn check(&self, world: &World, actor: Entity, clip: &str) -> Result<()>;
 
     fn begin(&self, world: &mut World, actor: Entity, clip: &str) -> Result<()>;
@@ -182,9 +189,9 @@ impl<'a, T: Debug> Shown<'a, T> {
     }
 }
 
-/// The answer of [`Shown`] for any other value.
+/// The fallback of [`Shown`] for a value that is not `Debug`.
 pub trait NotShown: Sized {
-    /// Nothing.
+    /// Returns `None`, since the value cannot be shown.
     #[inline]
     fn if_debug(self) -> Option<&'static dyn Debug> {
         None

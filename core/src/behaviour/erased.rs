@@ -8,13 +8,14 @@ use super::inherit;
 use super::store::Handle;
 use crate::Result;
 use crate::ecs::generated::Params;
-use crate::ecs::{Access, Context, Entity, Fetch, Param, World};
+use crate::ecs::{Access, Context, Entity, Fetch, Param, Side, World};
 use crate::registry::PoolType;
 
-/// `None` if there is no such method. The outer error says why it could not be called, the inner one is its own.
+/// The outcome of a call: `None` if there is no such method. The outer error says why the method could not be called,
+/// and the inner one is the method's own.
 pub(super) type Called = Option<Result<Result<Status>>>;
 
-pub(crate) trait AnyBehaviour: Any + Send + Sync {
+pub(crate) trait AnyBehaviour: Any {
     fn name(&self) -> &'static str;
 
     fn facts(&self) -> Facts<'_>;
@@ -26,10 +27,10 @@ pub(crate) trait AnyBehaviour: Any + Send + Sync {
     /// The pools that an actor must be in; an error if a method's parameters could alias.
     fn needs(&self) -> Result<Vec<&'static PoolType>>;
 
-    /// The number of its type in this world.
+    /// The index of its type among this world's behaviour kinds.
     fn kind(&self, world: &mut World) -> Result<usize>;
 
-    /// `None` unless it is `Clone`.
+    /// A boxed copy, or `None` if the type is not `Clone`.
     #[cfg(feature = "net")]
     fn duplicate(&self) -> Option<Box<dyn AnyBehaviour>>;
 
@@ -55,13 +56,14 @@ impl<B: Behaviour> AnyBehaviour for B {
 
     #[inline]
     fn call(&mut self, method: Method, world: &mut World, actor: Entity) -> Called {
-        B::__method(method, Once { behaviour: self, world, actor })
+        let is_server_only = self.facts().side == Some(Side::Server);
+        world.acting(is_server_only, |world| B::__method(method, CallOnce { behaviour: self, world, actor }))
     }
 
     fn needs(&self) -> Result<Vec<&'static PoolType>> {
-        let mut needs: Vec<_> = self.facts().animation.iter().map(|animation| animation.player.pool()).collect();
+        let mut needs = Vec::new();
         for method in Method::ALL {
-            let access = B::__method(method, Borrows);
+            let access = B::__method(method, CollectAccess);
             access.check().map_err(|error| error.context(format_args!("`{}::{}`", self.name(), method.name())))?;
             for pool in access.required() {
                 if !needs.contains(&pool) {
@@ -86,13 +88,14 @@ impl<B: Behaviour> AnyBehaviour for B {
     }
 }
 
-struct Once<'a, B> {
+/// A `Caller` that calls the method once, on one actor.
+struct CallOnce<'a, B> {
     behaviour: &'a mut B,
     world: &'a mut World,
     actor: Entity,
 }
 
-impl<B> Caller<B> for Once<'_, B> {
+impl<B> Caller<B> for CallOnce<'_, B> {
     type Output = Called;
 
     #[inline(always)]
@@ -106,14 +109,19 @@ impl<B> Caller<B> for Once<'_, B> {
         _: bool,
         method: impl Fn(&mut B, L::Item<'_>, &mut Context<'_>) -> Result<Status>,
     ) -> Called {
-        let lender = self.world.lend_to::<L>(None);
-        Some(lender.and_then(|mut lender| lender.call(self.actor, |items, cx| method(self.behaviour, items, cx))))
+        let param_fetch = self.world.lend_to::<L>(None);
+        Some(
+            param_fetch.and_then(|mut param_fetch| {
+                param_fetch.call(self.actor, |items, cx| method(self.behaviour, items, cx))
+            }),
+        )
     }
 }
 
-struct Borrows;
+/// A `Caller` that only collects what the method's parameters borrow.
+struct CollectAccess;
 
-impl<B> Caller<B> for Borrows {
+impl<B> Caller<B> for CollectAccess {
     type Output = Access;
 
     fn absent(self) -> Access {
@@ -130,4 +138,26 @@ impl<B> Caller<B> for Borrows {
         L::Raw::access(&mut access);
         access
     }
+}
+
+/// A box that a component can hold.
+pub(crate) type SharedBehaviour = Box<dyn AnyBehaviour + Send + Sync>;
+
+/// Stands for `Send + Sync`, with a compile error that says how to fix a type that is not.
+#[diagnostic::on_unimplemented(
+    message = "the behaviour `{Self}` must be `Send` and `Sync`, so that a component can hold it",
+    label = "one of its fields cannot be shared between threads",
+    note = "use `Arc` in place of `Rc`, and a plain field or a `Mutex` in place of `Cell` or `RefCell`"
+)]
+pub trait Shareable: Send + Sync {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Send + Sync> Shareable for T {}
+
+/// Boxes behaviours of one type.
+pub struct Boxer<B>(pub(super) fn(B) -> SharedBehaviour);
+
+/// The [`Boxer`] of `B`.
+pub const fn boxer<B: Behaviour + Shareable>() -> Boxer<B> {
+    Boxer(|behaviour| Box::new(behaviour))
 }

@@ -6,10 +6,10 @@ use super::run::{Run, Step};
 
 /// A behaviour whose parts run in place of an `update`.
 pub trait Group {
-    /// Those that are running, and those known to follow. Some may be over.
+    /// The parts that are running, and those known to follow. Some may be over.
     fn parts(&self) -> &[Action];
 
-    /// At least those that are running.
+    /// A slice that includes every part that is running.
     fn current_parts(&mut self) -> &mut [Action];
 
     /// Drives the parts whose turn it is, and returns whether it is done. After a halt it is called again.
@@ -23,7 +23,7 @@ macro_rules! list_of_parts {
         pub struct $type(pub(crate) Vec<Action>);
 
         impl $type {
-            /// One with no parts, which is done in one tick.
+            /// Makes one with no parts, which is done in one tick.
             pub fn new() -> Self {
                 Self::default()
             }

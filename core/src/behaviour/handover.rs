@@ -1,20 +1,20 @@
-//! From one behaviour to the next, in bulk.
+//! Moves actors from a finished behaviour to the next one, in batches.
 //!
 //! Most behaviours have no `finish` and no `start`, so between two of them there is only bookkeeping, and that is
 //! all cache misses. The update loop notes which are done and carries on; here their misses overlap.
 
 use super::run::Phase;
-use super::store::{Handle, Store};
+use super::store::{BehaviourStore, Handle};
 use crate::ecs::{Entity, Side, World};
 
-/// As many as the first-level cache holds with ease.
+/// How many handovers are prefetched together: few enough to fit the first-level cache.
 const BATCH: usize = 64;
 
 #[derive(Default)]
 pub(super) struct Handovers {
-    /// Done, with no `finish` to call. They must be retired before any command applies.
+    /// Behaviours that are done and have no `finish` to call. They must be retired before any command applies.
     pub done: Vec<(Entity, Handle)>,
-    /// Their actors once they are retired, whose next behaviours have yet to start.
+    /// The actors of retired behaviours whose next behaviours have yet to start.
     between: Vec<Entity>,
 }
 
@@ -29,9 +29,9 @@ impl Handovers {
 
     fn retire_all(&mut self, world: &mut World) {
         for batch in self.done.chunks(BATCH) {
-            world.part::<Store>().prefetch(batch);
+            world.subsystem::<BehaviourStore>().prefetch(batch);
             for &(actor, handle) in batch {
-                if world.part_mut::<Store>().pop_if_first(actor, handle) && !world.start_silently(actor) {
+                if world.subsystem_mut::<BehaviourStore>().pop_if_first(actor, handle) && !world.start_silently(actor) {
                     self.between.push(actor);
                 }
             }
@@ -48,7 +48,7 @@ impl Handovers {
         }
     }
 
-    /// After a panic: leaves what remains to the next flush.
+    /// Leaves the remaining handovers to the next flush. It is called after a panic.
     #[cold]
     pub fn postpone(&mut self, world: &mut World) {
         self.retire(world);
@@ -60,7 +60,7 @@ impl World {
     /// Starts the actor's next behaviour if that takes no call. Returns false if there is more to do.
     #[inline]
     fn start_silently(&mut self, actor: Entity) -> bool {
-        let store = self.part::<Store>();
+        let store = self.subsystem::<BehaviourStore>();
         let Some(next) = store.queue(actor).and_then(|queue| queue.first()) else { return true };
         let kind = store.kind(next);
         let is_silent = kind.starts_silently
@@ -68,7 +68,7 @@ impl World {
             && !self.has_commands()
             && kind.needs.iter().all(|pool| self.types_in(actor, pool).next().is_some());
         if is_silent {
-            self.part_mut::<Store>().change(actor, |queue| queue.progress.phase = Phase::Running);
+            self.subsystem_mut::<BehaviourStore>().change(actor, |queue| queue.progress.phase = Phase::Running);
         }
         is_silent
     }

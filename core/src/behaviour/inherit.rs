@@ -12,7 +12,7 @@ pub fn inherited<B: Behaviour, C: Caller<B>>(method: Method, caller: C) -> C::Ou
     B::__base(MethodOfBase(method, caller))
 }
 
-/// Its own facts, and its bases' where it has none.
+/// The behaviour's facts, with its bases' filling in those that it does not declare.
 #[inline]
 pub(super) fn facts<B: Behaviour>(behaviour: &B) -> Facts<'_> {
     let (own, base) = (behaviour.__facts(), B::__base(FactsOfBase(behaviour)));
@@ -34,6 +34,7 @@ pub(super) fn has<B: Behaviour>(method: Method) -> bool {
     B::__method(method, Exists)
 }
 
+/// A `Caller` that only reports whether the method exists.
 struct Exists;
 
 impl<B> Caller<B> for Exists {
@@ -53,6 +54,7 @@ impl<B> Caller<B> for Exists {
     }
 }
 
+/// An `Heir` that looks a method up in the base, and hands it to the caller.
 struct MethodOfBase<C>(Method, C);
 
 impl<B, C: Caller<B>> Heir<B> for MethodOfBase<C> {

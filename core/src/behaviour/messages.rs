@@ -9,7 +9,7 @@ use graftwork_macros::{Message, behaviour};
 
 use super::Status;
 use crate::Error;
-use crate::ecs::{Context, Entity};
+use crate::ecs::{Context, Entity, World};
 use crate::message::{Message, To};
 use crate::registry::Digest;
 
@@ -18,7 +18,7 @@ use crate::registry::Digest;
 #[derive(Message, Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct BehaviourFailed {
-    /// Whose behaviour it was.
+    /// The entity whose behaviour failed.
     pub actor: Entity,
     /// The name of its type. In a combination, that of the part that failed.
     pub behaviour: &'static str,
@@ -35,7 +35,7 @@ pub struct SendMessage {
 
 #[behaviour]
 impl SendMessage {
-    /// [`To::Me`] is the actor.
+    /// Sends `message` to `to`, where [`To::Me`] is the actor.
     pub fn new(to: To, message: impl Message + Clone) -> Self {
         Self { to, message: AnyMessage::new(message) }
     }
@@ -46,7 +46,7 @@ impl SendMessage {
     }
 }
 
-/// It never changes, so copies share it.
+/// A message of any type. It never changes, so clones share it.
 #[derive(Clone)]
 pub struct AnyMessage(pub(crate) Arc<dyn Sendable>);
 
@@ -64,6 +64,7 @@ pub(crate) trait Sendable: Any + Send + Sync {
     fn name(&self) -> &'static str;
     fn digest(&self) -> u64;
     fn send(&self, to: To, cx: &Context<'_>);
+    fn repost(&self, world: &mut World, ticks: u32, sender: Option<Entity>, to: To);
 }
 
 impl<M: Message + Clone> Sendable for M {
@@ -80,9 +81,13 @@ impl<M: Message + Clone> Sendable for M {
     fn send(&self, to: To, cx: &Context<'_>) {
         cx.send(to, self.clone());
     }
+
+    fn repost(&self, world: &mut World, ticks: u32, sender: Option<Entity>, to: To) {
+        world.repost(ticks, sender, to, self.clone());
+    }
 }
 
-/// A message need not be `Debug`, but this text is what the state hash sees.
+/// Prints the message's digest, because the state hash reads this text and a message need not be `Debug`.
 impl fmt::Debug for AnyMessage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}#{:016x}", self.0.name(), self.0.digest())

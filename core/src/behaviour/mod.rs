@@ -22,6 +22,7 @@ macro_rules! clone_in_place {
 macro_rules! group_behaviour {
     ($type:ident) => {
         impl $crate::behaviour::Behaviour for $type {
+            const __BOXER: $crate::behaviour::generated::Boxer<Self> = $crate::behaviour::generated::boxer();
             const __NAME: $crate::registry::TypeName = $crate::__name!(stringify!($type));
             const __REWIND: $crate::registry::Rewind<Self> = $crate::__rewind_of!(Self);
 
@@ -65,12 +66,11 @@ pub(crate) use erased::AnyBehaviour;
 pub use group::{Parallel, Race, Sequence};
 pub(crate) use messages::AnyMessage;
 pub use messages::{BehaviourFailed, SendMessage};
-#[cfg(feature = "net")]
-pub(crate) use rollback::SavedQueues;
 pub(crate) use run::{Phase, Progress};
 
 /// What generated code needs of this floor.
 pub(crate) mod generated {
     pub use super::declaration::{Caller, Facts, Heir, Method, NotShown, Shown};
+    pub use super::erased::{Boxer, boxer};
     pub use super::inherit::inherited;
 }

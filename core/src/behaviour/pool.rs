@@ -9,27 +9,27 @@ use super::declaration::{Behaviour, Caller, Method, Status};
 use super::erased::{AnyBehaviour, Called};
 use super::inherit;
 use super::run::{Progress, Run, Step};
-use super::store::{Handle, Store};
+use super::store::{BehaviourStore, Handle};
 use crate::ecs::generated::Params;
-use crate::ecs::{Context, Entity, Param, World};
+use crate::ecs::{Context, Entity, Param, Side, World};
 use crate::{Error, ErrorKind, Result};
 
-/// By slot, each with its actor. In a cell, so that it can be lent beside the world that holds it.
+/// The behaviours of one type by slot, each with its actor. The cell lets them be borrowed together with the world.
 pub(super) struct Pool<B>(RefCell<Vec<Option<(Entity, B)>>>);
 
-/// The first behaviour that the loop could not deal with alone.
+/// The behaviour at which the update loop stopped, because it needs more than a plain update.
 pub(super) struct Stop {
     pub slot: usize,
     pub actor: Entity,
-    /// What came of its update; `None` if it has not had one.
+    /// The outcome of its update, or `None` if it has not been updated.
     pub called: Called,
 }
 
 pub(super) trait AnyPool: Any {
     fn new_empty(&self) -> Rc<dyn AnyPool>;
 
-    /// Updates the behaviours that are due in `slots`, until one fails, queues a command or needs its `finish`.
-    /// The others that are done go on the list.
+    /// Updates the behaviours that are due in `slots`, until one fails, queues a command or needs its `finish`. The
+    /// others that finish are added to `done`.
     fn update(
         &self,
         world: &mut World,
@@ -58,13 +58,9 @@ impl<B: Behaviour> Pool<B> {
         (pool as &dyn Any).downcast_ref().expect("a kind keeps its number")
     }
 
-    /// `slot` is vacant, or the first that was never used.
+    /// Stores a behaviour in `slot`, which must be vacant or new.
     pub fn put(&self, slot: usize, actor: Entity, behaviour: B) {
-        let mut slots = self.0.borrow_mut();
-        match slots.get_mut(slot) {
-            Some(vacant) => *vacant = Some((actor, behaviour)),
-            None => slots.push(Some((actor, behaviour))),
-        }
+        *crate::ecs::at_or_default(&mut self.0.borrow_mut(), slot) = Some((actor, behaviour));
     }
 }
 
@@ -81,12 +77,17 @@ impl<B: Behaviour> AnyPool for Pool<B> {
         done: &mut Vec<(Entity, Handle)>,
     ) -> Option<Stop> {
         let all = &mut self.0.borrow_mut();
-        let sweep = Sweep { all, world, kind, slots, done };
-        if sweep.world.part::<Store>().kinds[kind].is_animated {
-            sweep.absent()
-        } else {
-            B::__method(Method::Update, sweep)
-        }
+        let first = (world.side() == Side::Server)
+            .then(|| all.iter().take(slots.end).skip(slots.start).flatten().next())
+            .flatten();
+        world.acting(first.is_some_and(|(_, it)| it.facts().side == Some(Side::Server)), |world| {
+            let sweep = UpdateLoop { all, world, kind, slots, done };
+            if sweep.world.subsystem::<BehaviourStore>().kinds[kind].is_animated {
+                sweep.absent()
+            } else {
+                B::__method(Method::Update, sweep)
+            }
+        })
     }
 
     fn drive(&self, slot: usize, run: &mut Run<'_>, progress: &mut Progress) -> Step {
@@ -127,7 +128,8 @@ fn not_clone<B: Behaviour>(actor: Entity) -> Error {
     Error::new(ErrorKind::NotRewindable, message)
 }
 
-struct Sweep<'a, B> {
+/// A `Caller` that runs `update` on each due behaviour in a range of slots.
+struct UpdateLoop<'a, B> {
     all: &'a mut [Option<(Entity, B)>],
     world: &'a mut World,
     kind: usize,
@@ -135,11 +137,11 @@ struct Sweep<'a, B> {
     done: &'a mut Vec<(Entity, Handle)>,
 }
 
-impl<B: Behaviour> Caller<B> for Sweep<'_, B> {
+impl<B: Behaviour> Caller<B> for UpdateLoop<'_, B> {
     type Output = Option<Stop>;
 
     fn absent(self) -> Option<Stop> {
-        let slot = self.world.part::<Store>().kinds[self.kind].due.first_in(self.slots)?;
+        let slot = self.world.subsystem::<BehaviourStore>().kinds[self.kind].due.first_in(self.slots)?;
         Some(Stop { slot, actor: self.all[slot].as_ref().expect(OCCUPIED).0, called: None })
     }
 
@@ -150,25 +152,27 @@ impl<B: Behaviour> Caller<B> for Sweep<'_, B> {
         has_context: bool,
         update: impl Fn(&mut B, L::Item<'_>, &mut Context<'_>) -> Result<Status>,
     ) -> Option<Stop> {
-        // If the parameters are refused, each behaviour finds that out for itself.
-        let Ok(mut lender) = self.world.lend_to::<L>(None) else { return self.absent() };
+        // If the parameters could alias, the slow path reports that for each behaviour.
+        let Ok(mut param_fetch) = self.world.lend_to::<L>(None) else { return self.absent() };
         let Self { all, kind, mut slots, done, .. } = self;
         // Updates what is due, until `$call` gives `None`, and evaluates to that behaviour's slot.
         macro_rules! sweep {
-            ($lender:ident, |$actor:ident, $work:ident| $call:expr) => {
+            ($param_fetch:ident, |$actor:ident, $work:ident| $call:expr) => {
                 'sweep: {
                     for word in slots.start / 64..slots.end.div_ceil(64) {
-                        let mut due = $lender.world().part::<Store>().kinds[kind].due.word_from(word, slots.start);
+                        let mut due = $param_fetch.world().subsystem::<BehaviourStore>().kinds[kind]
+                            .due
+                            .word_from(word, slots.start);
                         while due != 0 {
                             let slot = word * 64 + due.trailing_zeros() as usize;
                             due &= due - 1;
                             let &mut ($actor, ref mut behaviour) = all[slot].as_mut().expect(OCCUPIED);
                             let $work = |items: L::Item<'_>, cx: &mut Context<'_>| update(behaviour, items, cx);
                             let Some(called) = $call else { break 'sweep slot };
-                            let is_settled = !(has_context && $lender.world().has_commands());
+                            let is_flushed = !(has_context && $param_fetch.world().has_commands());
                             match called {
-                                Ok(Ok(Status::Running)) if is_settled => {}
-                                Ok(Ok(Status::Done)) if is_settled && !inherit::has::<B>(Method::Finish) => {
+                                Ok(Ok(Status::Running)) if is_flushed => {}
+                                Ok(Ok(Status::Done)) if is_flushed && !inherit::has::<B>(Method::Finish) => {
                                     note_done(done, $actor, Handle::new(kind, slot));
                                 }
                                 called => return Some(Stop { slot, actor: $actor, called: Some(called) }),
@@ -179,17 +183,18 @@ impl<B: Behaviour> Caller<B> for Sweep<'_, B> {
                 }
             };
         }
-        // Actors with one kind of behaviour tend to be alike. From the first that is not, each is looked up whole.
-        let first = lender.world().part::<Store>().kinds[kind].due.first_in(slots.clone())?;
-        if let Some(mut lender) = lender.for_table_of(all[first].as_ref().expect(OCCUPIED).0) {
-            slots.start = sweep!(lender, |actor, work| lender.call(actor, None, work).map(Ok));
+        // Actors with the same kind of behaviour tend to share a table, so it is resolved once. From the first actor in
+        // another table on, each is looked up separately.
+        let first = param_fetch.world().subsystem::<BehaviourStore>().kinds[kind].due.first_in(slots.clone())?;
+        if let Some(mut param_fetch) = param_fetch.for_table_of(all[first].as_ref().expect(OCCUPIED).0) {
+            slots.start = sweep!(param_fetch, |actor, work| param_fetch.call(actor, None, work).map(Ok));
         }
-        sweep!(lender, |actor, work| Some(lender.call(actor, work)));
+        sweep!(param_fetch, |actor, work| Some(param_fetch.call(actor, work)));
         unreachable!("the second sweep passes over no actor")
     }
 }
 
-/// Out of line, to leave the loop its registers.
+/// Kept out of line, so that the update loop keeps its values in registers.
 #[cold]
 #[inline(never)]
 fn note_done(done: &mut Vec<(Entity, Handle)>, actor: Entity, handle: Handle) {

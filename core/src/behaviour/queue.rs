@@ -1,4 +1,4 @@
-//! Giving orders to actors.
+//! The methods that queue, pause and clear an actor's behaviours.
 
 use graftwork_macros::Component;
 
@@ -6,14 +6,14 @@ use super::action::Action;
 use super::declaration::Behaviour;
 use super::erased::AnyBehaviour;
 use super::run::{Phase, Progress, Run};
-use super::store::{Handle, Store};
+use super::store::{BehaviourStore, Handle};
 use crate::Result;
 use crate::ecs::{Commands, Context, Entity, Predicted, Side, When, World};
 use crate::registry::{ComponentType, PoolType};
 
-/// On each entity that has a queue, so that despawning it has a hook to run.
+/// Marks each entity that has a queue, so that a remove hook runs when it is despawned.
 #[derive(Component, Clone)]
-#[component(sparse, skip_clone, name = "graftwork::Actor")]
+#[component(sparse, skip_clone, skip_save, name = "graftwork::Actor")]
 struct HasQueue;
 
 impl World {
@@ -27,10 +27,10 @@ impl World {
     pub fn do_later(&mut self, actor: Entity, behaviour: impl Behaviour) -> Result<()> {
         let Some(handle) = self.admit(actor, behaviour)? else { return Ok(()) };
         let was_busy = self.is_busy(actor);
-        self.part_mut::<Store>().push_back(actor, handle);
+        self.subsystem_mut::<BehaviourStore>().push_back(actor, handle);
         if !was_busy {
             self.proceed(actor);
-            self.settle();
+            self.flush_if_idle();
         }
         Ok(())
     }
@@ -42,9 +42,9 @@ impl World {
     pub fn do_now(&mut self, actor: Entity, behaviour: impl Behaviour) -> Result<()> {
         let Some(handle) = self.admit(actor, behaviour)? else { return Ok(()) };
         self.cancel_current(actor);
-        self.part_mut::<Store>().push_front(actor, handle);
+        self.subsystem_mut::<BehaviourStore>().push_front(actor, handle);
         self.proceed(actor);
-        self.settle();
+        self.flush_if_idle();
         Ok(())
     }
 
@@ -54,7 +54,7 @@ impl World {
     /// If it is gone.
     pub fn pause_behaviours(&mut self, actor: Entity) -> Result<()> {
         self.make_actor(actor)?;
-        self.part_mut::<Store>().change(actor, |queue| queue.paused = true);
+        self.subsystem_mut::<BehaviourStore>().change(actor, |queue| queue.paused = true);
         Ok(())
     }
 
@@ -64,10 +64,10 @@ impl World {
     /// If it is gone.
     pub fn resume_behaviours(&mut self, actor: Entity) -> Result<()> {
         self.require_actor(actor)?;
-        self.part_mut::<Store>().change(actor, |queue| queue.paused = false);
+        self.subsystem_mut::<BehaviourStore>().change(actor, |queue| queue.paused = false);
         if self.current(actor).is_none() {
             self.proceed(actor);
-            self.settle();
+            self.flush_if_idle();
         }
         Ok(())
     }
@@ -79,24 +79,29 @@ impl World {
     pub fn clear_behaviours(&mut self, actor: Entity) -> Result<()> {
         self.require_actor(actor)?;
         self.abandon_all(actor);
-        self.settle();
+        self.flush_if_idle();
         Ok(())
     }
 
     /// Whether the actor has a behaviour, running or waiting.
     #[inline]
     pub fn is_busy(&self, actor: Entity) -> bool {
-        self.part::<Store>().queue(actor).is_some_and(|queue| queue.first().is_some())
+        self.subsystem::<BehaviourStore>().queue(actor).is_some_and(|queue| queue.first().is_some())
+    }
+
+    #[cfg(feature = "net")]
+    pub(crate) fn busy_actors(&self) -> impl Iterator<Item = Entity> {
+        self.holders(ComponentType::of::<HasQueue>()).filter(|&actor| self.is_busy(actor))
     }
 
     /// Whether the actor's behaviours are [paused](Self::pause_behaviours).
     pub fn is_paused(&self, actor: Entity) -> bool {
-        self.part::<Store>().queue(actor).is_some_and(|queue| queue.paused)
+        self.subsystem::<BehaviourStore>().queue(actor).is_some_and(|queue| queue.paused)
     }
 
     /// The type of each behaviour in the actor's queue, the current one first.
     pub fn behaviour_names(&self, actor: Entity) -> Vec<&'static str> {
-        let store = self.part::<Store>();
+        let store = self.subsystem::<BehaviourStore>();
         store.handles(actor).map(|handle| store.kind(handle).name.short()).collect()
     }
 
@@ -125,13 +130,13 @@ impl World {
     }
 
     pub(super) fn make_actor(&mut self, actor: Entity) -> Result<()> {
-        if self.part::<Store>().queue(actor).is_none() {
+        if self.subsystem::<BehaviourStore>().queue(actor).is_none() {
             self.require_actor(actor)?;
             self.cancel_on_leaving(PoolType::of::<HasQueue>());
             if self.side() == Side::Client {
                 self.cancel_on_leaving(PoolType::of::<Predicted>());
             }
-            self.part_mut::<Store>().open_queue(actor);
+            self.subsystem_mut::<BehaviourStore>().open_queue(actor);
             self.with_prompt_hooks(|world| world.insert(actor, HasQueue))?;
         }
         // Inserting applies the commands that were waiting, and those may despawn.
@@ -140,54 +145,56 @@ impl World {
 
     /// The behaviour that has started, if one has.
     fn current(&self, actor: Entity) -> Option<(Handle, Progress)> {
-        let queue = self.part::<Store>().queue(actor).filter(|queue| queue.progress.phase != Phase::Waiting)?;
+        let queue =
+            self.subsystem::<BehaviourStore>().queue(actor).filter(|queue| queue.progress.phase != Phase::Waiting)?;
         Some((queue.first()?, queue.progress))
     }
 
-    /// Lends a queued behaviour beside the world.
+    /// Calls `work` with a queued behaviour and the world, both mutable.
     pub(super) fn with_behaviour<T: Default>(
         &mut self,
         handle: Handle,
         mut work: impl FnMut(&mut World, &mut dyn AnyBehaviour) -> T,
     ) -> T {
-        let (pool, mut outcome) = (self.part::<Store>().kind(handle).pool.clone(), T::default());
+        let (pool, mut outcome) = (self.subsystem::<BehaviourStore>().kind(handle).pool.clone(), T::default());
         pool.visit(handle.slot(), &mut |behaviour| outcome = work(self, behaviour));
         outcome
     }
 
-    /// Leaves the commands of `cancel` queued, and the successor unstarted.
+    /// Cancels the current behaviour. The commands of its `cancel` stay queued, and the next behaviour is not started.
     pub(super) fn cancel_current(&mut self, actor: Entity) {
         let Some((handle, mut progress)) = self.current(actor) else { return };
         self.with_behaviour(handle, |world, behaviour| {
             world.advancing(actor, &mut progress, |run, progress| run.interrupt(behaviour, progress));
         });
-        self.part_mut::<Store>().pop_front(actor);
+        self.subsystem_mut::<BehaviourStore>().pop_front(actor);
     }
 
     pub(super) fn abandon_all(&mut self, actor: Entity) {
         self.cancel_current(actor);
-        while self.part_mut::<Store>().pop_front(actor) {}
+        while self.subsystem_mut::<BehaviourStore>().pop_front(actor) {}
     }
 
-    /// From now on, an instance that leaves `pool` first ends the behaviour that relies on it.
+    /// Installs a hook, so that removing a component of `pool` first cancels the behaviour that relies on it.
     pub(super) fn cancel_on_leaving(&mut self, pool: &'static PoolType) {
-        let watched = &mut self.part_mut::<Store>().watched;
-        if watched.contains(&pool) {
+        let hooked_pools = &mut self.subsystem_mut::<BehaviourStore>().hooked_pools;
+        if hooked_pools.contains(&pool) {
             return;
         }
-        watched.push(pool);
-        // Every actor has the first, so entities that only have what some behaviour needs pay nothing.
+        hooked_pools.push(pool);
+        // Only actors have `HasQueue`. The hooks of other pools are conditional, so that entities that are not actors
+        // pay nothing.
         if pool == PoolType::of::<HasQueue>() {
             self.add_raw_hook(When::Remove, pool, Self::before_leaving);
         } else {
-            self.add_passenger_hook(pool, Self::before_leaving);
+            self.add_conditional_hook(pool, Self::before_leaving);
         }
     }
 
     fn before_leaving(&mut self, actor: Entity, ty: &'static ComponentType) {
         if ty == ComponentType::of::<HasQueue>() {
             self.abandon_all(actor);
-            return self.part_mut::<Store>().close_queue(actor);
+            return self.subsystem_mut::<BehaviourStore>().close_queue(actor);
         }
         let Some((handle, _)) = self.current(actor) else { return };
         let ends_prediction = self.side() == Side::Client && ty == ComponentType::of::<Predicted>();
@@ -232,7 +239,7 @@ impl Commands<'_> {
         self.world().is_busy(actor)
     }
 
-    /// [`World::is_paused`], likewise.
+    /// [`World::is_paused`], before the commands that are still queued.
     pub fn is_paused(&self, actor: Entity) -> bool {
         self.world().is_paused(actor)
     }

@@ -2,7 +2,7 @@
 
 use super::erased::AnyBehaviour;
 use super::run::Progress;
-use super::store::Store;
+use super::store::BehaviourStore;
 use crate::ecs::{Entity, Predicted, World};
 use crate::{Error, ErrorKind, Result};
 
@@ -17,8 +17,8 @@ struct SavedQueue {
 }
 
 impl World {
-    pub(crate) fn save_queues(&self, into: &mut SavedQueues) -> Result<()> {
-        let (store, mut faults) = (self.part::<Store>(), Vec::new());
+    pub(super) fn save_queues(&self, into: &mut SavedQueues) -> Result<()> {
+        let (store, mut faults) = (self.subsystem::<BehaviourStore>(), Vec::new());
         into.0.clear();
         for queue in store.actors().filter(|&it| self.has::<Predicted>(it)).filter_map(|it| store.queue(it)) {
             let mut behaviours = Vec::new();
@@ -31,29 +31,25 @@ impl World {
         Error::all(faults)
     }
 
-    /// The entities have rewound already. No behaviour's method runs.
-    pub(crate) fn restore_queues(&mut self, saved: &SavedQueues) -> Result<()> {
+    /// Restores the predicted actors' queues, after the entities have been rolled back. No behaviour's method runs.
+    pub(super) fn restore_queues(&mut self, saved: &SavedQueues) -> Result<()> {
         let is_rewound = |&actor: &Entity| self.has::<Predicted>(actor) || !self.contains(actor);
-        for actor in self.part::<Store>().actors().filter(is_rewound).collect::<Vec<_>>() {
+        for actor in self.subsystem::<BehaviourStore>().actors().filter(is_rewound).collect::<Vec<_>>() {
             self.drop_behaviours(actor);
-            self.part_mut::<Store>().close_queue(actor);
+            self.subsystem_mut::<BehaviourStore>().close_queue(actor);
         }
         for &SavedQueue { actor, ref behaviours, progress, paused } in &saved.0 {
             if self.has::<Predicted>(actor) {
-                self.part_mut::<Store>().open_queue(actor);
+                self.subsystem_mut::<BehaviourStore>().open_queue(actor);
                 for behaviour in behaviours.iter().filter_map(|behaviour| behaviour.duplicate()) {
                     let handle = behaviour.store(self, actor)?;
-                    self.part_mut::<Store>().push_back(actor, handle);
+                    self.subsystem_mut::<BehaviourStore>().push_back(actor, handle);
                 }
-                self.part_mut::<Store>().change(actor, |queue| (queue.progress, queue.paused) = (progress, paused));
+                self.subsystem_mut::<BehaviourStore>()
+                    .change(actor, |queue| (queue.progress, queue.paused) = (progress, paused));
             }
         }
         Ok(())
-    }
-
-    /// Empties the actor's queue, with no `cancel`.
-    pub(crate) fn drop_behaviours(&mut self, actor: Entity) {
-        while self.part_mut::<Store>().pop_front(actor) {}
     }
 }
 

@@ -6,7 +6,7 @@
 
 use super::declaration::{Method, Status};
 use super::erased::{AnyBehaviour, Called};
-use super::store::Store;
+use super::store::BehaviourStore;
 use crate::ecs::{Entity, World};
 use crate::registry::ComponentType;
 use crate::{Error, Result};
@@ -34,7 +34,7 @@ pub(crate) struct Progress {
 }
 
 impl Progress {
-    /// Whether it has started, and is still owed a `finish` or a `cancel`.
+    /// Whether the behaviour has started, and its `finish` or `cancel` has yet to be called.
     #[inline]
     pub fn is_active(self) -> bool {
         !matches!(self.phase, Phase::Waiting | Phase::Over)
@@ -52,13 +52,13 @@ impl Progress {
 pub enum Halt {
     /// Commands are waiting.
     Commands,
-    /// With the name of the behaviour or part that failed.
+    /// A behaviour or one of its parts has failed. The string is its name.
     Failed(&'static str, Error),
 }
 
 pub(super) type Step<T = ()> = Result<T, Halt>;
 
-/// One actor's turn.
+/// The world and the actor for which behaviours are being driven.
 pub struct Run<'w> {
     pub(super) world: &'w mut World,
     pub(super) actor: Entity,
@@ -91,22 +91,22 @@ impl<'w> Run<'w> {
         if progress.phase == Phase::Ending { self.end(behaviour, progress) } else { Ok(()) }
     }
 
-    /// Ends it now, and leaves the commands queued.
+    /// Ends the behaviour at once, without halting for commands, which stay queued.
     pub(super) fn interrupt(&mut self, behaviour: &mut dyn AnyBehaviour, progress: &mut Progress) {
         self.may_halt = false;
-        // Ending halts for commands only.
+        // `end` only ever halts for commands, and that has just been switched off.
         let _ = self.end(behaviour, progress);
     }
 
     /// Halts unless every command so far has applied.
     #[inline]
-    pub(super) fn settled(&self) -> Step {
+    pub(super) fn require_flushed(&self) -> Step {
         if self.may_halt && self.world.has_commands() { Err(Halt::Commands) } else { Ok(()) }
     }
 
     #[inline]
     fn start<B: AnyBehaviour + ?Sized>(&mut self, behaviour: &mut B, progress: &mut Progress) -> Step {
-        self.settled()?;
+        self.require_flushed()?;
         let (name, facts) = (behaviour.name(), behaviour.facts());
         if !facts.allows(self.world.side()) {
             progress.phase = Phase::Over;
@@ -126,7 +126,7 @@ impl<'w> Run<'w> {
 
     #[inline]
     fn update<B: AnyBehaviour + ?Sized>(&mut self, behaviour: &mut B, progress: &mut Progress) -> Step {
-        self.settled()?;
+        self.require_flushed()?;
         progress.phase = Phase::Running;
         let (name, mut clip) = (behaviour.name(), Status::Done);
         if let Some(animation) = behaviour.facts().animation {
@@ -146,7 +146,8 @@ impl<'w> Run<'w> {
         Ok(())
     }
 
-    /// Cancels the parts that still run. Then finishes it if it is done, and cancels it if not.
+    /// Cancels the parts that still run. Then it calls the behaviour's `finish` if that is done, and its `cancel` if
+    /// not.
     #[inline]
     fn end<B: AnyBehaviour + ?Sized>(&mut self, behaviour: &mut B, progress: &mut Progress) -> Step {
         if !progress.is_active() {
@@ -155,7 +156,7 @@ impl<'w> Run<'w> {
         for part in behaviour.group().into_iter().flat_map(|group| group.current_parts()) {
             self.end(&mut *part.behaviour, &mut part.progress)?;
         }
-        self.settled()?;
+        self.require_flushed()?;
         let method = if progress.phase == Phase::Ending { Method::Finish } else { Method::Cancel };
         progress.phase = Phase::Over;
         if let Some(Err(error)) = behaviour.call(method, self.world, self.actor).map(Result::flatten) {
@@ -167,7 +168,8 @@ impl<'w> Run<'w> {
         Ok(())
     }
 
-    /// A method that could not even be called is a fault in the program, so the tick returns that error too.
+    /// Turns the outcome of a call into a step. A method that could not be called at all is a bug in the game, so that
+    /// error is also reported to the world.
     #[inline]
     pub(super) fn answer(&self, name: &'static str, method: Method, called: Called) -> Step<Option<Status>> {
         let answer = called.map(|called| called.inspect_err(|error| self.report(name, method, error.clone())));
@@ -179,7 +181,7 @@ impl<'w> Run<'w> {
         self.world.report(error.context(format_args!("`{name}::{}` on entity {}", method.name(), self.actor)));
     }
 
-    /// An error that names what the actor lacks for the behaviour or one of its parts.
+    /// Returns an error that names what the actor lacks for the behaviour or one of its parts.
     pub(super) fn check(&mut self, behaviour: &dyn AnyBehaviour) -> Result<()> {
         let facts = behaviour.facts();
         if !facts.allows(self.world.side()) {
@@ -196,7 +198,7 @@ impl<'w> Run<'w> {
     #[inline]
     fn check_components<B: AnyBehaviour + ?Sized>(&mut self, behaviour: &B) -> Result<()> {
         let kind = behaviour.kind(self.world)?;
-        let needs = &self.world.part::<Store>().kinds[kind].needs;
+        let needs = &self.world.subsystem::<BehaviourStore>().kinds[kind].needs;
         match needs.iter().find(|pool| self.world.types_in(self.actor, pool).next().is_none()) {
             Some(pool) => Err(refusal(behaviour.name(), self.world.missing(self.actor, pool))),
             None => Ok(()),
@@ -206,8 +208,11 @@ impl<'w> Run<'w> {
     /// Whether a behaviour that has started, or a part of it that has, cannot do without the actor's `ty`.
     pub(super) fn relies_on(&mut self, behaviour: &dyn AnyBehaviour, ty: &ComponentType) -> bool {
         let kind = behaviour.kind(self.world);
-        let parts = behaviour.facts().parts();
-        kind.is_ok_and(|kind| self.world.part::<Store>().kinds[kind].needs.iter().any(|pool| ty.is_in(pool)))
+        let (parts, animation) = (behaviour.facts().parts(), behaviour.facts().animation);
+        animation.is_some_and(|it| it.player.pools().iter().any(|pool| ty.is_in(pool)))
+            || kind.is_ok_and(|kind| {
+                self.world.subsystem::<BehaviourStore>().kinds[kind].needs.iter().any(|pool| ty.is_in(pool))
+            })
             || parts.filter(|part| part.progress.is_active()).any(|part| self.relies_on(&*part.behaviour, ty))
     }
 }

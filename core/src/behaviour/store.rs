@@ -13,13 +13,14 @@ use super::handover::Handovers;
 use super::inherit;
 use super::pool::{AnyPool, Pool};
 use super::run::Progress;
-use crate::ecs::{Digests, Entity, Part, World};
+use crate::ecs::{Digests, Entity, Subsystem, World};
 use crate::registry::{PoolType, TypeName};
 use crate::{Error, Result};
 
+/// Where a queued behaviour is stored: its kind, and its slot in that kind's pool.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Handle {
-    /// Counted from 1, so that an `Option` of this is no larger.
+    /// The kind's index plus 1, so that `Option<Handle>` is no larger than `Handle`.
     kind: NonZeroU32,
     slot: u32,
 }
@@ -31,7 +32,7 @@ impl Handle {
     }
 
     #[inline]
-    fn kind(self) -> usize {
+    pub(super) fn kind(self) -> usize {
         self.kind.get() as usize - 1
     }
 
@@ -41,12 +42,13 @@ impl Handle {
     }
 }
 
+/// One actor's behaviours, as a list that is linked through `BehaviourKind::next`.
 #[derive(Clone, Copy)]
 pub(super) struct Queue {
     pub actor: Entity,
     /// The first and the last behaviour.
     ends: Option<(Handle, Handle)>,
-    /// That of the first.
+    /// The progress of the first behaviour.
     pub progress: Progress,
     pub paused: bool,
 }
@@ -60,9 +62,9 @@ impl Queue {
 
 /// A set of slots.
 #[derive(Default)]
-pub(super) struct Bits(Vec<u64>);
+pub(super) struct SlotSet(Vec<u64>);
 
-impl Bits {
+impl SlotSet {
     #[inline]
     fn set(&mut self, slot: usize, on: bool) {
         if let Some(word) = self.0.get_mut(slot / 64) {
@@ -76,53 +78,87 @@ impl Bits {
         self.0.get(word).map_or(0, |bits| bits & u64::MAX << start.saturating_sub(word * 64))
     }
 
-    /// `slots` ends with a word.
+    /// The lowest slot of the set within `slots`, whose end must be a multiple of 64.
     pub fn first_in(&self, slots: Range<usize>) -> Option<usize> {
         let mut words = (slots.start / 64..slots.end / 64).map(|word| (word, self.word_from(word, slots.start)));
         words.find(|(_, bits)| *bits != 0).map(|(word, bits)| word * 64 + bits.trailing_zeros() as usize)
     }
 
-    /// A slot, at the start of a word, that is past all that are in the set.
+    /// A multiple of 64 that is greater than every slot in the set.
     pub fn end(&self) -> usize {
         self.0.len() * 64
     }
 }
 
 /// One type of behaviour.
-pub(super) struct Kind {
+pub(super) struct BehaviourKind {
     pub name: TypeName,
     /// Tells apart the instantiations of a generic one.
-    full_name: &'static str,
+    pub full_name: &'static str,
     pub needs: Vec<&'static PoolType>,
     pub is_animated: bool,
     /// Whether starting one is only a matter of marking it as running.
     pub starts_silently: bool,
     pub pool: Rc<dyn AnyPool>,
-    /// By slot: what follows it in its queue.
+    /// By slot, the behaviour that follows it in its queue.
     next: Vec<Option<Handle>>,
+    /// The free slots. The last one is taken next.
     vacant: Vec<u32>,
-    /// Started, and not paused.
-    running: Bits,
-    /// Running since before this tick's updates began.
-    pub due: Bits,
+    /// What `vacant` starts as, after a save has been loaded.
+    first_slots: Vec<u32>,
+    /// The slots whose behaviours have started and are not paused.
+    running: SlotSet,
+    /// The slots that were already running when this tick's updates began.
+    pub due: SlotSet,
 }
 
-impl Kind {
+impl BehaviourKind {
     fn new(name: TypeName, full_name: &'static str, pool: Rc<dyn AnyPool>) -> Self {
-        let (needs, is_animated, starts_silently, next, vacant, running, due) = Default::default();
-        Self { name, full_name, needs, is_animated, starts_silently, pool, next, vacant, running, due }
+        Self {
+            name,
+            full_name,
+            needs: Vec::new(),
+            is_animated: false,
+            starts_silently: false,
+            pool,
+            next: Vec::new(),
+            vacant: Vec::new(),
+            first_slots: Vec::new(),
+            running: SlotSet::default(),
+            due: SlotSet::default(),
+        }
     }
 
     fn new_empty(&self) -> Self {
         Self::new(self.name, self.full_name, self.pool.new_empty())
     }
 
+    #[inline]
     fn take_slot(&mut self) -> u32 {
         self.vacant.pop().unwrap_or_else(|| {
-            self.next.push(None);
+            if self.next.is_empty() {
+                self.vacant.clone_from(&self.first_slots);
+            }
+            self.next.resize(self.vacant.len().max(self.next.len() + 1), None);
             self.running.0.resize(self.next.len().div_ceil(64), 0);
-            (self.next.len() - 1).try_into().expect("a world holds at most 4294967296 behaviours of a type")
+            let last = (self.next.len() - 1).try_into().expect("a world holds at most 4294967296 behaviours of a type");
+            self.vacant.pop().unwrap_or(last)
         })
+    }
+
+    /// The slots that will be taken next, in that order.
+    pub fn vacancies(&self) -> impl Iterator<Item = u32> {
+        if self.next.is_empty() { &self.first_slots } else { &self.vacant }.iter().rev().copied()
+    }
+
+    /// Makes slots be taken in the order of `slots`, a permutation of `0..slots.len()`. It does nothing if any slot is
+    /// in use.
+    pub fn start_with(&mut self, slots: &[u32]) {
+        if self.vacant.len() == self.next.len() {
+            self.next.clear();
+            self.vacant.clear();
+            self.first_slots = slots.iter().rev().copied().collect();
+        }
     }
 
     fn copy_from(&mut self, source: &Self) -> Result<()> {
@@ -133,7 +169,7 @@ impl Kind {
         self.pool.copy_from(&*source.pool)
     }
 
-    /// Makes due what is running, and returns whether anything is.
+    /// Marks every running behaviour as due, and returns whether there is any.
     pub fn begin_tick(&mut self) -> bool {
         self.due.0.clone_from(&self.running.0);
         self.due.0.iter().any(|&word| word != 0)
@@ -141,23 +177,27 @@ impl Kind {
 }
 
 #[derive(Default)]
-pub(super) struct Store {
-    /// In the order met. Like the hooks that watch their needs, kinds outlast a restore.
-    pub kinds: Vec<Kind>,
-    /// By entity index.
+pub(super) struct BehaviourStore {
+    /// The kinds in the order of first use. They outlast a restore, as do the hooks on the pools that they need.
+    pub kinds: Vec<BehaviourKind>,
+    /// The actors' queues, by entity index.
     queues: Vec<Option<Queue>>,
-    /// Sorted, for look-ups only.
+    /// Each type's index in `kinds`, sorted for binary search. The order differs between builds, so nothing may depend
+    /// on it.
     by_type: Vec<(TypeId, usize)>,
     /// The kinds in the order of their updates.
     pub by_name: Vec<usize>,
-    pub watched: Vec<&'static PoolType>,
-    /// Empty between ticks, and kept for their memory.
+    /// The pools that have a remove hook to cancel the behaviours that rely on them.
+    pub hooked_pools: Vec<&'static PoolType>,
+    /// The due kinds and the handovers of a tick. They are empty between ticks, and kept for their allocations.
     pub scratch: (Vec<usize>, Handovers),
-    /// What the floors above do each tick, before the behaviours.
+    /// Functions that higher layers have registered to run each tick, before the behaviours.
     pub steps: Vec<fn(&mut World)>,
+    /// The slot orders from a save, by full type name, for kinds that have not been registered yet.
+    pub first_slots: Vec<(String, Vec<u32>)>,
 }
 
-impl Store {
+impl BehaviourStore {
     #[inline]
     pub fn queue(&self, actor: Entity) -> Option<&Queue> {
         self.queues.get(actor.index() as usize)?.as_ref().filter(|queue| queue.actor == actor)
@@ -173,7 +213,7 @@ impl Store {
     }
 
     /// Leaves the actor out of the updates that are due.
-    pub fn excuse(&mut self, actor: Entity) {
+    pub fn skip_update(&mut self, actor: Entity) {
         if let Some(first) = self.queue(actor).and_then(Queue::first) {
             self.kinds[first.kind()].due.set(first.slot(), false);
         }
@@ -184,7 +224,7 @@ impl Store {
         *crate::ecs::at_or_default(&mut self.queues, actor.index() as usize) = Some(queue);
     }
 
-    /// The queue must be empty.
+    /// Removes the actor's queue, which must be empty.
     pub fn close_queue(&mut self, actor: Entity) {
         if self.queue(actor).is_some() {
             self.queues[actor.index() as usize] = None;
@@ -192,11 +232,11 @@ impl Store {
     }
 
     #[inline]
-    pub fn kind(&self, handle: Handle) -> &Kind {
+    pub fn kind(&self, handle: Handle) -> &BehaviourKind {
         &self.kinds[handle.kind()]
     }
 
-    /// What the actor does, and what it will do.
+    /// The actor's behaviours in order, the current one first.
     pub fn handles(&self, actor: Entity) -> impl Iterator<Item = Handle> {
         std::iter::successors(self.queue(actor).and_then(Queue::first), |&it| self.kind(it).next[it.slot()])
     }
@@ -223,7 +263,7 @@ impl Store {
         }
     }
 
-    /// The first behaviour so far must not have started.
+    /// Puts `handle` at the front of the queue. The behaviour that was first must not have started.
     pub fn push_front(&mut self, actor: Entity, handle: Handle) {
         let Some(queue) = self.queue_mut(actor) else { return };
         let before = queue.ends.replace((handle, queue.ends.map_or(handle, |(_, last)| last)));
@@ -249,7 +289,7 @@ impl Store {
         true
     }
 
-    /// Reads what popping these will, in a loop so short that the processor has all its misses under way at once.
+    /// Touches the memory that popping these behaviours will read, in a loop so short that the cache misses overlap.
     #[inline]
     pub fn prefetch(&self, firsts: &[(Entity, Handle)]) {
         for &(actor, handle) in firsts {
@@ -258,7 +298,10 @@ impl Store {
         }
     }
 
-    fn add_kind(&mut self, type_id: TypeId, kind: Kind) -> usize {
+    fn add_kind(&mut self, type_id: TypeId, mut kind: BehaviourKind) -> usize {
+        if let Some((_, slots)) = self.first_slots.iter().find(|(name, _)| name == kind.full_name) {
+            kind.start_with(slots);
+        }
         let number = self.kinds.len();
         self.kinds.push(kind);
         self.by_type.push((type_id, number));
@@ -269,12 +312,23 @@ impl Store {
     }
 }
 
-impl Part for Store {
-    const SLOT: usize = 1;
+impl Subsystem for BehaviourStore {
+    #[cfg(feature = "net")]
+    type Snapshot = super::rollback::SavedQueues;
+
+    #[cfg(feature = "net")]
+    fn take_snapshot(world: &crate::ecs::World, into: &mut Self::Snapshot) -> Result<()> {
+        world.save_queues(into)
+    }
+
+    #[cfg(feature = "net")]
+    fn roll_back(world: &mut crate::ecs::World, snapshot: &Self::Snapshot) -> Result<()> {
+        world.restore_queues(snapshot)
+    }
 
     fn copy_from(&mut self, source: &Self) -> Result<()> {
         self.queues.clone_from(&source.queues);
-        self.kinds.extend(source.kinds.iter().skip(self.kinds.len()).map(Kind::new_empty));
+        self.kinds.extend(source.kinds.iter().skip(self.kinds.len()).map(BehaviourKind::new_empty));
         let copies = self.kinds.iter_mut().enumerate().map(|(number, kind)| match source.kinds.get(number) {
             Some(source) => kind.copy_from(source),
             None if kind.next.is_empty() => Ok(()),
@@ -299,33 +353,34 @@ impl Part for Store {
 }
 
 impl World {
-    /// The number of the type `B`; an error if its parameters could alias.
+    /// The index of `B` in `kinds`, which registers it on first use. It is an error if its parameters could alias.
     #[inline]
     pub(super) fn kind_of<B: Behaviour>(&mut self, behaviour: &B) -> Result<usize> {
-        let known = &self.part::<Store>().by_type;
+        let known = &self.subsystem::<BehaviourStore>().by_type;
         match known.binary_search_by_key(&TypeId::of::<B>(), |(type_id, _)| *type_id) {
             Ok(position) => Ok(known[position].1),
-            Err(_) => self.meet_kind(behaviour),
+            Err(_) => self.register_behaviour_kind(behaviour),
         }
     }
 
     #[cold]
-    fn meet_kind<B: Behaviour>(&mut self, behaviour: &B) -> Result<usize> {
-        let (facts, mut kind) = (behaviour.facts(), Kind::new(B::__NAME, type_name::<B>(), Pool::<B>::new()));
+    fn register_behaviour_kind<B: Behaviour>(&mut self, behaviour: &B) -> Result<usize> {
+        let (facts, mut kind) = (behaviour.facts(), BehaviourKind::new(B::__NAME, type_name::<B>(), Pool::<B>::new()));
         kind.needs = behaviour.needs()?;
         kind.is_animated = facts.animation.is_some();
         kind.starts_silently = !kind.is_animated
             && !inherit::has::<B>(Method::Start)
             && facts.group.is_none()
             && facts.allows(self.side());
-        kind.needs.iter().for_each(|pool| self.cancel_on_leaving(pool));
-        Ok(self.part_mut::<Store>().add_kind(TypeId::of::<B>(), kind))
+        let animators = facts.animation.into_iter().flat_map(|animation| animation.player.pools());
+        kind.needs.iter().copied().chain(animators).for_each(|pool| self.cancel_on_leaving(pool));
+        Ok(self.subsystem_mut::<BehaviourStore>().add_kind(TypeId::of::<B>(), kind))
     }
 
-    /// Gives the behaviour a slot, which is in no queue yet.
+    /// Stores the behaviour in a slot, without linking it into a queue.
     pub(super) fn store_behaviour<B: Behaviour>(&mut self, actor: Entity, behaviour: B) -> Result<Handle> {
         let number = self.kind_of(&behaviour)?;
-        let kind = &mut self.part_mut::<Store>().kinds[number];
+        let kind = &mut self.subsystem_mut::<BehaviourStore>().kinds[number];
         let handle = Handle::new(number, kind.take_slot() as usize);
         Pool::of(&*kind.pool).put(handle.slot(), actor, behaviour);
         Ok(handle)

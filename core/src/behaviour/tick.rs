@@ -8,7 +8,7 @@ use super::handover::Handovers;
 use super::messages::BehaviourFailed;
 use super::pool::Stop;
 use super::run::{Halt, Phase, Progress, Run};
-use super::store::Store;
+use super::store::BehaviourStore;
 use crate::Error;
 use crate::ecs::{Entity, Side, World};
 use crate::message::To;
@@ -18,15 +18,16 @@ use crate::message::To;
 const STRIDE: usize = 1024;
 
 impl World {
-    /// Has `step` run in each tick from now on, before the behaviours.
+    /// Registers `step` to run in each tick, before the behaviours.
     pub(crate) fn before_behaviours(&mut self, step: fn(&mut World)) {
-        self.part_mut::<Store>().steps.push(step);
+        self.subsystem_mut::<BehaviourStore>().steps.push(step);
     }
 
     /// Updates, once, each behaviour that is running now.
     pub(crate) fn update_behaviours(&mut self) {
         self.update_actors();
-        // A client's own behaviours on what it does not predict are not rewound, so they are not replayed.
+        // Behaviours on entities that a client does not predict are not rolled back, so they run outside prediction and
+        // not in replays.
         if self.is_predicting() && !self.is_replaying() {
             self.set_predicting(false);
             self.update_actors();
@@ -36,23 +37,24 @@ impl World {
 
     fn update_actors(&mut self) {
         for number in 0.. {
-            let Some(&step) = self.part::<Store>().steps.get(number) else { break };
+            let Some(&step) = self.subsystem::<BehaviourStore>().steps.get(number) else { break };
             step(self);
         }
         self.flush();
 
-        let Store { kinds, by_name, scratch, .. } = self.part_mut();
+        let BehaviourStore { kinds, by_name, scratch, .. } = self.subsystem_mut();
         let (mut due_kinds, mut handovers) = std::mem::take(scratch);
         due_kinds.extend(by_name.iter().filter(|&&kind| kinds[kind].begin_tick()));
-        if self.is_forecasting() && !due_kinds.is_empty() {
-            let others: Vec<_> = self.part::<Store>().actors().filter(|&actor| !self.is_turn_of(actor)).collect();
-            others.into_iter().for_each(|actor| self.part_mut::<Store>().excuse(actor));
+        if self.has_prediction() && !due_kinds.is_empty() {
+            let others: Vec<_> =
+                self.subsystem::<BehaviourStore>().actors().filter(|&actor| !self.is_turn_of(actor)).collect();
+            others.into_iter().for_each(|actor| self.subsystem_mut::<BehaviourStore>().skip_update(actor));
         }
         if let Err(payload) = catch_unwind(AssertUnwindSafe(|| self.update_kinds(&mut due_kinds, &mut handovers))) {
             handovers.postpone(self);
             resume_unwind(payload);
         }
-        self.part_mut::<Store>().scratch = (due_kinds, handovers);
+        self.subsystem_mut::<BehaviourStore>().scratch = (due_kinds, handovers);
     }
 
     fn update_kinds(&mut self, due_kinds: &mut Vec<usize>, handovers: &mut Handovers) {
@@ -65,27 +67,28 @@ impl World {
         handovers.start_successors(self);
     }
 
-    /// Returns whether the kind has further slots.
+    /// Updates one kind's due behaviours in `slots`, and returns whether the kind has further slots.
     fn update_kind(&mut self, number: usize, mut slots: Range<usize>, handovers: &mut Handovers) -> bool {
-        let Some(kind) = self.part::<Store>().kinds.get(number) else { return false };
+        let Some(kind) = self.subsystem::<BehaviourStore>().kinds.get(number) else { return false };
         let (pool, name, end) = (kind.pool.clone(), kind.name.short(), kind.due.end());
         slots.end = slots.end.min(end);
         while let Some(stop) = pool.update(self, number, slots.clone(), &mut handovers.done) {
             slots.start = stop.slot + 1;
             handovers.retire(self);
-            self.take_over(name, stop);
+            self.handle_stop(name, stop);
             self.flush();
         }
         slots.end < end
     }
 
-    fn take_over(&mut self, name: &'static str, Stop { actor, called, .. }: Stop) {
+    /// Deals with the behaviour at which the update loop stopped.
+    fn handle_stop(&mut self, name: &'static str, Stop { actor, called, .. }: Stop) {
         match Run::new(self, actor).answer(name, Method::Update, called) {
             Ok(Some(Status::Running)) | Err(Halt::Commands) => return,
             Ok(Some(Status::Done)) => {
-                self.part_mut::<Store>().change(actor, |queue| queue.progress.phase = Phase::Ending)
+                self.subsystem_mut::<BehaviourStore>().change(actor, |queue| queue.progress.phase = Phase::Ending)
             }
-            Ok(None) => self.part_mut::<Store>().change(actor, |queue| queue.progress.make_due()),
+            Ok(None) => self.subsystem_mut::<BehaviourStore>().change(actor, |queue| queue.progress.make_due()),
             Err(Halt::Failed(name, error)) => return self.fail(actor, name, error),
         }
         self.proceed(actor);
@@ -94,7 +97,7 @@ impl World {
     /// Makes every call that is due in the actor's queue. The commands of the last one are left queued.
     pub(super) fn proceed(&mut self, actor: Entity) {
         loop {
-            let store = self.part::<Store>();
+            let store = self.subsystem::<BehaviourStore>();
             let Some((queue, handle)) = store.queue(actor).and_then(|queue| Some((queue, queue.first()?))) else {
                 return;
             };
@@ -110,10 +113,10 @@ impl World {
             }
             let outcome = self.advancing(actor, &mut progress, |run, it| pool.drive(handle.slot(), run, it));
             if progress.phase == Phase::Over {
-                self.part_mut::<Store>().pop_front(actor);
+                self.subsystem_mut::<BehaviourStore>().pop_front(actor);
                 continue;
             }
-            self.part_mut::<Store>().change(actor, |queue| queue.progress = progress);
+            self.subsystem_mut::<BehaviourStore>().change(actor, |queue| queue.progress = progress);
             match outcome {
                 Ok(()) => return,
                 Err(Halt::Commands) => self.flush(),
@@ -132,7 +135,7 @@ impl World {
         work: impl FnOnce(&mut Run<'_>, &mut Progress) -> T,
     ) -> T {
         catch_unwind(AssertUnwindSafe(|| work(&mut Run::new(self, actor), progress))).unwrap_or_else(|payload| {
-            self.part_mut::<Store>().change(actor, |queue| queue.progress = *progress);
+            self.subsystem_mut::<BehaviourStore>().change(actor, |queue| queue.progress = *progress);
             self.proceed_later(actor);
             resume_unwind(payload)
         })

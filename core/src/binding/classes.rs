@@ -1,58 +1,25 @@
 //! Every binding of the program, with what each inherits along `#[base]`.
 
-use std::any::{Any, TypeId};
+use std::any::TypeId;
 use std::sync::LazyLock;
 
 use super::copies::MainCopy;
-use super::plan::{BindingType, Target};
-use super::property::{PropertyType, Reader};
-use crate::Result;
+use super::plan::{Applier, Binding, BindingType, Lifecycle, NewReader, PropertyStep, StepKind};
+use super::property::PropertyType;
 use crate::ecs::{Entity, World};
 use crate::registry::ComponentType;
-
-pub(super) type Lifecycle = Box<dyn Fn(Target<'_>, Entity, &mut dyn Any) -> Result<()> + Send + Sync>;
-pub(super) type Applier = Box<dyn Fn(Target<'_>, Entity, &mut dyn Any, Option<&dyn Any>) -> Result<()> + Send + Sync>;
-pub(super) type NewReader = Box<dyn Fn(&mut World) -> Result<Reader> + Send + Sync>;
-
-/// One `#[binding]` block.
-pub(super) struct Binding {
-    pub main: &'static ComponentType,
-    pub module: TypeId,
-    pub holders: fn(&World) -> Vec<Entity>,
-    pub copy: fn(&World, Entity) -> Option<Box<dyn MainCopy>>,
-    pub make: Option<Lifecycle>,
-    pub destroy: Option<Lifecycle>,
-    pub properties: Vec<PropertyStep>,
-}
-
-impl Binding {
-    /// The type of the entity's main component, which may be a derived one.
-    pub fn concrete_type(&self, world: &World, entity: Entity) -> &'static ComponentType {
-        world.types_in(entity, self.main.pool()).next().unwrap_or(self.main)
-    }
-}
-
-pub(super) struct PropertyStep {
-    pub property: PropertyType,
-    pub optional: bool,
-    pub kind: StepKind,
-}
-
-pub(super) enum StepKind {
-    Apply(Applier),
-    Read(NewReader),
-}
 
 /// A binding together with those of its bases. A derived type with no binding of its own has its base's class.
 #[derive(Clone)]
 pub(super) struct Class {
     pub binding: &'static Binding,
-    /// Shared by the classes that descend from one binding. An entity has at most one main component of a family.
+    /// The index of its family: the classes that descend from one binding. An entity has at most one main component of
+    /// a family.
     pub family: usize,
     pub make: Option<&'static Lifecycle>,
     /// The binding whose `#[destroy]` runs.
     pub destroyer: Option<&'static Binding>,
-    /// Its bases' first.
+    /// Its properties, those of its bases first.
     pub properties: Vec<ClassProperty>,
 }
 
@@ -63,10 +30,10 @@ pub(super) struct ClassProperty {
     pub ty: PropertyType,
     pub optional: bool,
     pub apply: Option<&'static Applier>,
-    /// With the index of the class that declares it.
+    /// The `#[read]` method, with the index of the class that declares it.
     pub read: Option<(usize, &'static NewReader)>,
-    /// The index of the class that first names it.
-    pub origin: usize,
+    /// The index of the class that first names this property.
+    pub declared_by: usize,
 }
 
 /// The classes of one module, bases first, then by name.
@@ -159,7 +126,7 @@ impl Class {
         let place = self.properties.iter().position(|known| known.index == index).unwrap_or(self.properties.len());
         if place == self.properties.len() {
             let (ty, optional) = (step.property, step.optional);
-            self.properties.push(ClassProperty { index, ty, optional, apply: None, read: None, origin: class });
+            self.properties.push(ClassProperty { index, ty, optional, apply: None, read: None, declared_by: class });
         }
         let property = &mut self.properties[place];
         match &step.kind {
@@ -173,8 +140,8 @@ impl Class {
     }
 }
 
-/// For an entity that is only described, each main component with the required properties that it lacks.
-/// `has` answers for the entity's component types and their bases.
+/// Lists each main component of an entity in a scene file with the required properties that it lacks. `has` says
+/// whether the entity has a component type, itself or as a base.
 pub(crate) fn missing_properties(has: &dyn Fn(TypeId) -> bool) -> Vec<(&'static str, Vec<&'static str>)> {
     let mut faults = Vec::new();
     for classes in &*MODULES {

@@ -8,11 +8,12 @@ use crate::registry::Component;
 pub(super) trait MainCopy {
     fn main(&mut self) -> &mut dyn Any;
     fn refresh(&mut self, world: &World, entity: Entity);
+    #[cfg(feature = "net")]
     fn put_back(&self, world: &mut World, entity: Entity);
     fn duplicate(&self) -> Box<dyn MainCopy>;
 }
 
-/// Only made for a `T` that is `Clone`.
+/// A copy of a main component. It is only made for a `T` that is `Clone`.
 struct Copied<T>(T);
 
 pub(super) fn copy_of<T: Component>(world: &World, entity: Entity) -> Option<Box<dyn MainCopy>> {
@@ -30,6 +31,7 @@ impl<T: Component> MainCopy for Copied<T> {
         }
     }
 
+    #[cfg(feature = "net")]
     fn put_back(&self, world: &mut World, entity: Entity) {
         if let (Some(clone_from), Ok(main)) = (T::REWIND.clone_from, world.get_mut::<T>(entity)) {
             clone_from(main, &self.0);

@@ -2,22 +2,23 @@
 
 use std::any::Any;
 
+use super::binding_state::BindingState;
 use super::classes::{Class, ClassProperty, Classes};
-use super::ledger::Ledger;
-use super::property::{Reader, Watch};
+use super::property::{ChangeScan, PropertyReader};
 use super::steps::Steps;
 use crate::Result;
+use crate::app::Module;
 use crate::ecs::{Entity, World};
 
 #[derive(Default)]
 pub(super) struct Loops {
-    watches: Vec<Loop<Watch>>,
-    readers: Vec<Loop<Reader>>,
+    change_scans: Vec<PropertyLoop<ChangeScan>>,
+    readers: Vec<PropertyLoop<PropertyReader>>,
     changed: Vec<Entity>,
 }
 
 /// A pass over one property of one class and its descendants.
-struct Loop<F> {
+struct PropertyLoop<F> {
     class: usize,
     property: usize,
     run: F,
@@ -27,32 +28,32 @@ impl Loops {
     pub fn new(classes: &Classes, world: &mut World) -> Result<Self> {
         let mut loops = Self::default();
         for (class, properties) in classes.all.iter().map(|class| &class.properties).enumerate() {
-            for &ClassProperty { index: property, ty, read, origin, .. } in properties {
-                if origin == class {
-                    loops.watches.push(Loop { class, property, run: (ty.new_watch)(world)? });
+            for &ClassProperty { index: property, ty, read, declared_by, .. } in properties {
+                if declared_by == class {
+                    loops.change_scans.push(PropertyLoop { class, property, run: (ty.new_change_scan)(world)? });
                 }
                 if let Some((_, new_reader)) = read.filter(|(owner, _)| *owner == class) {
-                    loops.readers.push(Loop { class, property, run: new_reader(world)? });
+                    loops.readers.push(PropertyLoop { class, property, run: new_reader(world)? });
                 }
             }
         }
         Ok(loops)
     }
 
-    /// Changes come before new objects, which then find the values that they share up to date.
+    /// Applies changed properties and then makes new objects, so that those find the shared values up to date.
     pub fn begin(&mut self, steps: &mut Steps<'_>) -> Result<()> {
         steps.destroy_orphans();
-        for position in 0..steps.ledger.removed.len() {
-            let (entity, property) = steps.ledger.removed[position];
-            // One that is there again was overwritten, which the watches apply in its turn.
-            let is_gone = !(steps.ledger.classes.properties[property].is_on)(steps.world, entity);
+        for position in 0..steps.state.removed.len() {
+            let (entity, property) = steps.state.removed[position];
+            // A property that is present again was overwritten, and the change scans below apply it.
+            let is_gone = !(steps.state.classes.properties[property].is_on)(steps.world, entity);
             if is_gone {
                 steps.recheck(entity, property);
             }
         }
-        steps.ledger.removed.clear();
-        for Loop { class, property, run } in &mut self.watches {
-            let Ledger { classes, families, values, .. } = steps.ledger;
+        steps.state.removed.clear();
+        for PropertyLoop { class, property, run } in &mut self.change_scans {
+            let BindingState { classes, families, values, .. } = steps.state;
             let family = &families[classes.all[*class].family];
             if !family.objects.is_empty() {
                 run(steps.world, family, &mut *values[*property], &mut self.changed)?;
@@ -63,10 +64,10 @@ impl Loops {
         Ok(())
     }
 
-    pub fn end(&mut self, world: &mut World, module: &dyn Any, ledger: &mut Ledger) -> Result<()> {
-        for Loop { class, property, run } in &mut self.readers {
-            let (classes, owner) = (&ledger.classes.all, &ledger.classes.all[*class]);
-            let family = &ledger.families[owner.family];
+    pub fn end<M: Module>(&mut self, world: &mut World, module: &dyn Any, state: &mut BindingState) -> Result<()> {
+        for PropertyLoop { class, property, run } in &mut self.readers {
+            let (classes, owner) = (&state.classes.all, &state.classes.all[*class]);
+            let family = &state.families[owner.family];
             if family.objects.is_empty() {
                 continue;
             }
@@ -76,7 +77,8 @@ impl Loops {
             let readable = |entity| family.class_of(entity).is_some_and(|class| reads(&classes[class]));
             // The usual case needs no test for each entity: all are made, and no type overrides this read.
             let all_readable = family.objects.len() == family.mains && classes.iter().filter(descends).all(reads);
-            run(world, module, &mut *ledger.values[*property], (!all_readable).then_some(&readable))?;
+            let awake = module.downcast_ref::<M>().and_then(|module| module.awake(owner.binding.main.type_id()));
+            run(world, module, &mut *state.values[*property], (!all_readable).then_some(&readable), awake)?;
         }
         Ok(())
     }

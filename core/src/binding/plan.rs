@@ -3,13 +3,46 @@
 use std::any::{Any, TypeId};
 use std::marker::PhantomData;
 
-use super::classes::{Binding, PropertyStep, StepKind};
-use super::copies::copy_of;
-use super::property::{Property, PropertyType, reader};
+use super::copies::{MainCopy, copy_of};
+use super::property::{Property, PropertyReader, PropertyType, reader};
 use crate::app::Module;
 use crate::ecs::{Entity, World};
 use crate::registry::{Component, ComponentType};
 use crate::{Error, Result};
+
+pub(super) type Lifecycle = Box<dyn Fn(Target<'_>, Entity, &mut dyn Any) -> Result<()> + Send + Sync>;
+pub(super) type Applier = Box<dyn Fn(Target<'_>, Entity, &mut dyn Any, Option<&dyn Any>) -> Result<()> + Send + Sync>;
+pub(super) type NewReader = Box<dyn Fn(&mut World) -> Result<PropertyReader> + Send + Sync>;
+
+/// One `#[binding]` block.
+pub(super) struct Binding {
+    pub main: &'static ComponentType,
+    pub module: TypeId,
+    pub holders: fn(&World) -> Vec<Entity>,
+    pub copy: fn(&World, Entity) -> Option<Box<dyn MainCopy>>,
+    pub make: Option<Lifecycle>,
+    pub destroy: Option<Lifecycle>,
+    pub properties: Vec<PropertyStep>,
+}
+
+impl Binding {
+    /// The type of the entity's main component, which may be a derived one.
+    pub fn concrete_type(&self, world: &World, entity: Entity) -> &'static ComponentType {
+        world.types_in(entity, self.main.pool()).next().unwrap_or(self.main)
+    }
+}
+
+/// One `#[apply]` or `#[read]` method, with its property.
+pub(super) struct PropertyStep {
+    pub property: PropertyType,
+    pub optional: bool,
+    pub kind: StepKind,
+}
+
+pub(super) enum StepKind {
+    Apply(Applier),
+    Read(NewReader),
+}
 
 /// Implemented by `#[binding(module = M)]`.
 pub trait Bound<M>: Sized {
@@ -20,7 +53,7 @@ pub trait Bound<M>: Sized {
         M: BoundModule;
 }
 
-/// What a `#[binding]` block is for.
+/// The component that a `#[binding]` block is written for.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a component, so it cannot have a binding",
     label = "not a component",
@@ -106,7 +139,7 @@ pub enum Target<'a> {
 }
 
 impl<'a> Target<'a> {
-    /// For `&self`.
+    /// The main component, for a method that takes `&self`.
     #[inline]
     pub fn get<T: Component>(self) -> Result<&'a T> {
         match self {
@@ -115,7 +148,7 @@ impl<'a> Target<'a> {
         }
     }
 
-    /// For `&mut self`.
+    /// The main component, for a method that takes `&mut self`.
     #[inline]
     pub fn get_mut<T: Component>(self) -> Result<&'a mut T> {
         match self {

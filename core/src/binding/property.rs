@@ -3,7 +3,7 @@
 use std::any::Any;
 
 use super::EntityMap;
-use super::ledger::Family;
+use super::family::Family;
 use crate::Result;
 use crate::ecs::{Changed, Entity, QueryState, With, World};
 use crate::registry::{Component, ComponentType};
@@ -20,7 +20,8 @@ pub trait Property: Component + Clone + PartialEq {}
 #[diagnostic::do_not_recommend]
 impl<P: Component + Clone + PartialEq> Property for P {}
 
-/// A NaN equals nothing, so it would be a new write in every tick and never be read over.
+/// Equality under which two values with a NaN are the same. Otherwise a NaN would count as a write in every tick, and
+/// no read could replace it.
 #[allow(clippy::eq_op)]
 #[inline]
 fn same<P: PartialEq>(a: &P, b: &P) -> bool {
@@ -32,8 +33,8 @@ fn same<P: PartialEq>(a: &P, b: &P) -> bool {
 pub(super) struct PropertyType {
     pub component: &'static ComponentType,
     pub is_on: fn(&World, Entity) -> bool,
-    pub new_values: fn() -> Box<dyn Values>,
-    pub new_watch: fn(&mut World) -> Result<Watch>,
+    pub new_values: fn() -> Box<dyn SyncedValues>,
+    pub new_change_scan: fn(&mut World) -> Result<ChangeScan>,
 }
 
 impl PropertyType {
@@ -42,22 +43,22 @@ impl PropertyType {
             component: ComponentType::of::<P>(),
             is_on: World::has::<P>,
             new_values: || Box::new(EntityMap::<P>::default()),
-            new_watch: watch::<T, P>,
+            new_change_scan: change_scan::<T, P>,
         }
     }
 }
 
 /// For each entity, the value of one property on which it and the module last agreed.
-pub(super) trait Values: Any {
+pub(super) trait SyncedValues: Any {
     fn of(&self, entity: Entity) -> Option<&dyn Any>;
-    /// Takes over what the entity has now, or that it has none. Returns whether that is news.
+    /// Records the entity's current value, or that it has none. Returns whether that differs from the last record.
     fn record(&mut self, world: &World, entity: Entity) -> bool;
     fn forget(&mut self, entity: Entity);
-    fn duplicate(&self) -> Box<dyn Values>;
-    fn copy_from(&mut self, source: &dyn Values);
+    fn duplicate(&self) -> Box<dyn SyncedValues>;
+    fn copy_from(&mut self, source: &dyn SyncedValues);
 }
 
-impl<P: Property> Values for EntityMap<P> {
+impl<P: Property> SyncedValues for EntityMap<P> {
     fn of(&self, entity: Entity) -> Option<&dyn Any> {
         self.get(entity).map(|value| value as &dyn Any)
     }
@@ -77,16 +78,16 @@ impl<P: Property> Values for EntityMap<P> {
         self.remove(entity);
     }
 
-    fn duplicate(&self) -> Box<dyn Values> {
+    fn duplicate(&self) -> Box<dyn SyncedValues> {
         Box::new(self.clone())
     }
 
-    fn copy_from(&mut self, source: &dyn Values) {
+    fn copy_from(&mut self, source: &dyn SyncedValues) {
         self.clone_from((source as &dyn Any).downcast_ref().expect("a module's properties never change"));
     }
 }
 
-impl Clone for Box<dyn Values> {
+impl Clone for Box<dyn SyncedValues> {
     fn clone(&self) -> Self {
         self.duplicate()
     }
@@ -96,14 +97,14 @@ impl Clone for Box<dyn Values> {
     }
 }
 
-fn typed<P: Property>(values: &mut dyn Values) -> &mut EntityMap<P> {
+fn typed<P: Property>(values: &mut dyn SyncedValues) -> &mut EntityMap<P> {
     (values as &mut dyn Any).downcast_mut().expect("a loop is given the values of its own property")
 }
 
 /// Records the values that the game has changed, on entities that have an object, and lists those entities.
-pub(super) type Watch = Box<dyn FnMut(&mut World, &Family, &mut dyn Values, &mut Vec<Entity>) -> Result<()>>;
+pub(super) type ChangeScan = Box<dyn FnMut(&mut World, &Family, &mut dyn SyncedValues, &mut Vec<Entity>) -> Result<()>>;
 
-fn watch<T: Component, P: Property>(world: &mut World) -> Result<Watch> {
+fn change_scan<T: Component, P: Property>(world: &mut World) -> Result<ChangeScan> {
     let written = QueryState::<(Entity, &P), (Changed<P>, With<T>)>::new(world)?;
     Ok(Box::new(move |world, family, values, changed| {
         let values = typed::<P>(values);
@@ -120,21 +121,24 @@ fn watch<T: Component, P: Property>(world: &mut World) -> Result<Watch> {
     }))
 }
 
-/// Says which entities a [`Reader`] may ask about. `None` is all that have the main component.
+/// Says which entities a [`PropertyReader`] may ask about. `None` is all that have the main component.
 pub(super) type Readable<'a> = Option<&'a dyn Fn(Entity) -> bool>;
 
-/// Reads one property back from the module, into the components that differ.
-pub(super) type Reader = Box<dyn FnMut(&mut World, &dyn Any, &mut dyn Values, Readable<'_>) -> Result<()>>;
+/// Reads one property back from the module, into the components that differ. It takes [`Module::awake`] last.
+///
+/// [`Module::awake`]: crate::app::Module::awake
+pub(super) type PropertyReader =
+    Box<dyn FnMut(&mut World, &dyn Any, &mut dyn SyncedValues, Readable<'_>, Option<&[Entity]>) -> Result<()>>;
 
 pub(super) fn reader<T: Component, M: Any, P: Property>(
     world: &mut World,
     read: impl Fn(&T, Entity, &M) -> Option<P> + Copy + 'static,
-) -> Result<Reader> {
+) -> Result<PropertyReader> {
     let objects = QueryState::<(Entity, &T, &P), ()>::new(world)?;
     let properties = QueryState::<&mut P, ()>::new(world)?;
     // Borrowing every property mutably would mark them all as changed, so the few that differ wait here.
     let mut differing = Vec::new();
-    Ok(Box::new(move |world, module, values, readable| {
+    Ok(Box::new(move |world, module, values, readable, awake| {
         let module = module.downcast_ref().expect("a binding runs only with its own module");
         let values = typed::<P>(values);
         let mut objects = objects.query(world)?;
@@ -142,12 +146,16 @@ pub(super) fn reader<T: Component, M: Any, P: Property>(
             if let Some(value) = read(main, entity, module)
                 && value != *shown
             {
-                take_over(entity, shown, value, values, &mut differing);
+                accept_read(entity, shown, value, values, &mut differing);
             }
         };
-        match readable {
-            None => objects.for_each(compare),
-            Some(readable) => objects.for_each(|row| {
+        match (awake, readable) {
+            (Some(awake), _) => {
+                let wanted = awake.iter().filter(|&&it| objects.contains(it) && readable.is_none_or(|test| test(it)));
+                wanted.flat_map(|&entity| objects.get(entity)).for_each(compare);
+            }
+            (None, None) => objects.for_each(compare),
+            (None, Some(readable)) => objects.for_each(|row| {
                 if readable(row.0) {
                     compare(row);
                 }
@@ -163,17 +171,18 @@ pub(super) fn reader<T: Component, M: Any, P: Property>(
     }))
 }
 
-/// Out of line, so that the loop over objects at rest stays small.
+/// Accepts a value that was read from the module. It is out of line, so that the loop over unchanged objects stays
+/// small.
 #[cold]
 #[inline(never)]
-fn take_over<P: Property>(
+fn accept_read<P: Property>(
     entity: Entity,
     shown: &P,
     value: P,
     values: &mut EntityMap<P>,
     differing: &mut Vec<(Entity, P)>,
 ) {
-    // If it is not what was last agreed, the game has written it since Begin, and the game wins.
+    // A component that differs from the synced value was written by the game since Begin, and the game wins.
     if let Some(last) = values.get_mut(entity).filter(|last| same(*last, shown) && !same(shown, &value)) {
         last.clone_from(&value);
         differing.push((entity, value));

@@ -3,8 +3,9 @@
 use std::any::Any;
 use std::mem;
 
+use super::binding_state::BindingState;
 use super::classes::{Class, ClassProperty};
-use super::ledger::{Ledger, Object};
+use super::family::Object;
 use super::plan::Target;
 use crate::ecs::{Entity, World};
 use crate::registry::ComponentType;
@@ -13,25 +14,25 @@ use crate::{Error, ErrorKind, Result};
 pub(super) struct Steps<'a> {
     pub world: &'a mut World,
     pub module: &'a mut dyn Any,
-    pub ledger: &'a mut Ledger,
+    pub state: &'a mut BindingState,
     /// Whether each object keeps a copy of its main component, which a restore could take away.
     pub keeps_copies: bool,
 }
 
 impl Steps<'_> {
     pub fn make_waiting(&mut self) {
-        for family in 0..self.ledger.families.len() {
-            let mut queue = mem::take(&mut self.ledger.families[family].queue);
+        for family in 0..self.state.families.len() {
+            let mut queue = mem::take(&mut self.state.families[family].queue);
             queue.retain(|&entity| self.try_make(family, entity));
-            self.ledger.families[family].queue = queue;
+            self.state.families[family].queue = queue;
         }
     }
 
-    /// Returns whether it has to wait on.
+    /// Makes the entity's object if its required properties are there. Returns whether it must keep waiting.
     fn try_make(&mut self, family: usize, entity: Entity) -> bool {
-        let (world, members) = (&mut *self.world, &mut self.ledger.families[family]);
+        let (world, members) = (&mut *self.world, &mut self.state.families[family]);
         let Some(waiting) = members.waiting.get_mut(entity) else { return false };
-        let (number, class) = (waiting.class, &self.ledger.classes.all[waiting.class]);
+        let (number, class) = (waiting.class, &self.state.classes.all[waiting.class]);
         if !class.required().all(|property| (property.is_on)(world, entity)) {
             if !mem::replace(&mut waiting.reported, true) {
                 world.report(missing(world, class, entity));
@@ -44,27 +45,27 @@ impl Steps<'_> {
             return false;
         }
         let copy = self.keeps_copies.then(|| class.copy_main(world, entity)).flatten();
-        members.objects.insert(entity, Object { class: number, serial: self.ledger.made, copy });
-        self.ledger.made += 1;
+        members.objects.insert(entity, Object { class: number, serial: self.state.made, copy });
+        self.state.made += 1;
         for property in &class.properties {
-            self.ledger.values[property.index].record(self.world, entity);
+            self.state.values[property.index].record(self.world, entity);
             self.apply(entity, class, property);
         }
         false
     }
 
-    /// Applies a property if it differs from the ledger.
+    /// Applies a property if it differs from the synced value.
     pub fn recheck(&mut self, entity: Entity, property: usize) {
-        if self.ledger.values[property].record(self.world, entity) {
+        if self.state.values[property].record(self.world, entity) {
             self.apply_to_all(entity, property);
         }
     }
 
-    /// Gives the ledger's value of a property to each of the entity's objects that has it.
+    /// Applies the synced value of a property to each of the entity's objects that has it.
     pub fn apply_to_all(&mut self, entity: Entity, property: usize) {
-        for family in 0..self.ledger.families.len() {
+        for family in 0..self.state.families.len() {
             if let Some(class) =
-                self.ledger.families[family].class_of(entity).map(|class| &self.ledger.classes.all[class])
+                self.state.families[family].class_of(entity).map(|class| &self.state.classes.all[class])
                 && let Some(property) = class.property(property)
             {
                 self.apply(entity, class, property);
@@ -73,9 +74,10 @@ impl Steps<'_> {
     }
 
     fn apply(&mut self, entity: Entity, class: &Class, property: &ClassProperty) {
-        let (world, value) = (&mut *self.world, self.ledger.values[property.index].of(entity));
+        let (world, value) = (&mut *self.world, self.state.values[property.index].of(entity));
         if value.is_none() && !property.optional {
-            // Of several that left together, the first speaks for all.
+            // If several required properties were removed together, only the first reports, and its error names them
+            // all.
             let first = class.required().find(|required| !(required.is_on)(world, entity));
             if first.is_some_and(|first| first.component == property.ty.component) {
                 world.report(missing(world, class, entity));
@@ -84,8 +86,7 @@ impl Steps<'_> {
             let applied = apply(Target::Attached(world, entity), entity, self.module, value);
             report(world, applied, "applying", property.ty.component, entity);
             if self.keeps_copies
-                && let Some(Object { copy: Some(copy), .. }) =
-                    self.ledger.families[class.family].objects.get_mut(entity)
+                && let Some(Object { copy: Some(copy), .. }) = self.state.families[class.family].objects.get_mut(entity)
             {
                 copy.refresh(world, entity);
             }
@@ -94,14 +95,14 @@ impl Steps<'_> {
 
     /// Destroys an object whose main component is still on its entity.
     pub fn destroy(&mut self, entity: Entity, object: &Object) {
-        let class = &self.ledger.classes.all[object.class];
+        let class = &self.state.classes.all[object.class];
         let destroyed = class.destroy(Target::Attached(self.world, entity), entity, self.module);
         report(self.world, destroyed, "destroying", class.binding.main, entity);
     }
 
     pub fn destroy_orphans(&mut self) {
-        for (entity, Object { class, copy, .. }) in self.ledger.orphans.drain(..) {
-            let class = &self.ledger.classes.all[class];
+        for (entity, Object { class, copy, .. }) in self.state.orphans.drain(..) {
+            let class = &self.state.classes.all[class];
             let destroyed = match copy {
                 Some(mut copy) => class.destroy(Target::Copied(copy.main()), entity, self.module),
                 None if class.destroyer.is_none() => Ok(()),

@@ -37,7 +37,7 @@ pub(super) mod sealed {
         /// Each pointer is that of a column of its type, whose `row` is unused memory.
         unsafe fn write(self, pointers: Self::Pointers, row: usize);
 
-        /// Adds a lone sparse component in the common case; hands the bundle back in any other.
+        /// The fast path for a bundle that is one sparse component. Returns the bundle if that does not apply.
         #[inline(always)]
         fn insert_sparse(self, _: Target<'_>) -> Result<(), Self> {
             Err(self)

@@ -4,9 +4,10 @@
 use std::collections::BTreeMap;
 use std::hash::{Hash, Hasher};
 
-use super::part::Parts;
-use super::resources::{Entry, Held};
+use super::insert::replaced;
+use super::resources::{Held, ResourceEntry};
 use super::storage::StorageCopy;
+use super::subsystem::Subsystems;
 use super::world::unique_number;
 use super::{Random, World};
 use crate::registry::Digest;
@@ -16,13 +17,13 @@ use crate::{Error, ErrorKind, Result};
 /// messages, behaviours and random state. It can be restored any number of times, to that world only.
 #[derive(Default)]
 pub struct Checkpoint {
-    /// The world whose layout the buffers have.
+    /// The id of the world that this was taken from, whose layout the buffers match.
     world: Option<u64>,
     /// False until a copy has succeeded, and again after one has failed.
     whole: bool,
     storage: StorageCopy,
     resources: Vec<Held>,
-    parts: Parts,
+    subsystems: Subsystems,
     random: Random,
     /// When each query last looked for changes.
     last_runs: Vec<u64>,
@@ -39,7 +40,7 @@ impl std::fmt::Debug for Checkpoint {
 pub(crate) struct Digests(BTreeMap<&'static str, Digest>);
 
 impl Digests {
-    /// Only ask for a name that has state: an empty entry differs from none.
+    /// The digest for `name`. Call it only if there is state to add, as an empty entry differs from a missing one.
     pub fn of(&mut self, name: &'static str) -> &mut Digest {
         self.0.entry(name).or_default()
     }
@@ -52,13 +53,13 @@ impl Digests {
     }
 }
 
-impl Entry {
+impl ResourceEntry {
     pub(super) fn can_be_copied(&self) -> bool {
-        self.keeper.as_ref().is_some_and(|keeper| keeper.can_copy())
+        self.strategy.as_ref().is_some_and(|strategy| strategy.can_copy())
     }
 
     pub(super) fn is_outside(&self) -> bool {
-        self.keeper.as_ref().is_some_and(|keeper| keeper.is_outside())
+        self.strategy.as_ref().is_some_and(|strategy| strategy.is_outside())
     }
 }
 
@@ -82,7 +83,7 @@ impl World {
         let mut faults = self.unrewindable_components();
         faults.extend(self.check_none_lent().err());
         self.save_resources(&mut checkpoint.resources, |_| true, &mut faults);
-        faults.extend(checkpoint.parts.copy_from(&self.parts).err());
+        faults.extend(checkpoint.subsystems.copy_from(&self.subsystems).err());
         Error::all(faults.into_iter().map(|fault| fault.context("cannot take a checkpoint")))?;
 
         self.storage.copy_into(&mut checkpoint.storage);
@@ -92,20 +93,26 @@ impl World {
         Ok(())
     }
 
-    pub(super) fn save_resources(&mut self, into: &mut Vec<Held>, wanted: fn(&Entry) -> bool, faults: &mut Vec<Error>) {
+    pub(super) fn save_resources(
+        &mut self,
+        into: &mut Vec<Held>,
+        wanted: fn(&ResourceEntry) -> bool,
+        faults: &mut Vec<Error>,
+    ) {
         into.resize_with(self.resources.entries.len(), Held::default);
         for (entry, saved) in self.resources.entries.iter().zip(into) {
             // SAFETY: the world is borrowed exclusively.
-            match (unsafe { entry.value.peek() }.filter(|_| !entry.is_outside() && wanted(entry)), &entry.keeper) {
+            match (unsafe { entry.value.peek() }.filter(|_| !entry.is_outside() && wanted(entry)), &entry.strategy) {
                 (None, _) => *saved = Held::default(),
-                (Some(value), Some(keeper)) => faults.extend(keeper.copy(value, saved).err()),
+                (Some(value), Some(strategy)) => faults.extend(strategy.copy(value, saved).err()),
                 (Some(_), None) => faults.push(undeclared(entry.name)),
             }
         }
     }
 
-    /// `saved` came from this world.
-    pub(super) fn restore_resources(&mut self, saved: &[Held], wanted: fn(&Entry) -> bool) -> Result<()> {
+    /// Restores the `wanted` resources from `saved`, which must have come from this world.
+    pub(super) fn restore_resources(&mut self, saved: &[Held], wanted: fn(&ResourceEntry) -> bool) -> Result<()> {
+        self.resources.moves += 1;
         let entries = self.resources.entries.iter_mut().enumerate();
         for (position, entry) in entries.filter(|(_, it)| !it.is_outside() && wanted(it)) {
             // SAFETY: nothing in a checkpoint is ever lent mutably through a shared borrow.
@@ -138,23 +145,26 @@ impl World {
             let _ = self.remove_type(entity, ty);
         }
         // Commands have the whole world, and could have swapped it for another.
-        assert!(checkpoint.world == Some(self.id), "the world was replaced during a restore");
+        if checkpoint.world != Some(self.id) {
+            return Err(replaced().context("cannot restore"));
+        }
 
         self.epoch = unique_number();
         self.restores += 1;
-        self.forecast.forget_ids();
+        #[cfg(feature = "net")]
+        self.prediction.forget_ids();
         self.storage.restore(&checkpoint.storage);
         self.plans.restore_last_runs(&checkpoint.last_runs);
         self.random.clone_from(&checkpoint.random);
         self.storage.resume_panic();
         self.restore_resources(&checkpoint.resources, |_| true)?;
-        self.parts.copy_from(&checkpoint.parts)
+        self.subsystems.copy_from(&checkpoint.subsystems)
     }
 
     /// A resource that is away in a `resource_scope` can be neither saved nor put back.
     fn check_none_lent(&self) -> Result<()> {
         let lent = self.resources.entries.iter().find(|entry| entry.is_lent && !entry.is_outside());
-        let message = |entry: &Entry| format!("the resource `{}` is away in a `resource_scope`", entry.name);
+        let message = |entry: &ResourceEntry| format!("the resource `{}` is away in a `resource_scope`", entry.name);
         lent.map_or(Ok(()), |entry| Err(Error::new(ErrorKind::NotRewindable, message(entry))))
     }
 
@@ -164,7 +174,7 @@ impl World {
     }
 
     /// A hash of all that a checkpoint holds, equal for equal worlds of one build. Of each type it covers the
-    /// fields that are `Debug`.
+    /// fields that are `Debug`. The order of a map's or a set's entries does not count.
     pub fn state_hash(&self) -> u64 {
         let mut all = Digest::default();
         for (name, digest) in self.digests().0 {
@@ -180,17 +190,17 @@ impl World {
             for ty in self.storage.types_at(self.storage.entities.at(entity.index())).filter(|ty| !ty.is_outside()) {
                 let digest = digests.of((ty.values().full_name)());
                 digest.write_u64(entity.to_bits());
-                self.digest_instance(entity, ty, digest);
+                self.visit_fields(entity, ty, digest);
             }
         }
         for entry in self.resources.entries.iter().filter(|entry| !entry.is_outside()) {
             // SAFETY: whoever lends resources mutably keeps the world to itself.
-            if let Some((value, keeper)) = unsafe { entry.value.peek() }.zip(entry.keeper.as_ref()) {
-                keeper.digest(value, digests.of(entry.name));
+            if let Some((value, strategy)) = unsafe { entry.value.peek() }.zip(entry.strategy.as_ref()) {
+                strategy.digest(value, digests.of(entry.name));
             }
         }
         digests.of("random numbers").debug(&self.random);
-        self.parts.digest(&mut digests);
+        self.subsystems.iter().for_each(|subsystem| subsystem.digest_any(&mut digests));
         digests
     }
 }

@@ -15,9 +15,9 @@ pub struct Context<'w> {
     world: &'w World,
     entity: Entity,
     sender: Option<Entity>,
-    /// What the caller holds: of `entity`, and resources.
+    /// The borrows that the caller holds: components of `entity`, and resources.
     held: &'w [Term],
-    /// The caller further up the stack, whose notification this is.
+    /// The context of the caller that sent this notification, whose borrows are still held.
     outer: Option<&'w Context<'w>>,
 }
 
@@ -63,12 +63,14 @@ impl<'w> Context<'w> {
     /// The world's seeded random numbers.
     #[inline]
     pub fn random(&self) -> &'w Random {
+        self.world.act_for(self.entity);
         self.world.random()
     }
 
     /// Queues changes, which apply as soon as the caller returns.
     #[inline]
     pub fn commands(&self) -> Commands<'w> {
+        self.world.act_for(self.entity);
         self.world.commands()
     }
 
@@ -131,7 +133,7 @@ impl<'w> Context<'w> {
         self.view_filtered()
     }
 
-    /// [`World::view_filtered`], likewise.
+    /// [`World::view_filtered`]. An error if the view would include something that the caller holds mutably.
     pub fn view_filtered<Q, F>(&self) -> Result<Query<'_, Q, F>>
     where
         Q: QueryData + ReadOnly + 'static,
@@ -196,7 +198,7 @@ impl<'w> Context<'w> {
         std::iter::successors(Some(self), |context| context.outer)
     }
 
-    /// The caller's borrow that forbids another of the entity's `ty`.
+    /// The borrow, held by any caller, that conflicts with borrowing the entity's `ty`.
     #[inline]
     fn holder_of(&self, entity: Entity, ty: &ComponentType, writes: bool) -> Option<&Term> {
         let mut held = self.callers().filter(|caller| caller.entity == entity).flat_map(|caller| caller.held);

@@ -11,7 +11,7 @@ pub(crate) struct Erased<D: ?Sized> {
 }
 
 impl<D: ?Sized> Erased<D> {
-    /// `upcast` is `|value| value`.
+    /// Pass `|value| value` as `upcast`: only the caller can write the coercion to `dyn Any`.
     pub fn new(value: Box<D>, upcast: fn(&D) -> &dyn Any) -> Self {
         let any = upcast(&value);
         assert!(std::ptr::addr_eq(any, &*value) && size_of_val(any) == size_of_val(&*value));

@@ -4,7 +4,7 @@
 use std::marker::PhantomData;
 
 use super::query::{
-    Env, Fetch, Param, Plan, RawItem, RawSharedItem, Receiver, Term, WriteResource, fold_run, mismatch,
+    Env, Fetch, Param, QueryPlan, RawItem, RawSharedItem, Receiver, Term, WriteResource, fold_run, mismatch,
 };
 use super::storage::{At, NONE, RowsOf};
 use super::{Context, Entity, World};
@@ -18,7 +18,7 @@ use crate::{Error, Result};
     label = "the framework has no use for this value"
 )]
 pub trait Outcome<T> {
-    /// The value, or the error.
+    /// Wraps a plain value in `Ok`, and passes a `Result` through.
     fn into_result(self) -> Result<T>;
 }
 
@@ -40,7 +40,8 @@ impl<T> Outcome<T> for Result<T> {
 /// token. `L` is `(((), First), Second)`.
 pub struct Params<L>(PhantomData<fn() -> L>);
 
-/// Like [`Param`], but where it does not hold the compiler learns nothing further to complain about.
+/// Holds for every [`Param`]. Generated code names a parameter's type through `Checked`, so an invalid type gives one
+/// error instead of one for each use.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be a parameter here",
     label = "not something that can be borrowed for the call",
@@ -48,7 +49,7 @@ pub struct Params<L>(PhantomData<fn() -> L>);
     note = "ask for the entity's components as `&T`, `&mut T` or `Option<&T>`, for resources as `Res<R>` or `ResMut<R>`, and for all else through `&mut Context`"
 )]
 pub trait IsParam {
-    /// `Self`.
+    /// Always `Self`.
     type Checked;
 }
 
@@ -57,19 +58,19 @@ impl<P: Param> IsParam for P {
 }
 
 impl Params<()> {
-    /// No parameters yet.
+    /// The empty list.
     pub const NONE: Self = Self(PhantomData);
 }
 
 impl<L> Params<L> {
-    /// One more.
+    /// Appends the parameter `P`.
     #[inline(always)]
     pub const fn and<P>(self, _: PhantomData<P>) -> Params<(L, P)> {
         Params(PhantomData)
     }
 }
 
-/// `P`, if it can be a parameter of a handler or a behaviour.
+/// Compiles only if `P` can be a parameter of a handler or a behaviour.
 #[inline(always)]
 pub const fn param<P: IsParam>() -> PhantomData<P::Checked> {
     PhantomData
@@ -89,7 +90,7 @@ impl<P: Pooled + ?Sized> Probe<P> {
     }
 }
 
-/// The answer of [`Probe::receiver`] for a type that has no pool, and so must be a resource.
+/// The fallback of [`Probe::receiver`] for a type that has no pool, and so must be a resource.
 pub trait NotPooled<R>: Sized {
     /// A list that starts with `&mut self`.
     #[inline(always)]
@@ -123,38 +124,38 @@ impl<R: 'static> Param for OwnResource<R> {
     }
 }
 
-/// Lends the borrows `L` of one entity at a time, with a context for the rest.
-pub struct Lender<'w, L: Param> {
-    world: &'w World,
-    plan: &'w Plan,
-    source: <L::Raw as Fetch>::Source<'w>,
+/// Fetches the parameters `L` for one entity at a time, with a [`Context`] for the rest of the world.
+pub struct ParamFetch<'w, L: Param> {
+    pub(super) world: &'w World,
+    pub(super) plan: &'w QueryPlan,
+    pub(super) source: <L::Raw as Fetch>::Source<'w>,
 }
 
-/// A [`Lender`] for the entities of one table, whose columns it has worked out once.
-pub(crate) struct TableLender<'l, 'w, L: Param> {
+/// A [`ParamFetch`] for the entities of one table, whose columns it has worked out once.
+pub(crate) struct TableFetch<'l, 'w, L: Param> {
     world: &'l World,
     terms: &'l [Term],
     rows: RowsOf<'w>,
-    /// At row 0.
+    /// Points at row 0 of the table.
     cursor: <L::Raw as Fetch>::Cursor<'w>,
 }
 
 impl World {
-    /// An error if the parameters could alias.
-    /// `receiver` says which instance is `self`, where that is a `multiple` trait.
+    /// Prepares to fetch the parameters `L`; an error if they could alias. If `self` is a `multiple` trait, `receiver`
+    /// selects the implementor.
     #[inline]
     pub(crate) fn lend_to<L: Param + 'static>(
         &mut self,
         receiver: Option<&'static ComponentType>,
-    ) -> Result<Lender<'_, L>> {
+    ) -> Result<ParamFetch<'_, L>> {
         let plan = self.plan(self.cached_plan::<(L, ())>(L::Raw::access))?;
         let mut env = Env::new(self, self.storage.now());
         env.receiver = receiver;
-        Ok(Lender { world: self, plan, source: L::Raw::source(env) })
+        Ok(ParamFetch { world: self, plan, source: L::Raw::source(env) })
     }
 }
 
-impl<'w, L: Param> Lender<'w, L> {
+impl<'w, L: Param> ParamFetch<'w, L> {
     /// Between calls nothing is lent, so the world can be read.
     #[inline(always)]
     pub(crate) fn world(&self) -> &World {
@@ -181,13 +182,14 @@ impl<'w, L: Param> Lender<'w, L> {
     ) -> Result<T> {
         let nowhere = || (entity == Entity::PLACEHOLDER).then_some(At::NOWHERE);
         match self.world.storage.entities.locate(entity).or_else(nowhere) {
-            // SAFETY: the entity's place.
+            // SAFETY: `at` is the entity's place.
             Some(at) => unsafe { self.call_at(entity, sender, at, work) },
             None => Err(mismatch(self.world, self.plan, entity)),
         }
     }
 
-    /// Like [`Self::call_from`], but `None`, with no call, unless the entity is alive in a table that is accepted.
+    /// Like [`Self::call_from`], but returns `None` without calling unless the entity is alive in a table that `accept`
+    /// approves.
     #[inline(always)]
     pub(crate) fn call_if<T>(
         &mut self,
@@ -197,7 +199,7 @@ impl<'w, L: Param> Lender<'w, L> {
         work: impl FnOnce(L::Item<'_>, &mut Context<'_>) -> T,
     ) -> Option<Result<T>> {
         let at = self.world.storage.entities.locate(entity).filter(|at| accept(at.table as usize))?;
-        // SAFETY: the entity's place.
+        // SAFETY: `at` is the entity's place.
         Some(unsafe { self.call_at(entity, sender, at, work) })
     }
 
@@ -212,8 +214,8 @@ impl<'w, L: Param> Lender<'w, L> {
         at: At,
         work: impl FnOnce(L::Item<'_>, &mut Context<'_>) -> T,
     ) -> Result<T> {
-        // SAFETY: the caller's promise. The plan passed its check; the lender has the world to itself and is
-        // borrowed exclusively; the context knows what is held, and neither outlives the call.
+        // SAFETY: the caller's promise. The plan passed its check; this fetch has the world to itself and is borrowed
+        // exclusively; the context knows what is held, and neither it nor the items outlive the call.
         unsafe {
             let Some(cursor) = L::Raw::cursor(&self.source, at) else {
                 return Err(mismatch(self.world, self.plan, entity));
@@ -223,15 +225,16 @@ impl<'w, L: Param> Lender<'w, L> {
         }
     }
 
-    /// `None` unless the entity is alive, and all in its table have the same of what is asked for, which is enough.
+    /// A fetch for the entity's whole table. `None` if the entity is dead, if its table lacks a parameter, or if the
+    /// parameters involve a sparse set.
     #[inline(always)]
-    pub(crate) fn for_table_of(&mut self, entity: Entity) -> Option<TableLender<'_, 'w, L>> {
+    pub(crate) fn for_table_of(&mut self, entity: Entity) -> Option<TableFetch<'_, 'w, L>> {
         let entities = &self.world.storage.entities;
         // SAFETY: the plan is up to date. With no sparse set involved, a cursor at row 0 reaches the whole table.
         unsafe {
             let at = entities.locate(entity).filter(|_| self.plan.is_by_table())?;
             let cursor = L::Raw::cursor(&self.source, At { row: 0, ..at })?;
-            Some(TableLender {
+            Some(TableFetch {
                 world: self.world,
                 terms: &self.plan.access.terms,
                 rows: entities.rows_of(at.table),
@@ -269,7 +272,7 @@ impl<'w, L: Param> Lender<'w, L> {
     }
 }
 
-impl<L: Param> TableLender<'_, '_, L> {
+impl<L: Param> TableFetch<'_, '_, L> {
     /// Between calls nothing is lent, so the world can be read.
     #[inline(always)]
     pub(crate) fn world(&self) -> &World {
@@ -285,7 +288,8 @@ impl<L: Param> TableLender<'_, '_, L> {
         work: impl FnOnce(L::Item<'_>, &mut Context<'_>) -> T,
     ) -> Option<T> {
         let row = self.rows.row(entity)?;
-        // SAFETY: the cursor reaches that row. The rest is as in `Lender::call_at`, whose lender this one borrows.
+        // SAFETY: the cursor reaches that row. The rest is as in `ParamFetch::call_at`, since this value borrows its
+        // `ParamFetch` exclusively.
         unsafe {
             let mut context = Context::new(self.world, entity, sender, self.terms);
             Some(work(L::__assemble(L::Raw::item::<false>(&self.cursor, row)), &mut context))

@@ -3,10 +3,10 @@
 
 use std::any::Any;
 
-use super::storage::{Instance, View};
+use super::storage::{ColumnView, Instance};
 use super::{Entity, World};
 use crate::Result;
-use crate::registry::{ComponentType, Digest, PoolType, Pooled, Unique};
+use crate::registry::{ComponentType, FieldVisitor, PoolType, Pooled, Unique};
 
 impl World {
     /// The entity's instance in the pool of `P`: a `P`, the `P` inside a derived type, or a trait object.
@@ -23,7 +23,7 @@ impl World {
         Ok(unsafe { &mut *view.change::<P>(row, self.storage.now()) })
     }
 
-    /// Like [`get`](Self::get), for where it is usual to have none: it spares the making of an error.
+    /// Like [`get`](Self::get), but builds no error, so it is cheaper where the component is often absent.
     #[inline]
     pub fn get_optional<P: Unique + ?Sized>(&self, entity: Entity) -> Option<&P> {
         let (view, row) = self.storage.finder_of::<P>().find::<P>(self.storage.entities.locate(entity)?)?;
@@ -57,7 +57,7 @@ impl World {
     /// Like [`get_any`](Self::get_any), and counts as a change.
     pub fn get_any_mut(&mut self, entity: Entity, ty: &'static ComponentType) -> Result<&mut dyn Any> {
         let instance = self.instance(entity, ty)?;
-        instance.column.stamp_changed(instance.row, self.storage.now());
+        instance.column.mark_changed(instance.row, self.storage.now());
         // SAFETY: the row holds a `ty`; as in `get_mut`.
         Ok(unsafe { &mut *(ty.values().as_any)(instance.column.row(instance.row)) })
     }
@@ -74,15 +74,15 @@ impl World {
         })
     }
 
-    pub(super) fn digest_instance(&self, entity: Entity, ty: &'static ComponentType, digest: &mut Digest) {
+    pub(crate) fn visit_fields(&self, entity: Entity, ty: &'static ComponentType, visitor: &mut dyn FieldVisitor) {
         if let Ok(instance) = self.instance(entity, ty) {
             // SAFETY: the row holds a `ty`; as in `get`.
-            unsafe { (ty.values().digest)(instance.column.row(instance.row), digest) };
+            unsafe { (ty.values().fields)(instance.column.row(instance.row), visitor) };
         }
     }
 
     #[inline(always)]
-    pub(super) fn find<P: Pooled + ?Sized>(&self, entity: Entity) -> Result<(&View, usize)> {
+    pub(super) fn find<P: Pooled + ?Sized>(&self, entity: Entity) -> Result<(&ColumnView, usize)> {
         let finder = self.storage.finder_of::<P>();
         match self.storage.entities.locate(entity).and_then(|at| finder.find::<P>(at)) {
             Some(found) => Ok(found),
@@ -137,7 +137,7 @@ impl World {
         self.storage.tables[table].indices.iter().map(|&index| self.storage.entities.entity(index))
     }
 
-    /// The sparse types that this world has met, by name.
+    /// The sparse types that this world has used, sorted by name.
     pub(crate) fn sparse_types(&self) -> impl Iterator<Item = &'static ComponentType> {
         self.storage.sparse_types()
     }

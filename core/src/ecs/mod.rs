@@ -35,25 +35,28 @@ mod bundle;
 mod checkpoint;
 mod commands;
 mod context;
+mod cycles;
 mod entity;
+pub(crate) mod entity_map;
 mod erased;
-mod forecast;
 mod hooks;
 mod insert;
 mod lend;
 mod lookup;
 mod parameter;
-mod part;
 mod pool;
+#[cfg_attr(not(feature = "net"), path = "prediction/absent.rs")]
+mod prediction;
+mod prepared;
 mod query;
 mod queue;
 mod random;
 mod remove;
 mod resources;
+mod saving;
 mod side;
 mod storage;
-#[cfg(feature = "render")]
-mod transcript;
+mod subsystem;
 mod world;
 
 pub use bundle::{AnyComponent, Bundle};
@@ -63,28 +66,37 @@ pub use commands::Commands;
 pub use context::Context;
 pub use entity::Entity;
 pub(crate) use erased::Erased;
-#[cfg(feature = "net")]
-pub(crate) use forecast::{Bookmark, Likeness};
 pub(crate) use hooks::When;
-pub(crate) use part::Part;
 pub use pool::Pool;
+pub(crate) use prediction::ActorCursor;
+#[cfg(feature = "net")]
+pub(crate) use prediction::{Actors, EntitySnapshot, Key, Keys, PredictedSpawn, RollbackSnapshot, Stowed};
+pub(crate) use prepared::{CallCache, Pause, PreparedCall, PreparedCalls, Request};
 pub(crate) use query::{Access, Fetch, PlanId, Target, Term};
 pub use query::{
     Added, All, Changed, Filter, Iter, Or, Param, Query, QueryData, QueryState, ReadOnly, ShapeFilter, With, Without,
 };
 pub use random::Random;
-pub(crate) use resources::{Held, Keeper, ResourceId, missing_resource};
+pub(crate) use resources::{Held, ResourceId, SnapshotStrategy, missing_resource};
 pub use resources::{Res, ResMut, Resource};
+pub(crate) use saving::Boxed;
 pub use side::{Predicted, Side};
-pub(crate) use storage::at_or_default;
+#[cfg(feature = "net")]
+pub(crate) use storage::ChangeWatch;
+pub(crate) use storage::{at_or_default, place_of};
+pub(crate) use subsystem::Subsystem;
 pub use world::World;
 
 pub use crate::registry::{Component, Hybrid, Pooled, Unique};
 
-/// What generated code needs of this floor.
+/// The items of this module that macro-generated code names.
 pub(crate) mod generated {
     pub use super::hooks::{Setup, SetupWorld};
-    pub use super::lend::{IsParam, Lender, NotPooled, Outcome, Params, param};
+    pub use super::lend::{IsParam, NotPooled, Outcome, ParamFetch, Params, param};
     pub use super::parameter::NotAParam;
+    #[cfg(feature = "net")]
+    pub use super::prediction::rig as prediction;
+    pub use super::query::by_value::{NotQueryData, Repaired, check_query_data};
     pub use super::query::{RawItem, RawSharedItem};
+    pub use super::resources::declare_resource;
 }

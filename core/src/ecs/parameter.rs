@@ -9,16 +9,16 @@ use super::Param;
 use crate::registry::generated::Probe;
 
 impl<P: Param> Probe<P> {
-    /// For [`Params::and`](super::lend::Params::and).
+    /// Returns the marker that [`Params::and`](super::lend::Params::and) takes.
     #[inline(always)]
     pub fn param() -> PhantomData<P> {
         PhantomData
     }
 }
 
-/// The answer of [`Probe::param`] for any other type.
+/// The fallback of [`Probe::param`] for a type that is not a [`Param`].
 pub trait NotAParam<P> {
-    /// Never compiles.
+    /// A call to this never compiles, and reports the message of `Lends`.
     fn param() -> PhantomData<<Framework as Lends<P>>::Unknown>
     where
         Framework: Lends<P>,
@@ -32,7 +32,7 @@ impl<P> NotAParam<P> for Probe<P> {}
 /// The subject of [`Lends`]. With a reference as the subject, the compiler would drop the notes and advise `&&T`.
 pub struct Framework;
 
-/// Has no impl.
+/// Is never implemented, and exists only to carry the error message.
 #[diagnostic::on_unimplemented(
     message = "`{P}` cannot be a parameter here",
     label = "not something that can be borrowed for the call",
@@ -40,6 +40,6 @@ pub struct Framework;
     note = "ask for a resource as `Res<R>` or `ResMut<R>`, and for all else, such as `dt()`, through `&mut Context`"
 )]
 pub trait Lends<P> {
-    /// Nothing.
+    /// Never resolves, which keeps the compiler from reporting further errors.
     type Unknown;
 }

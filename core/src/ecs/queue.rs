@@ -1,17 +1,25 @@
 //! Closures of any type, one after another in one reused buffer.
 #![allow(unsafe_code)]
 
+use std::any::type_name;
 use std::mem::MaybeUninit;
 
 use super::World;
 use crate::Result;
 
-/// Comes before each closure. Neither is aligned.
+/// Precedes each closure in the buffer. Both are stored unaligned.
 #[derive(Clone, Copy)]
 struct Header {
     size: usize,
-    /// Takes the closure, and calls it if there is a world.
-    consume: unsafe fn(*const u8, Option<&mut World>) -> Result<()>,
+    /// Moves the closure out of the buffer to run or drop it. For [`Use::Name`] it leaves the closure in place.
+    consume: unsafe fn(*const u8, Use<'_>) -> Result<()>,
+}
+
+/// What a header's `consume` does with its closure.
+enum Use<'a> {
+    Run(&'a mut World),
+    Drop,
+    Name(&'a mut &'static str),
 }
 
 #[derive(Default)]
@@ -29,10 +37,14 @@ impl Queue {
 
     #[inline]
     pub fn push<F: FnOnce(&mut World) -> Result<()> + 'static>(&mut self, command: F) {
-        let consume = |bytes: *const u8, world: Option<&mut World>| {
+        let consume = |bytes: *const u8, purpose: Use<'_>| {
+            if let Use::Name(name) = purpose {
+                *name = type_name::<F>();
+                return Ok(());
+            }
             // SAFETY: `bytes` is where this closure was written, and each is consumed once.
             let command = unsafe { bytes.cast::<F>().read_unaligned() };
-            world.map_or(Ok(()), command)
+            if let Use::Run(world) = purpose { command(world) } else { Ok(()) }
         };
         let (start, size) = (self.bytes.len(), size_of::<Header>() + size_of::<F>());
         self.bytes.reserve(size);
@@ -58,8 +70,27 @@ impl Queue {
             let start = self.bytes.as_ptr().add(self.next).cast::<Header>();
             let header = start.read_unaligned();
             self.next += header.size;
-            Some((header.consume)(start.add(1).cast(), world))
+            Some((header.consume)(start.add(1).cast(), world.map_or(Use::Drop, Use::Run)))
         }
+    }
+
+    /// The type of the oldest command.
+    pub fn next_name(&self) -> Option<&'static str> {
+        if self.is_empty() {
+            return None;
+        }
+        let mut name = "";
+        // SAFETY: a header starts at `next`, and asking for the name leaves its closure where it is.
+        unsafe {
+            let start = self.bytes.as_ptr().add(self.next).cast::<Header>();
+            _ = (start.read_unaligned().consume)(start.add(1).cast(), Use::Name(&mut name));
+        }
+        Some(name)
+    }
+
+    /// The size of its buffer, in bytes.
+    pub fn capacity(&self) -> usize {
+        self.bytes.capacity()
     }
 }
 

@@ -1,6 +1,6 @@
 //! Despawning entities and removing components.
 
-use super::storage::BundleId;
+use super::insert::KnownBundle;
 use super::{Entity, World};
 use crate::registry::{Component, ComponentType, PoolType, Pooled};
 use crate::{Error, ErrorKind, Result};
@@ -9,10 +9,10 @@ impl World {
     /// Removes the entity. The remove hooks of all its components run before any is dropped.
     #[inline]
     pub fn despawn(&mut self, entity: Entity) -> Result<()> {
-        if self.storage.despawn_plain(entity) { Ok(()) } else { self.despawn_with_care(entity) }
+        if self.storage.despawn_plain(entity) { Ok(()) } else { self.despawn_slow(entity) }
     }
 
-    fn despawn_with_care(&mut self, entity: Entity) -> Result<()> {
+    fn despawn_slow(&mut self, entity: Entity) -> Result<()> {
         if self.storage.has_hooks(self.locate(entity)?) {
             self.despawn_with_hooks(entity);
         } else {
@@ -22,14 +22,14 @@ impl World {
         Ok(())
     }
 
-    fn despawn_with_hooks(&mut self, entity: Entity) {
+    pub(super) fn despawn_with_hooks(&mut self, entity: Entity) {
         let mut position = 0;
         while let Some(ty) = self.storage.entities.locate(entity).and_then(|at| self.storage.types_at(at).nth(position))
         {
             self.run_remove_hooks(entity, ty);
             position += 1;
         }
-        self.bury(entity);
+        self.release_entity(entity);
         self.finish_removal();
     }
 
@@ -92,13 +92,14 @@ impl World {
         taken.ok_or_else(|| self.missing(entity, wanted.pool()))
     }
 
-    /// Removes what shares a pool with a type of the bundle. The hooks' commands, and a drop's panic, are left waiting.
-    pub(super) fn evict_rivals(&mut self, entity: Entity, bundle: BundleId) -> Result<()> {
+    /// Removes the components that share an exclusive pool with a type of the bundle. The caller must then flush the
+    /// hooks' commands, and resume any panic from a drop.
+    pub(super) fn evict_conflicts(&mut self, entity: Entity, bundle: KnownBundle) -> Result<()> {
         loop {
-            let added = self.storage.bundle_types(bundle);
-            let is_rival = |present: &&ComponentType| added.iter().any(|ty| ty.clashes_with(present).is_some());
-            let Some(rival) = self.storage.types_at(self.locate(entity)?).find(is_rival) else { return Ok(()) };
-            self.evict(entity, rival);
+            let added = self.storage.bundle_types(self.own_id(bundle)?);
+            let conflicts = |present: &&ComponentType| added.iter().any(|ty| ty.clashes_with(present).is_some());
+            let Some(conflicting) = self.storage.types_at(self.locate(entity)?).find(conflicts) else { return Ok(()) };
+            self.evict(entity, conflicting);
         }
     }
 
@@ -109,6 +110,6 @@ impl World {
 
     fn finish_removal(&mut self) {
         self.storage.resume_panic();
-        self.settle();
+        self.flush_if_idle();
     }
 }

@@ -3,6 +3,7 @@
 
 use std::any::{Any, TypeId, type_name};
 use std::cell::{Cell, UnsafeCell};
+use std::collections::BTreeMap;
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
@@ -12,6 +13,7 @@ use std::rc::Rc;
 use anymap3::AnyMap;
 
 use super::World;
+use crate::registry::generated::{Attachment, AttachmentLink};
 use crate::registry::{Digest, Rewind, attached};
 use crate::{Error, ErrorKind, Result};
 
@@ -24,6 +26,16 @@ use crate::{Error, ErrorKind, Result};
 pub trait Resource: Sized + 'static {
     #[doc(hidden)]
     const REWIND: Rewind<Self>;
+    /// `None` for a generic type, which cannot register itself.
+    #[doc(hidden)]
+    const LINK: Option<&'static AttachmentLink> = None;
+}
+
+/// Runs before `main` for each derived resource that is not generic.
+pub extern "C" fn declare_resource<R: Resource>() {
+    if let Some(link) = R::LINK {
+        const { &Attachment::to::<R>(crate::__name!("Resource"), const { &R::REWIND }) }.submit(link);
+    }
 }
 
 /// A resource, as a parameter of a system, a handler or a behaviour.
@@ -60,17 +72,21 @@ impl<R> DerefMut for ResMut<'_, R> {
 }
 
 /// How one resource goes into checkpoints and comes out again. It only ever stores values of that resource's type.
-pub(crate) trait Keeper {
+pub(crate) trait SnapshotStrategy {
     fn is_outside(&self) -> bool;
 
     fn can_copy(&self) -> bool {
         true
     }
 
+    fn skips_saves(&self) -> bool {
+        false
+    }
+
     /// Makes `to` a copy of `from`; an error naming the type if it has no copies.
     fn copy(&self, from: &dyn Any, to: &mut Held) -> Result<()>;
 
-    /// Makes the world's value, `to`, what was saved.
+    /// Restores the world's value, `to`, from `saved`.
     fn restore(&self, saved: &dyn Any, to: &mut Held) -> Result<()> {
         self.copy(saved, to)
     }
@@ -100,13 +116,17 @@ impl Held {
     }
 }
 
-impl<R: 'static> Keeper for Rewind<R> {
+impl<R: 'static> SnapshotStrategy for Rewind<R> {
     fn is_outside(&self) -> bool {
         self.outside
     }
 
     fn can_copy(&self) -> bool {
         self.clone.is_some()
+    }
+
+    fn skips_saves(&self) -> bool {
+        self.skip_save
     }
 
     fn copy(&self, from: &dyn Any, to: &mut Held) -> Result<()> {
@@ -144,19 +164,20 @@ impl<R> Clone for ResourceId<R> {
 
 impl<R> Copy for ResourceId<R> {}
 
-pub(super) struct Entry {
+/// The slot of one resource, or of one system's `Local`. It outlasts the value.
+pub(super) struct ResourceEntry {
     /// The type of the value, whenever there is one.
     pub type_id: TypeId,
     pub name: &'static str,
     pub value: Held,
-    pub keeper: Option<Rc<dyn Keeper>>,
+    pub strategy: Option<Rc<dyn SnapshotStrategy>>,
     /// Whether the value is away in a `resource_scope`.
     pub is_lent: bool,
     /// False for one that rollbacks leave alone although checkpoints hold it.
     pub is_replayed: bool,
     /// Whether prediction has ever borrowed it mutably. Rollbacks have nothing to undo in any other.
-    pub is_foreseen: Cell<bool>,
-    /// Whether only its id leads to it.
+    pub is_predicted: Cell<bool>,
+    /// Whether it can be reached only by its id and not by its type, as a system's `Local` is.
     private: bool,
 }
 
@@ -164,25 +185,29 @@ pub(super) struct Resources {
     world: u64,
     /// Holds a `ResourceId<R>` for each type `R`.
     ids: AnyMap,
-    pub entries: Vec<Entry>,
-    /// Told of each type whose value is overwritten or removed.
+    pub entries: Vec<ResourceEntry>,
+    /// The position in `entries` of each type, for callers that have only a `TypeId`.
+    numbers: BTreeMap<TypeId, usize>,
+    /// Counts the times that a value may have moved, come or gone.
+    pub moves: u64,
+    /// Called before a resource is inserted, overwritten or removed.
     on_leave: Option<fn(&mut World, TypeId)>,
 }
 
 impl Resources {
     pub fn new(world: u64) -> Self {
-        Self { world, ids: AnyMap::new(), entries: Vec::new(), on_leave: None }
+        Self { world, ids: AnyMap::new(), entries: Vec::new(), numbers: BTreeMap::new(), moves: 0, on_leave: None }
     }
 
-    fn add<R: 'static>(&mut self, keeper: Option<Rc<dyn Keeper>>, private: bool) -> ResourceId<R> {
-        self.entries.push(Entry {
+    fn add<R: 'static>(&mut self, strategy: Option<Rc<dyn SnapshotStrategy>>, private: bool) -> ResourceId<R> {
+        self.entries.push(ResourceEntry {
             type_id: TypeId::of::<R>(),
             name: type_name::<R>(),
             value: Held::default(),
-            keeper,
+            strategy,
             is_lent: false,
             is_replayed: true,
-            is_foreseen: Cell::new(private),
+            is_predicted: Cell::new(private),
             private,
         });
         ResourceId { world: self.world, number: self.entries.len() - 1, resource: PhantomData }
@@ -193,12 +218,18 @@ impl Resources {
             let declared = attached::<Rewind<R>>(TypeId::of::<R>()).next();
             let id = self.add(declared.map(|rewind| Rc::new(*rewind) as _), false);
             self.ids.insert(id);
+            self.numbers.insert(TypeId::of::<R>(), id.number);
             id
         })
     }
 
-    fn entry<R: 'static>(&mut self) -> &mut Entry {
+    fn find(&self, type_id: TypeId) -> Option<&ResourceEntry> {
+        self.numbers.get(&type_id).map(|&number| &self.entries[number])
+    }
+
+    fn entry<R: 'static>(&mut self) -> &mut ResourceEntry {
         let id = self.id::<R>();
+        self.moves += 1;
         &mut self.entries[id.number]
     }
 }
@@ -235,7 +266,14 @@ impl World {
         self.find_resource().map(|resource| unsafe { resource.as_ref() })
     }
 
-    /// The resource of type `R`, to change.
+    /// Like [`resource`](Self::resource), but builds no error, for a resource that is often absent.
+    #[inline]
+    pub(crate) fn optional_resource<R: 'static>(&self) -> Option<&R> {
+        // SAFETY: as in `resource`.
+        self.resource_pointer().map(|resource| unsafe { resource.as_ref() })
+    }
+
+    /// The resource of type `R`, mutably.
     #[inline]
     pub fn resource_mut<R: 'static>(&mut self) -> Result<&mut R> {
         self.note_resource_write(TypeId::of::<R>());
@@ -270,16 +308,16 @@ impl World {
 
     /// Lets one instantiation of a generic `#[derive(Resource)]` type take part in checkpoints.
     pub fn register_resource<R: Resource>(&mut self) {
-        self.set_keeper::<R>(Rc::new(R::REWIND));
+        self.set_snapshot_strategy::<R>(Rc::new(R::REWIND));
     }
 
     /// Makes checkpoints leave the resource `R` alone, for a type that cannot say `#[resource(outside)]` itself.
     pub fn keep_outside<R: 'static>(&mut self) {
-        self.set_keeper::<R>(Rc::new(Rewind::<R>::NEVER.outside()));
+        self.set_snapshot_strategy::<R>(Rc::new(Rewind::<R>::NEVER.outside()));
     }
 
-    pub(crate) fn set_keeper<R: 'static>(&mut self, keeper: Rc<dyn Keeper>) {
-        self.resources.entry::<R>().keeper = Some(keeper);
+    pub(crate) fn set_snapshot_strategy<R: 'static>(&mut self, strategy: Rc<dyn SnapshotStrategy>) {
+        self.resources.entry::<R>().strategy = Some(strategy);
     }
 
     /// The place of `R`, whether or not it is there yet.
@@ -287,7 +325,7 @@ impl World {
         self.resources.id()
     }
 
-    /// A further place for an `R`, which only the id leads to.
+    /// Adds another slot for an `R`, which can be reached only through the returned id.
     pub(crate) fn private_resource<R: 'static>(&mut self, rewind: Rewind<R>, is_replayed: bool) -> ResourceId<R> {
         let id = self.resources.add(Some(Rc::new(rewind)), true);
         self.resources.entries[id.number].is_replayed = is_replayed;
@@ -301,19 +339,24 @@ impl World {
     #[inline]
     pub(crate) fn note_resource_write(&self, type_id: TypeId) {
         if self.is_predicting() {
-            self.foresee_resource(type_id);
+            self.mark_resource_predicted(type_id);
         }
     }
 
     #[cold]
-    pub(crate) fn foresee_resource(&self, type_id: TypeId) {
-        self.resources.entries.iter().filter(|it| it.type_id == type_id).for_each(|it| it.is_foreseen.set(true));
+    pub(crate) fn mark_resource_predicted(&self, type_id: TypeId) {
+        self.resources.find(type_id).into_iter().for_each(|entry| entry.is_predicted.set(true));
     }
 
     /// Whether a rollback would undo what prediction writes to the resource of this type.
     pub(crate) fn is_replayed_resource(&self, type_id: TypeId) -> bool {
-        let rewinds = |it: &Entry| it.is_replayed && !it.is_outside() && it.can_be_copied();
-        self.resources.entries.iter().any(|it| it.type_id == type_id && rewinds(it))
+        self.resources.find(type_id).is_some_and(|it| it.is_replayed && !it.is_outside() && it.can_be_copied())
+    }
+
+    /// Whether prediction has written the resource of this type, so that rollbacks rewind it.
+    #[cfg(feature = "net")]
+    pub(crate) fn is_predicted_resource(&self, type_id: TypeId) -> bool {
+        self.resources.find(type_id).is_some_and(|entry| entry.is_predicted.get()) && self.is_replayed_resource(type_id)
     }
 
     /// Gives a private resource its first value, if it has none.
@@ -324,6 +367,22 @@ impl World {
             value.set(R::default());
         }
         Ok(())
+    }
+
+    pub(crate) fn private_value<R: 'static>(&self, id: ResourceId<R>) -> Option<&R> {
+        // SAFETY: whoever lends resources mutably keeps the world to itself.
+        self.resource_at(id).map(|value| unsafe { value.as_ref() })
+    }
+
+    pub(crate) fn set_private_value<R: 'static>(&mut self, id: ResourceId<R>, value: R) {
+        if id.world == self.id {
+            self.resources.entries[id.number].value.set(value);
+        }
+    }
+
+    /// The type of the resource that has this full name, if the world has ever had it.
+    pub(crate) fn resource_called(&self, name: &str) -> Option<(TypeId, &'static str)> {
+        self.resources.entries.iter().find(|it| !it.private && it.name == name).map(|it| (it.type_id, it.name))
     }
 
     #[inline(always)]
@@ -342,8 +401,8 @@ impl World {
         self.resource_pointer().ok_or_else(|| missing_resource(type_name::<R>()))
     }
 
-    /// The type and address of each resource that is there, but for systems' own.
-    pub(super) fn resource_addresses(&self) -> impl Iterator<Item = (TypeId, &'static str, *mut u8)> {
+    /// The type, name and address of each resource that is present, except systems' `Local`s.
+    pub(crate) fn resource_addresses(&self) -> impl Iterator<Item = (TypeId, &'static str, *mut u8)> {
         let entries = self.resources.entries.iter().filter(|entry| !entry.private);
         entries.filter_map(|entry| Some((entry.type_id, entry.name, entry.value.0.as_ref()?.get().cast())))
     }
@@ -354,15 +413,23 @@ impl World {
     }
 
     pub(crate) fn has_resource_of(&self, type_id: TypeId) -> bool {
-        self.resource_addresses().any(|(own, ..)| own == type_id)
+        self.resources.find(type_id).is_some_and(|entry| entry.value.0.is_some())
     }
 }
 
-impl Entry {
+impl ResourceEntry {
+    pub fn is_shared_state(&self) -> bool {
+        !self.private && !self.is_outside() && (self.is_lent || self.value.0.is_some())
+    }
+
+    pub fn skips_saves(&self) -> bool {
+        self.strategy.as_ref().is_some_and(|strategy| strategy.skips_saves())
+    }
+
     /// Puts back what was saved; if nothing was, the resource did not exist then.
     pub fn restore(&mut self, saved: Option<&dyn Any>) -> Result<()> {
-        match saved.zip(self.keeper.as_ref()) {
-            Some((saved, keeper)) => keeper.restore(saved, &mut self.value),
+        match saved.zip(self.strategy.as_ref()) {
+            Some((saved, strategy)) => strategy.restore(saved, &mut self.value),
             None => {
                 self.value = Held::default();
                 Ok(())

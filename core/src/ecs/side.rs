@@ -10,7 +10,7 @@ pub enum Side {
     Server,
     /// A player's view of the server's world.
     Client,
-    /// Of a world: it stands alone, and runs everything. Of code: it runs everywhere.
+    /// A world on this side stands alone and runs all code. Code for this side runs in every world.
     #[default]
     Both,
 }

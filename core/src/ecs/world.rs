@@ -3,13 +3,14 @@
 use std::cell::RefCell;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::commands::Pending;
-use super::forecast::Forecast;
+use super::commands::PendingCommands;
 use super::hooks::Hooks;
-use super::part::Parts;
-use super::query::Plans;
+#[cfg(feature = "net")]
+use super::prediction::PredictionState;
+use super::query::QueryPlans;
 use super::resources::Resources;
 use super::storage::{At, Storage};
+use super::subsystem::Subsystems;
 use super::{Entity, Random, Side};
 use crate::registry::{Component, ComponentType, PoolType};
 use crate::{Error, ErrorKind, Result};
@@ -21,17 +22,18 @@ const KEPT_ERRORS: usize = 64;
 pub struct World {
     pub(super) storage: Storage,
     pub(super) resources: Resources,
-    pub(super) plans: Plans,
-    pub(super) pending: Pending,
+    pub(super) plans: QueryPlans,
+    pub(super) pending: PendingCommands,
     pub(super) hooks: Hooks,
-    pub(super) parts: Parts,
-    pub(super) forecast: Forecast,
+    pub(super) subsystems: Subsystems,
+    #[cfg(feature = "net")]
+    pub(super) prediction: PredictionState,
     pub(super) random: Random,
-    /// Where the insertion in progress writes.
+    /// Scratch space for the addresses that the insertion in progress writes to.
     pub(super) places: Vec<*mut u8>,
     /// Tells this world from every other.
     pub(super) id: u64,
-    /// Likewise, but it changes with each restore, which takes reserved ids back.
+    /// Unique like `id`, but replaced by each restore, which invalidates reserved entity ids.
     pub(super) epoch: u64,
     pub(super) restores: u64,
     /// The first errors, and how many there were in all.
@@ -68,11 +70,12 @@ impl World {
         Self {
             storage: Storage::default(),
             resources: Resources::new(id),
-            plans: Plans::default(),
-            pending: Pending::default(),
+            plans: QueryPlans::default(),
+            pending: PendingCommands::default(),
             hooks: Hooks::default(),
-            parts: Parts::default(),
-            forecast: Forecast::default(),
+            subsystems: Subsystems::default(),
+            #[cfg(feature = "net")]
+            prediction: PredictionState::default(),
             random: Random::default(),
             places: Vec::new(),
             id,
@@ -107,7 +110,7 @@ impl World {
 
     /// Registers one instantiation of a generic component, which is otherwise done when it is first used.
     pub fn register<T: Component>(&mut self) {
-        self.meet(ComponentType::of::<T>());
+        self.set_up_pools(ComponentType::of::<T>());
         self.storage.bump_version();
     }
 
@@ -135,11 +138,11 @@ impl World {
 
     /// Starts the world's random numbers again.
     pub fn set_seed(&mut self, seed: u64) {
-        self.random = Random::new(seed);
+        self.set_random(Random::new(seed));
     }
 
     pub(crate) fn set_random(&mut self, random: Random) {
-        self.random = random;
+        self.random.own = random.own;
     }
 
     /// Keeps an error that has no caller to go to, for [`take_errors`](Self::take_errors).
@@ -160,7 +163,7 @@ impl World {
         Error::all(kept.into_iter().chain(more))
     }
 
-    /// Returns the time that changes are stamped with, and makes later changes newer than it.
+    /// Returns the current change tick, and advances the clock so that later changes are newer.
     #[inline]
     pub(crate) fn advance_clock(&self) -> u64 {
         self.storage.advance_clock()
@@ -171,7 +174,7 @@ impl World {
         self.storage.entities.locate(entity).ok_or_else(|| no_entity(entity))
     }
 
-    /// Why the entity's instance of `pool` was not found.
+    /// The error that explains why the entity's instance of `pool` was not found.
     #[cold]
     pub(crate) fn missing(&self, entity: Entity, pool: &PoolType) -> Error {
         if self.contains(entity) {

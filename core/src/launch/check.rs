@@ -1,26 +1,23 @@
 //! The `check` command: a scene's faults, and those of the files that it names.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::report;
-use crate::asset::{AssetPath, Assets};
 use crate::ecs::World;
 use crate::net::Game;
-use crate::render::{Material, Mesh, Pattern};
-use crate::scene::Scene;
 use crate::{Error, ErrorKind, Result};
 
-/// In the scene and one copy of each of its prefabs.
+/// The most entities that the scene and one copy of each of its prefabs may have together.
 const MAX_ENTITIES: usize = 3_000_000;
 
 /// Loads the scene as a server would, so that what only spawning can find is found too.
 pub(super) fn run(game: Game, file: &Path) -> Result<()> {
-    let scene = Scene::load(file)?;
+    let scene = game.load_scene(file)?;
     let mut app = game.scene(scene.clone()).check_scene().map_err(|error| error.context(file.display()))?;
     let world = app.world_mut();
     for prefab in scene.prefab_names() {
-        // One that leaves fields to its users cannot be spawned, and is checked through them.
+        // A prefab that leaves fields to its users cannot be spawned alone, and is checked through those users.
         _ = world.spawn_prefab(prefab);
         if world.len() > MAX_ENTITIES {
             let message = format!("its prefabs make too many entities to check; the limit is {MAX_ENTITIES}");
@@ -31,30 +28,14 @@ pub(super) fn run(game: Game, file: &Path) -> Result<()> {
     report::print(&format!("{}: no faults\n", file.display()))
 }
 
-/// The fault of each file that an entity names, by its path.
+/// The fault of each file, clip and bone that an entity names, by its name.
 fn faulty_files(world: &World) -> BTreeMap<String, Error> {
-    let (assets, mut faults) = (Assets::of(world), BTreeMap::new());
-    let mut note = |path: &AssetPath, checked: Result<()>| {
-        faults.extend(checked.err().map(|fault| (path.as_str().to_owned(), fault)));
-    };
+    #[cfg_attr(not(feature = "physics"), expect(unused_mut))]
+    let mut faults = crate::render::models::check::faults(world);
     #[cfg(feature = "physics")]
     for collider in world.view::<&crate::physics::Collider>() {
         if let crate::physics::Shape::Model { path, .. } = &collider.shape {
-            note(path, assets.model(path).map(drop));
-        }
-    }
-    // Each once, since what a model embeds is decoded anew for each check.
-    let mut seen = HashSet::new();
-    for mesh in world.view::<&Mesh>() {
-        if let Mesh::Model { path } = mesh
-            && seen.insert(path)
-        {
-            note(path, assets.check_drawn_model(path));
-        }
-    }
-    for material in world.view::<&Material>() {
-        if let Pattern::Texture { path, .. } = &material.pattern {
-            note(path, assets.check_texture(path));
+            faults.extend(crate::asset::Assets::of(world).model(path).err().map(|fault| (path.to_string(), fault)));
         }
     }
     faults

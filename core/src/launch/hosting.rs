@@ -2,33 +2,42 @@
 
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
+use super::native::keys::unix_time;
+use super::native::{address, signals};
 use super::record::Recording;
-use super::{address, signals};
-use crate::Result;
-use crate::net::{GAME_OVER, Game, Replay, Server, ServerOptions, Socket};
+use crate::launch::native::udp::ServerSocket;
+use crate::net::{GAME_OVER, Game, Replay, Server, ServerOptions};
+use crate::platform::random_bytes;
+use crate::{Error, Result};
 
-/// How long a server that closes waits for its clients to hear why.
-const TIME_TO_PART: Duration = Duration::from_secs(1);
+/// How long a closing server waits for its clients to disconnect.
+const DISCONNECT_TIMEOUT: Duration = Duration::from_secs(1);
 
-/// With more datagrams than this in a tick, the socket is also read between ticks, and after naps of this length.
+/// How long a side that disconnects goes on sending its last messages. It is enough to empty a server's queues.
+pub(super) const MAX_DISCONNECT_TIME: Duration = Duration::from_secs(10);
+
+/// Above this many datagrams in a tick, the socket is also read between ticks, every [`POLL_INTERVAL`].
 const BUSY_DATAGRAMS: usize = 32;
-const NAP: Duration = Duration::from_millis(2);
+pub(super) const POLL_INTERVAL: Duration = Duration::from_millis(2);
 
 pub(super) struct Hosting {
     pub server: Server,
-    /// How long it has worked since this was last emptied.
+    /// The time spent working since this was last reset, for the metrics.
     pub busy: Duration,
-    socket: Socket,
-    /// Datagrams for the next step, and for the last.
+    socket: ServerSocket,
+    /// How many datagrams have arrived for the next step, and how many did for the last.
     received: usize,
     last_received: usize,
     recording: Option<Recording>,
     playback: Option<Playback>,
     has_hung_up: bool,
+    /// Why the game could not start, if its first tick found a model missing.
+    failure: Option<Error>,
 }
 
+/// A recording that drives the server in place of live clients.
 struct Playback {
     replay: Replay,
     path: PathBuf,
@@ -38,9 +47,16 @@ struct Playback {
 }
 
 impl Hosting {
-    pub fn live(game: &Game, listen: SocketAddr, seed: u64, max_players: usize, record: Option<&Path>) -> Result<Self> {
-        let socket = Socket::listen(listen)?;
-        let mut server = Server::new(game, ServerOptions { seed, max_players })?;
+    pub fn live(
+        game: &Game,
+        listen: SocketAddr,
+        seed: Option<u64>,
+        max_players: usize,
+        record: Option<&Path>,
+    ) -> Result<Self> {
+        let socket = ServerSocket::listen(listen)?;
+        let secret = seed.unwrap_or_else(|| u64::from_le_bytes(random_bytes()));
+        let mut server = Server::new(game, ServerOptions { seed: seed.unwrap_or(0), secret, max_players })?;
         let recording = record.map(|path| Recording::start(path, &mut server)).transpose()?;
         Ok(Self {
             server,
@@ -51,6 +67,7 @@ impl Hosting {
             recording,
             playback: None,
             has_hung_up: false,
+            failure: None,
         })
     }
 
@@ -59,13 +76,14 @@ impl Hosting {
         let playback = Playback { replay, path: path.to_owned(), unspent: Duration::ZERO, outcome: Ok(()) };
         Ok(Self {
             server,
-            socket: Socket::listen(address::ANY_LOOPBACK_PORT)?,
+            socket: ServerSocket::listen(address::ANY_LOOPBACK_PORT)?,
             busy: Duration::ZERO,
             received: 0,
             last_received: 0,
             recording: None,
             playback: Some(playback),
             has_hung_up: false,
+            failure: None,
         })
     }
 
@@ -73,23 +91,27 @@ impl Hosting {
         self.socket.address()
     }
 
-    /// Whether it has played a recording to its end.
+    pub fn replay(&self) -> Option<&Replay> {
+        self.playback.as_ref().map(|playback| &playback.replay)
+    }
+
+    /// Whether a replay has reached the end of its recording.
     pub fn is_over(&self) -> bool {
         self.playback.as_ref().is_some_and(|playback| playback.replay.is_over())
     }
 
-    pub fn is_unvisited(&self) -> bool {
+    pub fn is_idle(&self) -> bool {
         let census = self.server.census();
         self.last_received + census.connections + census.half_open == 0
     }
 
-    /// Waits, and keeps the socket's buffer from overflowing meanwhile: the system would drop anybody's datagrams.
+    /// Waits until `end`. Under load it keeps reading the socket, whose full buffer would drop any client's datagrams.
     pub fn listen_until(&mut self, end: Instant) {
         let mut is_flooded = self.last_received > BUSY_DATAGRAMS;
-        let nap = if is_flooded { NAP } else { Duration::MAX };
+        let pause = if is_flooded { POLL_INTERVAL } else { Duration::MAX };
         while let Some(left) = end.checked_duration_since(Instant::now()) {
             if !is_flooded {
-                std::thread::sleep(left.min(nap));
+                std::thread::sleep(left.min(pause));
             }
             let start = Instant::now();
             is_flooded = self.receive() > BUSY_DATAGRAMS;
@@ -99,20 +121,21 @@ impl Hosting {
 
     fn receive(&mut self) -> usize {
         if let Some(lock) = self.server.lock() {
-            lock.calendar = calendar();
+            lock.calendar = unix_time();
         }
         let count = self.socket.receive(|from, datagram| self.server.receive(from, datagram));
         self.received += count;
         count
     }
 
-    /// An error is the game's own, and play can go on.
+    /// Receives, updates the server and sends. An error comes from the game's own code, and play can go on.
     pub fn step(&mut self, elapsed: Duration) -> Result<()> {
         let start = Instant::now();
         self.receive();
         self.last_received = std::mem::take(&mut self.received);
         let stepped = match &mut self.playback {
             Some(playback) => playback.step(&mut self.server, elapsed),
+            None if self.server.ticks() == 0 => self.start(elapsed),
             None => self.server.update(elapsed),
         };
         self.socket.send(self.server.outbox());
@@ -123,15 +146,22 @@ impl Hosting {
         stepped
     }
 
-    /// Ends the game, unless it is over, and tells the clients why. An error is the game's own.
+    /// Runs the first update and checks the models again, since `Startup` systems may have added colliders.
+    fn start(&mut self, elapsed: Duration) -> Result<()> {
+        let updated = self.server.update(elapsed);
+        self.failure = self.server.check_models().err();
+        if self.failure.is_some() { self.server.close_because("the server cannot load its level") } else { updated }
+    }
+
+    /// Ends the game, unless it is over, and tells the clients why. An error comes from the game's own code.
     pub fn end(&mut self, reason: &str) -> Result<()> {
-        let ended = self.server.close_because(reason);
+        let ended = self.server.shut_down(reason);
         self.socket.send(self.server.outbox());
         ended
     }
 
-    /// Ends the game, finishes its recording, and parts with the clients. `own` has those of this process leave. An
-    /// error is the recording's.
+    /// Ends the game, finishes its recording, and disconnects the clients. `own` disconnects those of this process. An
+    /// error is the recording's, or says why the game could not start.
     pub fn close(&mut self, own: impl FnOnce()) -> Result<()> {
         if std::mem::replace(&mut self.has_hung_up, true) {
             return Ok(());
@@ -141,11 +171,12 @@ impl Hosting {
         let recorded = self.recording.take().map_or(Ok(()), |recording| recording.finish(&mut self.server));
         own();
         let (start, mut last) = (Instant::now(), Instant::now());
-        while self.server.census().connections > 0 && start.elapsed() < TIME_TO_PART {
+        let patience = |server: &Server| if server.is_delivering() { MAX_DISCONNECT_TIME } else { DISCONNECT_TIMEOUT };
+        while self.server.census().connections > 0 && start.elapsed() < patience(&self.server) {
             self.receive();
             self.server.tend_connections(std::mem::replace(&mut last, Instant::now()).elapsed());
             self.socket.send(self.server.outbox());
-            std::thread::sleep(NAP);
+            std::thread::sleep(POLL_INTERVAL);
         }
         self.server.hang_up();
         self.socket.send(self.server.outbox());
@@ -153,7 +184,7 @@ impl Hosting {
             Some(Playback { replay, path, outcome, .. }) => {
                 super::replay::conclude(replay, &self.server, path, outcome.clone())
             }
-            None => recorded,
+            None => self.failure.take().map_or(recorded, Err),
         }
     }
 }
@@ -168,9 +199,4 @@ impl Playback {
         }
         self.replay.take_faults()
     }
-}
-
-/// The time since 1970.
-pub(super) fn calendar() -> Duration {
-    SystemTime::now().duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default()
 }

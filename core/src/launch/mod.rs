@@ -1,43 +1,39 @@
 //! `Game::run`: the command line, the main loop and the report at its end.
 
-mod address;
-#[cfg(feature = "agones")]
-mod agones;
 mod check;
-mod cli;
 mod faults;
 mod hosting;
-mod keys;
+mod local_session;
 #[cfg(feature = "render")]
 mod menu;
-mod metrics;
-mod party;
+mod native;
 mod record;
 mod reload;
 mod replay;
 mod report;
 mod service;
-mod signals;
 mod simulate;
 mod window;
 
+use std::io::Write;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use cli::{Command, HostArgs, JoinArgs, LocalArgs, Parsed, RunArgs, SeatArgs, ServerArgs, SwarmArgs, WorldArgs};
-use party::Party;
-use reload::Watch;
+use local_session::LocalSession;
+use native::cli::{
+    Command, HostArgs, JoinArgs, LocalArgs, Parsed, RunArgs, SeatArgs, ServerArgs, SwarmArgs, WorldArgs,
+};
+use native::{address, cli, keys, signals};
+use reload::SceneWatcher;
 use report::Report;
-use service::Service;
 use window::Opening;
 
 use crate::app::App;
 use crate::ecs::Side;
 use crate::net::Game;
-use crate::scene::Scene;
 use crate::{Error, ErrorKind, Result, render};
 
-/// How long a match with nobody watching lasts, unless `--seconds` says.
+/// How long a headless local match lasts, unless `--seconds` is given.
 const SHORT_MATCH: Duration = Duration::from_secs(10);
 
 impl Game {
@@ -57,7 +53,7 @@ impl Game {
     /// [`run`](Self::run), for a build that is only a server or only a client: it has just that side's commands.
     pub fn run_as(self, side: Side) -> ExitCode {
         let command = match cli::parse(&self, side, std::env::args_os()) {
-            Parsed::Run(command) => *command,
+            Parsed::Run(command) => window::with_saved_name(*command, &self),
             Parsed::Help(text) => return finish(report::print(&text)),
             Parsed::Wrong(line) => {
                 eprintln!("error: {line}");
@@ -85,7 +81,7 @@ impl Game {
     }
 }
 
-/// A game that has set up logging of its own keeps it.
+/// Sets up logging, unless the game has installed a subscriber of its own.
 fn start_log(command: &Command) {
     let log = tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false).log_internal_errors(false);
     _ = match command {
@@ -99,25 +95,32 @@ fn start_log(command: &Command) {
 
 fn finish(result: Result<()>) -> ExitCode {
     let Err(error) = result else { return ExitCode::SUCCESS };
-    error.to_string().lines().for_each(|line| eprintln!("error: {line}"));
+    // After a hangup there is no terminal, and `eprintln!` would panic.
+    error.to_string().lines().for_each(|line| _ = writeln!(std::io::stderr(), "error: {line}"));
     ExitCode::FAILURE
 }
 
 fn play_locally(game: Game, args: LocalArgs) -> Result<()> {
     let bots = args.bots.unwrap_or(usual_bots(&game));
     let LocalArgs { world, seat, run, .. } = args;
-    let (listen, service) = (address::ANY_LOOPBACK_PORT, Default::default());
-    let server = ServerArgs { listen, bots: Some(bots), max_players: Some(bots + 1), service, world, run };
+    let server = ServerArgs {
+        listen: address::ANY_LOOPBACK_PORT,
+        bots: Some(bots),
+        max_players: Some(bots + 1),
+        service: cli::ServiceArgs::default(),
+        world,
+        run,
+    };
     host(game, &HostArgs { seat, server }, Some(SHORT_MATCH))
 }
 
 /// What a build that is only a client does with no command.
 fn open_menu(game: Game, LocalArgs { seat, run, .. }: &LocalArgs) -> Result<()> {
-    let mut party = party(game, run, None)?;
-    party.can_host = false;
-    party.set_time_limit(run.end.seconds);
-    match window::is_wanted(seat)?.then(|| window::show(seat, party, Opening::Playing)).transpose()? {
-        Some((party, true)) => conclude(party, run),
+    let mut local_session = local_session(game, run, None)?;
+    local_session.can_host = false;
+    local_session.set_time_limit(run.end.seconds);
+    match window::is_wanted(seat)?.then(|| window::show(seat, local_session, Opening::Playing)).transpose()? {
+        Some((local_session, true)) => conclude(local_session, run),
         _ => Err(invalid("this build is only a client; without a window, run it with `join HOST`")),
     }
 }
@@ -136,76 +139,80 @@ impl ServerArgs {
     }
 }
 
-/// `headless_limit` is for a game that nobody else can join.
+/// `headless_limit` is given only for a game that nobody else can join, and is its length if no window opens.
 fn host(game: Game, HostArgs { seat, server }: &HostArgs, headless_limit: Option<Duration>) -> Result<()> {
-    let mut party = party(game, &server.run, Some(&server.world))?;
+    let mut local_session = local_session(game, &server.run, Some(&server.world))?;
     let wants_window = window::is_wanted(seat)?;
-    // With no display there is nobody at the keys.
-    let is_bot = seat.bot || (party.game.bot.is_some() && !wants_window && !seat.headless);
-    let seats = server.seats(&party.game);
-    let bots = server.bots.unwrap_or(usual_bots(&party.game).min(seats - 1));
-    party.service = Service::start(&server.service)?;
-    party.host(server.listen, seats, Some((&seat.name, is_bot)), bots)?;
-    party.wait_for_clients()?;
-    if headless_limit.is_none() {
-        tracing::info!("listening on {}", party.listening_address()?);
+    if wants_window && local_session.watch.is_none() {
+        local_session.watch = Some(SceneWatcher::of_assets(local_session.game.first_scene()?));
     }
-    play(party, &server.run, seat, wants_window.then_some(Opening::Playing), headless_limit)
+    // With no display there is nobody at the keys.
+    let is_bot = seat.bot || (local_session.game.bot.is_some() && !wants_window && !seat.headless);
+    let seats = server.seats(&local_session.game);
+    let bots = server.bots.unwrap_or(usual_bots(&local_session.game).min(seats - 1));
+    local_session.serve_with(&server.service)?;
+    local_session.host(server.listen, seats, Some((seat.name(), is_bot)), bots)?;
+    local_session.wait_for_clients()?;
+    if headless_limit.is_none() {
+        tracing::info!("listening on {}", local_session.listening_address()?);
+    }
+    play(local_session, &server.run, seat, wants_window.then_some(Opening::Playing), headless_limit)
 }
 
 fn serve(game: Game, args: &ServerArgs) -> Result<()> {
-    let mut party = party(game, &args.run, Some(&args.world))?;
-    party.service = Service::start(&args.service)?;
-    party.host(args.listen, args.seats(&party.game), None, args.bots.unwrap_or(0))?;
-    tracing::info!("listening on {}", party.listening_address()?);
-    run_headless(party, &args.run)
+    let mut local_session = local_session(game, &args.run, Some(&args.world))?;
+    local_session.serve_with(&args.service)?;
+    local_session.host(args.listen, args.seats(&local_session.game), None, args.bots.unwrap_or(0))?;
+    tracing::info!("listening on {}", local_session.listening_address()?);
+    run_headless(local_session, &args.run)
 }
 
 fn join(game: Game, args: &JoinArgs, build: Side) -> Result<()> {
-    let mut party = party(game, &args.run, None)?;
-    party.can_host = build != Side::Client;
-    party.token = args.token.as_deref().map(keys::read_token).transpose()?.map(|token| (args.host.clone(), token));
+    let mut local_session = local_session(game, &args.run, None)?;
+    local_session.can_host = build != Side::Client;
+    local_session.token =
+        args.token.as_deref().map(keys::read_token).transpose()?.map(|token| (args.host.clone(), token));
     let wants_window = window::is_wanted(&args.seat)?;
-    party.join(&args.host, &args.seat.name, args.seat.bot)?;
-    // A window shows the connecting, and why it fails.
+    local_session.join(&args.host, args.seat.name(), args.seat.bot)?;
+    // A window shows the progress of connecting, and any failure, by itself.
     if !wants_window {
-        party.wait_for_clients().map_err(|error| error.context(format_args!("cannot join {}", args.host)))?;
+        local_session.wait_for_clients().map_err(|error| error.context(format_args!("cannot join {}", args.host)))?;
     }
-    play(party, &args.run, &args.seat, wants_window.then_some(Opening::Joining(&args.host)), None)
+    play(local_session, &args.run, &args.seat, wants_window.then_some(Opening::Joining(&args.host)), None)
 }
 
 fn swarm(game: Game, args: &SwarmArgs) -> Result<()> {
-    let mut party = party(game, &args.run, None)?;
-    party.swarm(&args.host, args.clients)?;
-    party.wait_for_clients().map_err(|error| error.context(format_args!("cannot join {}", args.host)))?;
-    tracing::info!(bots = party.clients().filter(|bot| bot.has_started()).count(), "the swarm plays");
-    run_headless(party, &args.run)
+    let mut local_session = local_session(game, &args.run, None)?;
+    local_session.swarm(&args.host, args.clients)?;
+    local_session.wait_for_clients().map_err(|error| error.context(format_args!("cannot join {}", args.host)))?;
+    tracing::info!(bots = local_session.clients().filter(|bot| bot.has_started()).count(), "the swarm plays");
+    run_headless(local_session, &args.run)
 }
 
-/// A party that has yet to host or join.
-fn party(game: Game, run: &RunArgs, world: Option<&WorldArgs>) -> Result<Party> {
-    let mut party = Party::new(with_scene(game, run)?);
+/// Makes a session that has yet to host or join.
+fn local_session(game: Game, run: &RunArgs, world: Option<&WorldArgs>) -> Result<LocalSession> {
+    let mut local_session = LocalSession::new(with_scene(game, run)?);
     if run.scene.is_some() {
-        party.watch = Watch::new(party.game.first_scene()?);
+        local_session.watch = SceneWatcher::new(local_session.game.first_scene()?);
     }
     if let Some(world) = world {
-        (party.seed, party.record) = (world.seed, world.record.clone());
+        (local_session.seed, local_session.record) = (world.seed, world.record.clone());
     }
-    Ok(party)
+    Ok(local_session)
 }
 
-/// Plays in a window if one opens. Otherwise plays without, for `headless_limit` unless the command line says.
+/// Plays in a window if one opens. Otherwise plays headless, for `headless_limit` unless `--seconds` is given.
 fn play(
-    mut party: Party,
+    mut local_session: LocalSession,
     run: &RunArgs,
     seat: &SeatArgs,
     window: Option<Opening>,
     headless_limit: Option<Duration>,
 ) -> Result<()> {
-    party.set_time_limit(run.end.seconds);
-    let (mut party, shown) = match window {
-        Some(opening) => window::show(seat, party, opening)?,
-        None => (party, false),
+    local_session.set_time_limit(run.end.seconds);
+    let (mut local_session, shown) = match window {
+        Some(opening) => window::show(seat, local_session, opening)?,
+        None => (local_session, false),
     };
     if !shown {
         let limit = run.end.seconds.or(headless_limit);
@@ -213,28 +220,28 @@ fn play(
             let length = limit.map(|limit| format!(" for {} seconds", limit.as_secs_f64())).unwrap_or_default();
             tracing::warn!("{}, so playing headless{length}", window::ABSENT);
         }
-        party.set_time_limit(limit);
-        party.run_headless()?;
+        local_session.set_time_limit(limit);
+        local_session.run_headless()?;
     }
-    conclude(party, run)
+    conclude(local_session, run)
 }
 
-fn run_headless(mut party: Party, run: &RunArgs) -> Result<()> {
-    party.set_time_limit(run.end.seconds);
-    party.run_headless()?;
-    conclude(party, run)
+fn run_headless(mut local_session: LocalSession, run: &RunArgs) -> Result<()> {
+    local_session.set_time_limit(run.end.seconds);
+    local_session.run_headless()?;
+    conclude(local_session, run)
 }
 
-fn conclude(mut party: Party, run: &RunArgs) -> Result<()> {
-    let recorded = party.disband();
-    let printed = Report::of(&party.game, party.server(), party.clients()).print(run.end.json);
-    std::mem::take(&mut party.service).finish(run.end.seconds.is_some());
+fn conclude(mut local_session: LocalSession, run: &RunArgs) -> Result<()> {
+    let recorded = local_session.disconnect_all();
+    let printed = Report::of(&local_session.game, local_session.server(), local_session.clients()).print(run.end.json);
+    std::mem::take(&mut local_session.service).finish(run.end.seconds.is_some());
     printed.and(recorded)
 }
 
 fn with_scene(game: Game, run: &RunArgs) -> Result<Game> {
     match &run.scene {
-        Some(file) => Ok(game.scene(Scene::load(file)?)),
+        Some(file) => Ok(game.clone().scene(game.load_scene(file)?)),
         None => Ok(game),
     }
 }

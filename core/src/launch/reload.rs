@@ -1,10 +1,12 @@
 //! Hot reload: watches a scene's files, and changes the server's scene when they have been saved.
 
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use crate::app::{App, Stage, System};
+use crate::asset::Assets;
 use crate::ecs::{Res, ResMut};
+use crate::platform::files::{self, Version};
 use crate::render::{Anchor, Color, Hud};
 use crate::scene::Scene;
 use crate::{Error, Resource, Result};
@@ -16,33 +18,39 @@ const INTERVAL: Duration = Duration::from_millis(150);
 /// A faulty scene may import files that are not watched yet, so it is read again after this many looks.
 const LOOKS_BETWEEN_RETRIES: u32 = 7;
 
-/// `None` while the file is missing.
-type Stamp = Option<(Option<SystemTime>, u64)>;
-
-/// By its path and not by an open handle, so that a file that is replaced by a rename is followed.
-fn stamp(path: &Path) -> Stamp {
-    path.metadata().ok().map(|metadata| (metadata.modified().ok(), metadata.len()))
-}
-
-pub(super) struct Watch {
-    /// The scene's own first.
-    files: Vec<(PathBuf, Stamp)>,
+/// Polls a scene's files for changes.
+pub(super) struct SceneWatcher {
+    /// The scene's own file comes first, then its imports and its levels.
+    files: Vec<(PathBuf, Option<Version>)>,
+    /// The scene as it was first read, and whether its own text is in a file that can be read again.
+    first: (Scene, bool),
     has_changed: bool,
     since_look: Duration,
     looks_since_read: u32,
-    /// The hash of the file's last scene that was played, and that of the last that could not be.
+    /// The hash of the last scene that was played, and that of the last one that the server refused.
     played: u64,
     refused: Option<u64>,
     fault: Option<Error>,
 }
 
-impl Watch {
+impl SceneWatcher {
     /// `None` if `scene` came from something that cannot be read twice, such as a pipe.
     pub fn new(scene: &Scene) -> Option<Self> {
-        let files: Vec<_> = scene.paths().map(|path| (path.to_owned(), stamp(path))).collect();
-        let (has_changed, since_look, looks_since_read, refused, fault) = Default::default();
-        let watch = Self { files, has_changed, since_look, looks_since_read, played: scene.hash(), refused, fault };
-        watch.files[0].0.is_file().then_some(watch)
+        scene.paths().next()?.is_file().then(|| Self { first: (scene.clone(), true), ..Self::of_assets(scene) })
+    }
+
+    /// Watches the scene's levels and the server's models, but not the scene's own text.
+    pub fn of_assets(scene: &Scene) -> Self {
+        Self {
+            files: scene.paths().map(|path| (path.to_owned(), files::version(path))).collect(),
+            first: (scene.clone(), false),
+            has_changed: false,
+            since_look: Duration::ZERO,
+            looks_since_read: 0,
+            played: scene.hash(),
+            refused: None,
+            fault: None,
+        }
     }
 
     /// What is wrong with the files as they are.
@@ -50,23 +58,24 @@ impl Watch {
         self.fault.as_ref()
     }
 
-    /// Lets time pass, and calls `play` if the files now hold another scene.
-    pub fn update(&mut self, elapsed: Duration, play: impl FnOnce(&Scene) -> Result<()>) {
+    /// Lets time pass, and calls `play` if the files now hold another scene. It also refreshes the server's `assets`.
+    pub fn update(&mut self, elapsed: Duration, assets: &Assets, play: impl FnOnce(&Scene) -> Result<()>) {
         self.since_look += elapsed;
         if self.since_look < INTERVAL {
             return;
         }
         self.since_look = Duration::ZERO;
+        assets.refresh();
         self.looks_since_read = self.looks_since_read.saturating_add(1);
         let mut is_changing = false;
         for (path, last) in &mut self.files {
-            is_changing |= std::mem::replace(last, stamp(path)) != *last;
+            is_changing |= std::mem::replace(last, files::version(path)) != *last;
         }
         let has_changed = std::mem::replace(&mut self.has_changed, is_changing);
         let is_retry_due = self.fault.is_some() && self.looks_since_read >= LOOKS_BETWEEN_RETRIES;
         if !is_changing && (has_changed || is_retry_due) {
             self.looks_since_read = 0;
-            let fault = self.read(play).err();
+            let fault = self.read(assets, play).err();
             if let Some(fault) = fault.as_ref().filter(|_| fault != self.fault) {
                 fault.to_string().lines().for_each(|line| tracing::error!("{line}"));
                 tracing::warn!("the scene stays as it was");
@@ -75,12 +84,13 @@ impl Watch {
         }
     }
 
-    fn read(&mut self, play: impl FnOnce(&Scene) -> Result<()>) -> Result<()> {
-        let path = self.files[0].0.clone();
-        let loaded = Scene::load(&path);
+    fn read(&mut self, assets: &Assets, play: impl FnOnce(&Scene) -> Result<()>) -> Result<()> {
+        let path = if self.first.1 { self.files[0].0.display().to_string() } else { "the level".to_owned() };
+        assets.refresh_now();
+        let loaded = self.first.0.read_again(self.first.1, &|| assets.clone());
         let last_refusal = self.refused.take().zip(self.fault.clone());
         let scene = loaded?;
-        // A new import has no stamp, so it is read once more, in case it changed just now.
+        // A new import has no known version, so it is read once more, in case it changed just now.
         let known = |path: &Path| self.files.iter().find(|file| file.0 == path).and_then(|file| file.1);
         self.files = scene.paths().map(|path| (path.to_owned(), known(path))).collect();
         if scene.hash() == self.played {
@@ -88,11 +98,11 @@ impl Watch {
         }
         let outcome = match last_refusal {
             Some((hash, fault)) if hash == scene.hash() => Err(fault),
-            _ => play(&scene).map_err(|error| error.context(path.display())),
+            _ => play(&scene).map_err(|error| error.context(&path)),
         };
         outcome.inspect_err(|_| self.refused = Some(scene.hash()))?;
         self.played = scene.hash();
-        tracing::info!("reloaded {}", path.display());
+        tracing::info!("reloaded {path}");
         Ok(())
     }
 }
@@ -102,7 +112,7 @@ impl Watch {
 #[resource(outside)]
 struct ShownFault(Option<Error>);
 
-/// Has `app` show `fault` until it is told another.
+/// Has `app` show `fault` on its HUD, until this is called again.
 pub(super) fn show(app: &mut App, fault: Option<&Error>) {
     if app.world().has_resource::<ShownFault>() || fault.is_some() {
         app.world_mut().insert_resource(ShownFault(fault.cloned()));

@@ -4,12 +4,13 @@ use std::fs::File;
 use std::io::BufReader;
 use std::path::Path;
 
-use super::cli::{ReplayArgs, SeatArgs};
 use super::faults::FaultLog;
 use super::hosting::Hosting;
-use super::party::Party;
+use super::local_session::LocalSession;
+use super::native::cli::{ReplayArgs, SeatArgs};
+use super::native::signals;
 use super::report::Report;
-use super::{signals, window};
+use super::window;
 use crate::app::{App, Stage, System};
 use crate::ecs::{Entity, World};
 use crate::net::{Game, Player, Replay, Server};
@@ -27,13 +28,14 @@ pub(super) fn run(game: &Game, args: ReplayArgs) -> Result<()> {
     };
     let (mut replay, mut server, mut recorded_game) = open()?;
     if wants_window {
-        let mut party = Party::new(recorded_game);
-        party.attend(Hosting::replaying(replay, server, &args.file)?, Some((&seat.name, false)), 0)?;
-        party.set_time_limit(args.end.seconds);
-        let (mut party, shown) = window::show(&seat, party, window::Opening::Watching)?;
+        let mut local_session = LocalSession::new(recorded_game);
+        local_session.take_over(Hosting::replaying(replay, server, &args.file)?, Some((seat.name(), false)), 0)?;
+        local_session.set_time_limit(args.end.seconds);
+        let (mut local_session, shown) = window::show(&seat, local_session, window::Opening::Watching)?;
         if shown {
-            party.disband()?;
-            return Report::of(&game, party.server(), [].into_iter()).print(args.end.json);
+            local_session.disconnect_all()?;
+            let report = local_session.replay().map(|(replay, server)| Report::of_replay(&game, replay, server));
+            return report.map_or(Ok(()), |report| report.print(args.end.json));
         }
         (replay, server, recorded_game) = open()?;
     }
@@ -47,11 +49,14 @@ pub(super) fn run(game: &Game, args: ReplayArgs) -> Result<()> {
         faults.note(tick_length.mul_f64(server.ticks() as f64), replay.take_faults());
     }
     conclude(&replay, &server, &args.file, outcome)?;
-    Report::of(&recorded_game, Some(&server), [].into_iter()).print(args.end.json)
+    Report::of_replay(&recorded_game, &replay, &server).print(args.end.json)
 }
 
-/// Says how a replay has ended, if it was not as recorded.
+/// Warns if the replay diverged or was cut short, and adds the file's name to an error.
 pub(super) fn conclude(replay: &Replay, server: &Server, path: &Path, outcome: Result<()>) -> Result<()> {
+    if let Some(divergence) = replay.divergence() {
+        tracing::warn!("{}: {divergence}", path.display());
+    }
     if replay.is_cut() {
         tracing::warn!("{}: the recording is cut short after tick {}", path.display(), server.ticks());
     }

@@ -6,19 +6,19 @@ use serde::Serialize;
 
 use crate::Result;
 use crate::ecs::{Entity, World};
-use crate::net::{Client, Game, Player, Server, printable};
+use crate::net::{Client, Game, Player, Replay, Server, printable};
 
 #[derive(Serialize)]
 pub(super) struct Report {
     ticks: u64,
-    players: Vec<Standing>,
+    players: Vec<PlayerScore>,
     clients: Vec<Traffic>,
     #[serde(skip_serializing_if = "Option::is_none")]
     state_hash: Option<String>,
 }
 
 #[derive(Serialize)]
-struct Standing {
+struct PlayerScore {
     name: String,
     score: i64,
     position: [f32; 3],
@@ -35,17 +35,22 @@ struct Traffic {
 }
 
 impl Report {
-    /// The server's word counts where the process has one.
+    /// Reports from the server's world if this process has one, and otherwise from a client's.
     pub fn of<'a>(game: &Game, server: Option<&Server>, clients: impl Iterator<Item = &'a Client> + Clone) -> Self {
-        // One that was sent away early has an old scoreboard.
-        let client = clients.clone().max_by_key(|client| client.age());
+        // The client that played longest is used, since one that was disconnected early has an old scoreboard.
+        let client = clients.clone().filter(|client| client.has_world()).max_by_key(|client| client.age());
         let app = server.map(Server::app).or(client.map(|client| &client.app));
         Self {
             ticks: server.map(Server::ticks).or(client.map(Client::ticks)).unwrap_or(0),
-            players: app.map(|app| standings(game, app.world())).unwrap_or_default(),
+            players: app.map(|app| player_scores(game, app.world())).unwrap_or_default(),
             clients: clients.map(traffic).collect(),
             state_hash: server.map(|server| format!("{:016x}", server.app().world().state_hash())),
         }
+    }
+
+    pub fn of_replay(game: &Game, replay: &Replay, server: &Server) -> Self {
+        let (server, hash) = replay.outcome(server);
+        Self { state_hash: hash.map(|hash| format!("{hash:016x}")), ..Self::of(game, Some(server), [].into_iter()) }
     }
 
     pub fn print(&self, as_json: bool) -> Result<()> {
@@ -62,14 +67,14 @@ impl Report {
     }
 }
 
-/// The best first.
-fn standings(game: &Game, world: &World) -> Vec<Standing> {
-    let standing = |(entity, player): (Entity, &Player)| Standing {
+/// Lists the players, with the highest score first.
+fn player_scores(game: &Game, world: &World) -> Vec<PlayerScore> {
+    let player_score = |(entity, player): (Entity, &Player)| PlayerScore {
         name: player.name().to_owned(),
         score: game.score.as_ref().map_or(0, |score| score(world, entity)),
         position: world.world_transform(entity).unwrap_or_default().position.to_array(),
     };
-    let mut players: Vec<_> = world.view::<(Entity, &Player)>().iter().map(standing).collect();
+    let mut players: Vec<_> = world.view::<(Entity, &Player)>().iter().map(player_score).collect();
     players.sort_by(|a, b| b.score.cmp(&a.score).then_with(|| a.name.cmp(&b.name)));
     players
 }

@@ -2,17 +2,17 @@
 
 use std::time::Duration;
 
-use super::address::{self, Host};
-#[cfg(feature = "agones")]
-use super::agones::Fleet;
-use super::cli::ServiceArgs;
 use super::hosting::Hosting;
-use super::keys;
-use super::metrics::Metrics;
+use super::native::address::{self, Host};
+#[cfg(feature = "agones")]
+use super::native::agones::Fleet;
+use super::native::cli::ServiceArgs;
+use super::native::keys;
+use super::native::metrics::Metrics;
 use crate::Result;
 use crate::net::{Key, Lock};
 
-/// In a fleet, unless `--until-empty` says: long enough to notice a lost connection and join again.
+/// The default of `--until-empty` in a fleet. It is long enough to notice a lost connection and join again.
 const UNTIL_EMPTY: Duration = Duration::from_secs(30);
 
 #[derive(Default)]
@@ -22,10 +22,10 @@ pub(super) struct Service {
     metrics: Option<Metrics>,
     #[cfg(feature = "agones")]
     fleet: Option<Fleet>,
-    /// Whether the public address is the fleet's to tell.
+    /// Whether the public address comes from the fleet.
     asks_fleet: bool,
     until_empty: Option<Duration>,
-    /// How long it has had no guest, once it has had or expected one.
+    /// How long no remote player has been connected. It is `None` until one joins or the server is allocated.
     empty_for: Option<Duration>,
     /// The last tick that was measured.
     ticks: u64,
@@ -48,7 +48,7 @@ impl Service {
         })
     }
 
-    /// Takes charge of a new server.
+    /// Prepares a new server: gives it the key, if there is one, and resets the time that it has been empty.
     pub fn adopt(&mut self, hosting: &mut Hosting) -> Result<()> {
         self.empty_for = None;
         let (Some(key), bound) = (self.key.clone(), hosting.address()?) else { return Ok(()) };
@@ -60,7 +60,7 @@ impl Service {
         Ok(())
     }
 
-    /// Follows each step of the server, in which `own` players are of this process.
+    /// Runs after each step of the server. `own` is the number of its players that belong to this process.
     pub fn tend(&mut self, hosting: &mut Hosting, own: usize, elapsed: Duration) -> Result<()> {
         let census = hosting.server.census();
         if std::mem::replace(&mut self.ticks, census.ticks) != census.ticks {
@@ -73,11 +73,11 @@ impl Service {
             });
         }
         #[cfg(feature = "agones")]
-        if let Some(news) = self.fleet.as_ref().map(|fleet| fleet.exchange(census.ticks)) {
+        if let Some(fleet_status) = self.fleet.as_ref().map(|fleet| fleet.exchange(census.ticks)) {
             if let Some(lock) = hosting.server.lock().as_mut().filter(|_| self.asks_fleet) {
-                lock.public = news.public;
+                lock.public = fleet_status.public;
             }
-            self.empty_for = self.empty_for.or(news.is_allocated.then_some(Duration::ZERO));
+            self.empty_for = self.empty_for.or(fleet_status.is_allocated.then_some(Duration::ZERO));
         }
         let has_guests = census.players > own;
         self.empty_for = if has_guests { Some(Duration::ZERO) } else { self.empty_for.map(|time| time + elapsed) };
@@ -91,7 +91,7 @@ impl Service {
         self.metrics.iter().for_each(|metrics| metrics.update(|readings| readings.skipped += time));
     }
 
-    /// Call it last. In a fleet it waits to be terminated, but not for long if the run `is_timed`.
+    /// Call this last. In a fleet it waits to be terminated, but not for long if the run `is_timed`.
     #[cfg_attr(not(feature = "agones"), expect(unused_variables))]
     pub fn finish(self, is_timed: bool) {
         #[cfg(feature = "agones")]

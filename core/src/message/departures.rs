@@ -1,4 +1,4 @@
-//! Lets a higher floor take letters out of the post, to deliver them in another world.
+//! Lets the network layer take letters out of the message queue, to deliver them in another world.
 
 use std::any::{Any, TypeId};
 
@@ -9,7 +9,7 @@ use crate::ecs::{Entity, World};
 /// A letter that has been taken out, with its type erased.
 pub(crate) struct Departure {
     pub sender: Option<Entity>,
-    /// `None` for everyone.
+    /// `None` for a broadcast.
     pub receiver: Option<Entity>,
     pub message: Box<dyn Any>,
 }
@@ -21,13 +21,19 @@ impl<M: Any> From<Letter<M>> for Departure {
 }
 
 impl World {
-    /// Has `prepare` called at the start of each delivery. What it sends is part of that delivery.
+    /// Registers `prepare` to run at the start of each delivery. What it sends is part of that delivery.
     pub(crate) fn before_each_delivery(&mut self, prepare: fn(&mut World)) {
-        self.part_mut::<Mail>().before_delivery = Some(prepare);
+        self.subsystem_mut::<Mail>().before_delivery = Some(prepare);
+    }
+
+    /// Whether a letter of the `wanted` types waits for the next delivery.
+    pub(crate) fn has_waiting(&self, wanted: impl Fn(TypeId) -> bool) -> bool {
+        let waiting = self.subsystem::<Mail>().waiting.borrow();
+        waiting.runs().any(|(typed_queue, positions)| !positions.is_empty() && wanted(typed_queue.kind().type_id))
     }
 
     /// Takes the letters of the `wanted` types that wait for the next delivery, in the order sent.
     pub(crate) fn take_waiting(&mut self, wanted: impl Fn(TypeId) -> bool) -> Vec<Departure> {
-        self.part_mut::<Mail>().waiting.get_mut().take_ready(wanted)
+        self.subsystem_mut::<Mail>().waiting.get_mut().take_ready(wanted)
     }
 }

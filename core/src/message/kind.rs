@@ -75,7 +75,7 @@ impl MessageType {
 
     /// The struct `M`, or the variants of the enum `M`.
     pub fn of<M: Message>() -> &'static [Self] {
-        &Kind::of::<M>().types
+        &MessageKind::of::<M>().types
     }
 
     /// The message with this path, or else the only one with this name.
@@ -93,7 +93,7 @@ impl MessageType {
         }
     }
 
-    pub(super) fn kind(&self) -> &'static Kind {
+    pub(super) fn kind(&self) -> &'static MessageKind {
         kinds()[&self.type_id]
     }
 
@@ -113,7 +113,7 @@ impl MessageType {
     }
 }
 
-/// What the derive says of a message.
+/// What `#[derive(Message)]` records about a message type.
 #[derive(Clone, Copy)]
 pub struct MessageDescription {
     /// The type's name.
@@ -124,10 +124,10 @@ pub struct MessageDescription {
     pub is_generic: bool,
 }
 
-/// Remembers a message's `Kind`.
-pub type MessageSlot = Slot<Kind>;
+/// Caches a message type's `MessageKind`.
+pub type MessageSlot = Slot<MessageKind>;
 
-/// A message type that is not generic.
+/// The registration of a message type that is not generic.
 pub struct MessageEntry {
     type_id: TypeId,
     description: MessageDescription,
@@ -144,16 +144,18 @@ impl MessageEntry {
 }
 
 /// One Rust type of message, with all its variants.
-pub struct Kind {
-    /// Dense, but for generic types it follows the order of first use: nothing may be ordered by it.
+pub struct MessageKind {
+    /// A dense index. For generic types it depends on the order of first use, so nothing may be ordered by it.
     pub(super) index: usize,
+    /// The dense index of the first of `types`, among those of all kinds.
+    pub(super) first_type: u16,
     pub(super) type_id: TypeId,
     pub(super) full_name: &'static str,
     pub(super) types: Vec<MessageType>,
     description: MessageDescription,
 }
 
-impl Kind {
+impl MessageKind {
     #[inline(always)]
     pub(super) fn entry<M: Message>() -> (usize, &'static Self) {
         M::__slot().get(TypeId::of::<M>(), || {
@@ -172,19 +174,19 @@ impl Kind {
     }
 }
 
-impl PartialEq for Kind {
+impl PartialEq for MessageKind {
     fn eq(&self, other: &Self) -> bool {
         self.index == other.index
     }
 }
 
-impl fmt::Debug for Kind {
+impl fmt::Debug for MessageKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.full_name)
     }
 }
 
-type Kinds = HashMap<TypeId, &'static Kind>;
+type Kinds = HashMap<TypeId, &'static MessageKind>;
 
 fn kinds() -> MutexGuard<'static, Kinds> {
     static KINDS: LazyLock<Mutex<Kinds>> = LazyLock::new(|| {
@@ -195,8 +197,9 @@ fn kinds() -> MutexGuard<'static, Kinds> {
     KINDS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-fn register(kinds: &mut Kinds, entry: &MessageEntry) -> &'static Kind {
+fn register(kinds: &mut Kinds, entry: &MessageEntry) -> &'static MessageKind {
     let (index, type_id, description, full_name) = (kinds.len(), entry.type_id, entry.description, (entry.full_name)());
+    let first_type: usize = kinds.values().map(|kind| kind.types.len()).sum();
     kinds.entry(type_id).or_insert_with(|| {
         let arguments = full_name.find('<').filter(|_| description.is_generic).map_or("", |start| &full_name[start..]);
         let message = |suffix: String| {
@@ -209,10 +212,12 @@ fn register(kinds: &mut Kinds, entry: &MessageEntry) -> &'static Kind {
                 type_id,
             }
         };
-        let types = match description.variants {
+        let types: Vec<_> = match description.variants {
             Some(variants) => variants.iter().map(|(_, name)| message(format!("::{name}"))).collect(),
             None => vec![message(String::new())],
         };
-        Box::leak(Box::new(Kind { index, type_id, full_name, types, description }))
+        assert!(first_type + types.len() < u16::MAX.into(), "a program has at most 65534 message structs and variants");
+        let first_type = first_type as u16;
+        Box::leak(Box::new(MessageKind { index, first_type, type_id, full_name, types, description }))
     })
 }

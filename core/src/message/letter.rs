@@ -21,7 +21,7 @@ pub enum To {
 #[derive(Clone, Debug)]
 pub struct Letter<M> {
     pub(super) sender: Option<Entity>,
-    /// `None` for everyone.
+    /// `None` for a broadcast.
     pub(super) receiver: Option<Entity>,
     pub(super) message: M,
 }
@@ -88,6 +88,10 @@ impl<'a> Envelope<'a> {
     /// [`Letter::receiver`].
     pub fn receiver(&self) -> To {
         self.receiver
+    }
+
+    pub(crate) fn content(&self) -> &'a dyn Any {
+        self.message
     }
 
     /// The message, if it is an `M`.

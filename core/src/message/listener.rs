@@ -3,7 +3,7 @@
 use std::any::TypeId;
 
 use super::call::{Call, Job};
-use super::kind::Kind;
+use super::kind::MessageKind;
 use crate::ecs::generated::{Setup, SetupWorld};
 use crate::ecs::{Predicted, Side, When, World};
 use crate::registry::generated::Probe;
@@ -11,17 +11,17 @@ use crate::registry::{ComponentType, PoolType, Pooled};
 
 /// One `#[listener]` impl.
 pub struct Handlers {
-    /// Its pool; `None` for a resource.
+    /// The pool of the listening type, or `None` for a resource.
     pub pool: Option<fn() -> &'static PoolType>,
-    /// Lower runs first.
+    /// Listeners with a lower order run first.
     pub order: i32,
-    /// In the order written.
+    /// The impl's handlers, in the order written.
     pub handlers: &'static [Handler],
 }
 
 /// One `#[on]` or `#[start]` method.
 pub struct Handler {
-    /// `Health::damage`.
+    /// The method's name, such as `Health::damage`.
     pub name: &'static str,
     /// When it runs.
     pub hears: Hears,
@@ -29,12 +29,12 @@ pub struct Handler {
     pub is_manual: bool,
     /// Whether a replay must not run it again.
     pub is_effect: bool,
-    /// `None` if it is game logic, which a client runs only for what it predicts.
+    /// The side that it runs on. `None` means game logic, which a client runs only for what it predicts.
     pub side: Option<Side>,
     /// Whether it takes a context, and so may change the world's structure.
     pub has_context: bool,
     /// Does the job that it is given.
-    pub run: fn(&mut Call<'_>),
+    pub run: fn(&mut Call<'_, '_>),
 }
 
 /// What makes a handler run.
@@ -54,7 +54,7 @@ pub enum Hears {
     note = "write one that has the type's own generics and bounds, or remove the option"
 )]
 pub trait GenericListener {
-    /// The impl.
+    /// The type's `#[listener]` impl.
     const HANDLERS: Handlers;
     /// Installs its `#[start]` methods.
     const SETUP: Setup = Setup(|world| setup_listener(world, const { &Self::HANDLERS }));
@@ -67,7 +67,7 @@ impl<P: Pooled + ?Sized> Probe<P> {
 
 /// The answer of [`Probe::POOL`] for a resource.
 pub trait NoPool {
-    /// None.
+    /// A resource has no pool.
     const POOL: Option<fn() -> &'static PoolType> = None;
 }
 
@@ -78,7 +78,9 @@ pub fn setup_listener(world: &mut SetupWorld<'_>, listener: &'static Handlers) {
     let Some(pool) = listener.pool else { return };
     for handler in listener.handlers.iter().filter(|handler| matches!(handler.hears, Hears::Start)) {
         world.0.add_raw_hook(When::Add, pool(), move |world: &mut World, entity, ty| {
-            if handler.runs_on(world.side(), world.has::<Predicted>(entity)) {
+            // A component from a save has already started, so only client-side methods run for it again.
+            let is_due = !world.is_loading() || handler.side == Some(Side::Client);
+            if is_due && handler.runs_on(world.side(), world.has::<Predicted>(entity)) {
                 Call::make(world, handler, Some(ty), None, Job::One { entity, position: 0 });
             }
         });
@@ -90,7 +92,7 @@ impl Handler {
         self.side.map_or(side != Side::Client || is_predicted, |own| own.runs_on(side))
     }
 
-    fn names(&self, kind: &Kind, variant: usize) -> bool {
+    fn names(&self, kind: &MessageKind, variant: usize) -> bool {
         let Hears::Message(type_id, variants) = self.hears else { return false };
         type_id == kind.type_id
             && (variants.is_empty() || kind.variant_name(variant).is_some_and(|it| variants.contains(&it)))
@@ -100,21 +102,21 @@ impl Handler {
         matches!(self.hears, Hears::Any)
     }
 
-    pub(super) fn hears(&self, kind: &Kind, variant: usize) -> bool {
+    pub(super) fn hears(&self, kind: &MessageKind, variant: usize) -> bool {
         self.is_any() || self.names(kind, variant)
     }
 }
 
 /// A handler, with the impl that it is in.
-pub(super) type Declared = (&'static Handlers, &'static Handler);
+pub(super) type DeclaredHandler = (&'static Handlers, &'static Handler);
 
-pub(super) fn declared(listeners: impl Iterator<Item = &'static Handlers>) -> impl Iterator<Item = Declared> {
+pub(super) fn declared(listeners: impl Iterator<Item = &'static Handlers>) -> impl Iterator<Item = DeclaredHandler> {
     listeners.flat_map(|listener| listener.handlers.iter().map(move |handler| (listener, handler)))
 }
 
 /// The handlers that an instance of `ty` has for one variant: those of the nearest type in its chain that names
 /// it, those of the nearest that takes `any`, and those of its traits.
-pub(super) fn handlers_of(ty: &'static ComponentType, kind: &Kind, variant: usize) -> Vec<Declared> {
+pub(super) fn handlers_of(ty: &'static ComponentType, kind: &MessageKind, variant: usize) -> Vec<DeclaredHandler> {
     let chain = || std::iter::successors(Some(ty), |ty| ty.base()).map(ComponentType::pool);
     let nearest = |wanted: &dyn Fn(&Handler) -> bool| {
         let own =

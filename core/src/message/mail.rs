@@ -5,72 +5,100 @@ use std::hash::Hasher;
 use std::mem;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
-use super::courier::{Courier, Satchel};
-use super::post::Post;
-use super::subscriptions::Subscribing;
+use super::dispatcher::{DispatchScratch, Dispatcher};
+use super::guard::Guard;
+use super::kind::MessageKind;
+use super::message_queue::MessageQueue;
+use super::subscriptions::SubscriptionState;
 use super::{Envelope, Letter, Message, To};
-use crate::ecs::{Commands, Context, Digests, Entity, Part, World};
+use crate::ecs::{Commands, Context, Digests, Entity, Subsystem, World};
 use crate::{Error, ErrorKind, Result};
 
+/// A world's message queues, and what delivery keeps from one tick to the next.
 #[derive(Default)]
 pub(super) struct Mail {
-    pub waiting: RefCell<Post>,
-    pub later: RefCell<Post>,
-    /// On a client, the same two for prediction while it is not predicting, and for all other code while it is.
-    pub shelved: [Post; 2],
+    /// The letters for the next delivery.
+    pub waiting: RefCell<MessageQueue>,
+    /// The letters that `send_after` has delayed beyond the next delivery.
+    pub later: RefCell<MessageQueue>,
+    /// On a client, `waiting` and `later` of the timeline that is not running: prediction's, or that of all other code.
+    pub other_timeline: [MessageQueue; 2],
     /// The latest delivery's letters, if a system may read them.
-    pub delivered: Post,
+    pub delivered: MessageQueue,
     has_readers: bool,
+    /// By kind index, whether a system reads the kind in the tick after its delivery. Saves keep delivered letters of
+    /// those kinds only.
+    pub is_read_late: RefCell<Vec<bool>>,
     /// How many deliveries have started.
     pub deliveries: u64,
     pub dropped: u64,
-    pub subscribing: Subscribing,
-    /// Away with the courier during a delivery.
-    satchel: Satchel,
+    pub subscriptions: SubscriptionState,
+    /// This is moved out and lent to the dispatcher during a delivery.
+    pub scratch: DispatchScratch,
     pub is_delivering: bool,
     pub before_delivery: Option<fn(&mut World)>,
+    pub guard: Option<Guard>,
+    #[cfg(feature = "net")]
+    pub is_effect_due: Option<fn(&mut World, super::EffectCall<'_>) -> bool>,
 }
 
-impl Part for Mail {
-    const SLOT: usize = 0;
-
+impl Subsystem for Mail {
     fn copy_from(&mut self, source: &Self) -> Result<()> {
         (self.deliveries, self.dropped) = (source.deliveries, source.dropped);
-        self.subscribing.of_resources.clone_from(&source.subscribing.of_resources);
+        self.subscriptions.of_resources.clone_from(&source.subscriptions.of_resources);
         self.waiting.get_mut().copy_from(&source.waiting.borrow())?;
         self.later.get_mut().copy_from(&source.later.borrow())?;
-        self.shelved.iter_mut().zip(&source.shelved).try_for_each(|(to, from)| to.copy_from(from))?;
+        self.other_timeline.iter_mut().zip(&source.other_timeline).try_for_each(|(to, from)| to.copy_from(from))?;
         self.delivered.copy_from(&source.delivered)
     }
 
     fn digest(&self, digests: &mut Digests) {
-        for post in [&*self.waiting.borrow(), &self.later.borrow(), &self.delivered] {
-            post.digest(digests);
+        for queue in [&*self.waiting.borrow(), &self.later.borrow(), &self.delivered] {
+            queue.digest(digests);
         }
         if self.dropped > 0 {
             digests.of("dropped messages").write_u64(self.dropped);
         }
-        self.subscribing.of_resources.iter().for_each(|it| digests.of("resources' subscriptions").debug(it));
+        self.subscriptions.of_resources.iter().for_each(|it| digests.of("resources' subscriptions").debug(it));
+    }
+
+    #[cfg(feature = "net")]
+    type Snapshot = super::rollback::MailSnapshot;
+
+    #[cfg(feature = "net")]
+    fn take_snapshot(world: &World, into: &mut Self::Snapshot) -> Result<()> {
+        into.take(world.subsystem())
+    }
+
+    #[cfg(feature = "net")]
+    fn roll_back(world: &mut World, snapshot: &Self::Snapshot) -> Result<()> {
+        snapshot.restore(world.subsystem_mut())
+    }
+
+    #[cfg(feature = "net")]
+    fn switch_timeline(&mut self) {
+        mem::swap(self.waiting.get_mut(), &mut self.other_timeline[0]);
+        mem::swap(self.later.get_mut(), &mut self.other_timeline[1]);
     }
 }
 
 impl World {
     /// Sends a message, which waits for the next delivery. The sender is an `Entity`, or `None`.
-    #[inline]
+    #[inline(always)]
     pub fn send<M: Message>(&mut self, sender: impl Into<Option<Entity>>, to: To, message: M) {
         if let Some(letter) = self.address(sender.into(), to, message) {
-            self.part_mut::<Mail>().waiting.get_mut().push(letter);
+            self.subsystem_mut::<Mail>().waiting.get_mut().push(letter);
         }
     }
 
     /// Sends a message that arrives with the `ticks`-th delivery from now; with 0 or 1, that is the next.
     pub fn send_after<M: Message>(&mut self, ticks: u32, sender: impl Into<Option<Entity>>, to: To, message: M) {
-        self.post(ticks, sender.into(), to, message);
+        self.enqueue_message(ticks, sender.into(), to, message);
     }
 
     #[inline(always)]
-    fn post<M: Message>(&self, ticks: u32, sender: Option<Entity>, to: To, message: M) {
-        let mail = self.part::<Mail>();
+    fn enqueue_message<M: Message>(&self, ticks: u32, sender: Option<Entity>, to: To, message: M) {
+        let mail = self.subsystem::<Mail>();
         match self.address(sender, to, message) {
             Some(letter) if ticks <= 1 => mail.waiting.borrow_mut().push(letter),
             Some(letter) => mail.later.borrow_mut().delay(mail.deliveries + u64::from(ticks), letter),
@@ -96,25 +124,27 @@ impl World {
     /// What is sent meanwhile waits for the next delivery. Handlers' errors go to [`take_errors`](Self::take_errors).
     pub fn deliver(&mut self) {
         self.flush();
-        if let Mail { before_delivery: Some(prepare), is_delivering: false, .. } = *self.part::<Mail>() {
+        if let Mail { before_delivery: Some(prepare), is_delivering: false, .. } = *self.subsystem::<Mail>() {
             prepare(self);
         }
-        let mail = self.part_mut::<Mail>();
+        let mail = self.subsystem_mut::<Mail>();
         if mem::replace(&mut mail.is_delivering, true) {
             return self.report(Error::new(ErrorKind::Invalid, "`deliver` was called during a delivery"));
         }
-        let (mut post, mut satchel) = (mem::take(&mut mail.delivered), mem::take(&mut mail.satchel));
+        let (mut queue, mut scratch) = (mem::take(&mut mail.delivered), mem::take(&mut mail.scratch));
         let outcome = catch_unwind(AssertUnwindSafe(|| {
-            post.clear();
-            let mail = self.part_mut::<Mail>();
-            mem::swap(&mut post, mail.waiting.get_mut());
+            queue.clear();
+            let mail = self.subsystem_mut::<Mail>();
+            mem::swap(&mut queue, mail.waiting.get_mut());
+            queue.end_streak();
             mail.deliveries += 1;
-            // Done now, so that they come before whatever is sent from here on.
+            // Delayed letters for the next delivery are released now, so that they precede whatever is sent from here
+            // on.
             mail.later.get_mut().release(mail.deliveries + 1, mail.waiting.get_mut());
-            Courier::new(self, &mut satchel).deliver(&post);
+            Dispatcher::new(self, &mut scratch).deliver(&queue);
         }));
-        let mail = self.part_mut::<Mail>();
-        (mail.delivered, mail.satchel, mail.is_delivering) = (post, satchel, false);
+        let mail = self.subsystem_mut::<Mail>();
+        (mail.delivered, mail.scratch, mail.is_delivering) = (queue, scratch, false);
         outcome.unwrap_or_else(|payload| resume_unwind(payload));
         if !mail.has_readers {
             mail.delivered.clear();
@@ -123,18 +153,20 @@ impl World {
 
     /// The number of messages that are sent and not yet delivered.
     pub fn waiting_messages(&self) -> usize {
-        let mail = self.part::<Mail>();
-        mail.waiting.borrow().len() + mail.later.borrow().len() + mail.shelved.iter().map(Post::len).sum::<usize>()
+        let mail = self.subsystem::<Mail>();
+        mail.waiting.borrow().len()
+            + mail.later.borrow().len()
+            + mail.other_timeline.iter().map(MessageQueue::len).sum::<usize>()
     }
 
     /// The number of messages so far whose receiver was gone when they arrived.
     pub fn dropped_messages(&self) -> u64 {
-        self.part::<Mail>().dropped
+        self.subsystem::<Mail>().dropped
     }
 
     /// Keeps each delivery's letters until the next, for a [`Mailbox`].
     pub(crate) fn keep_delivered(&mut self) {
-        self.part_mut::<Mail>().has_readers = true;
+        self.subsystem_mut::<Mail>().has_readers = true;
     }
 }
 
@@ -145,29 +177,29 @@ fn no_sender(name: &str) -> Error {
 
 impl Context<'_> {
     /// [`World::send`], from this context's entity.
-    #[inline]
+    #[inline(always)]
     pub fn send<M: Message>(&self, to: To, message: M) {
         self.send_after(0, to, message);
     }
 
     /// [`World::send_after`], from this context's entity.
-    #[inline]
+    #[inline(always)]
     pub fn send_after<M: Message>(&self, ticks: u32, to: To, message: M) {
-        self.commands().world().post(ticks, self.own_entity(), to, message);
+        self.commands().world().enqueue_message(ticks, self.own_entity(), to, message);
     }
 }
 
 impl Commands<'_> {
     /// [`World::send`]. The message takes its place in the order at once.
-    #[inline]
+    #[inline(always)]
     pub fn send<M: Message>(&mut self, sender: impl Into<Option<Entity>>, to: To, message: M) {
         self.send_after(0, sender, to, message);
     }
 
     /// [`World::send_after`].
-    #[inline]
+    #[inline(always)]
     pub fn send_after<M: Message>(&mut self, ticks: u32, sender: impl Into<Option<Entity>>, to: To, message: M) {
-        self.world().post(ticks, sender.into(), to, message);
+        self.world().enqueue_message(ticks, sender.into(), to, message);
     }
 }
 
@@ -175,31 +207,43 @@ impl Commands<'_> {
 ///
 /// There is one delivery a tick, so a system that runs every tick reads each message once. A `Draw` system would
 /// not, and so cannot have a mailbox.
-pub struct Mailbox<'w>(pub(crate) Commands<'w>);
+pub struct Mailbox<'w> {
+    pub(crate) commands: Commands<'w>,
+    /// Whether it runs before its tick's delivery, and so reads the last tick's.
+    pub(crate) reads_late: bool,
+}
 
 opaque_debug!([] Mailbox<'_>);
 
 impl<'w> Mailbox<'w> {
     /// [`World::send`].
-    #[inline]
+    #[inline(always)]
     pub fn send<M: Message>(&mut self, sender: impl Into<Option<Entity>>, to: To, message: M) {
-        self.0.send(sender, to, message);
+        self.commands.send(sender, to, message);
     }
 
     /// [`World::send_after`].
     pub fn send_after<M: Message>(&mut self, ticks: u32, sender: impl Into<Option<Entity>>, to: To, message: M) {
-        self.0.send_after(ticks, sender, to, message);
+        self.commands.send_after(ticks, sender, to, message);
     }
 
     /// The delivered messages of one type, in the order sent.
     #[inline]
     pub fn read<M: Message>(&self) -> std::slice::Iter<'w, Letter<M>> {
-        self.0.world().part::<Mail>().delivered.letters().iter()
+        let mail = self.commands.world().subsystem::<Mail>();
+        if self.reads_late {
+            mail.note_late_read(MessageKind::of::<M>());
+        }
+        mail.delivered.letters().iter()
     }
 
     /// All the delivered messages, in the order sent.
     pub fn read_all(&self) -> impl Iterator<Item = Envelope<'w>> + use<'w> {
-        let runs = self.0.world().part::<Mail>().delivered.runs();
-        runs.flat_map(|(tray, positions)| positions.map(|position| tray.envelope(position)))
+        let mail = self.commands.world().subsystem::<Mail>();
+        if self.reads_late {
+            mail.delivered.runs().for_each(|(typed_queue, _)| mail.note_late_read(typed_queue.kind()));
+        }
+        let runs = mail.delivered.runs();
+        runs.flat_map(|(typed_queue, positions)| positions.map(|position| typed_queue.envelope(position)))
     }
 }

@@ -1,29 +1,39 @@
 //! Messages, which wait for the next delivery, and notifications, which are called at once.
 
 mod call;
-mod courier;
+mod cursor;
 #[cfg(feature = "net")]
 mod departures;
+mod dispatcher;
+#[cfg(feature = "net")]
+mod effects;
+mod guard;
 mod kind;
 mod letter;
 mod listener;
 mod mail;
+mod message_queue;
 mod notify;
 #[cfg(feature = "render")]
 mod peek;
-mod post;
 #[cfg(feature = "net")]
 mod rollback;
 mod routes;
+mod saving;
 mod subscriptions;
+mod typed_queues;
 
 #[cfg(feature = "net")]
 pub(crate) use departures::Departure;
+#[cfg(feature = "net")]
+pub(crate) use effects::EffectCall;
+#[cfg(feature = "net")]
+pub(crate) use guard::Guard;
 pub use kind::{Message, MessageId, MessageType};
 pub use letter::{Envelope, Letter, To};
 pub use mail::Mailbox;
 #[cfg(feature = "net")]
-pub(crate) use rollback::{OutsideMail, SavedMail};
+pub(crate) use rollback::OutsideMail;
 pub(crate) use subscriptions::Subscriptions;
 
 /// What generated code needs of this floor.

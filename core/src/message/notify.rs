@@ -6,7 +6,7 @@ use crate::registry::Pooled;
 impl World {
     /// Calls `visit` on every component, and then every resource, that implements the `#[notification]` trait `P`.
     ///
-    /// Returns how many were skipped because they are running further up the stack, which from here is none.
+    /// Returns how many were skipped because they are running further up the stack. On a `World` that is always 0.
     pub fn notify<P: Pooled + ?Sized>(&mut self, mut visit: impl FnMut(&mut P)) -> usize {
         self.notify_with(|subscriber, _| visit(subscriber))
     }
@@ -14,7 +14,7 @@ impl World {
     /// Like [`notify`](Self::notify), and lends each subscriber a context. Their commands apply once all have run.
     pub fn notify_with<P: Pooled + ?Sized>(&mut self, visit: impl FnMut(&mut P, &mut Context<'_>)) -> usize {
         let skipped = self.with_context(Entity::PLACEHOLDER, |context| context.each_implementor(visit));
-        self.settle();
+        self.flush_if_idle();
         skipped
     }
 }
@@ -25,7 +25,7 @@ impl Context<'_> {
         self.each_implementor(|subscriber, _| visit(subscriber))
     }
 
-    /// [`World::notify_with`], likewise. The commands apply with this context's own.
+    /// [`World::notify_with`], skipping what the callers up the stack hold. The commands apply with this context's own.
     pub fn notify_with<P: Pooled + ?Sized>(&mut self, visit: impl FnMut(&mut P, &mut Context<'_>)) -> usize {
         self.each_implementor(visit)
     }

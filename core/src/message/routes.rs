@@ -1,8 +1,6 @@
 //! Which handlers one message reaches in each table: worked out once, and extended as tables are made.
 
-use std::ptr;
-
-use super::kind::Kind;
+use super::kind::MessageKind;
 use super::listener::{Handler, handlers_of};
 use super::subscriptions::Subscriptions;
 use crate::ecs::{Predicted, Side, World};
@@ -17,54 +15,57 @@ pub(super) struct Route {
     pub table: Option<usize>,
     /// Whether each entity has to be asked if it is subscribed.
     pub is_checked: bool,
-    /// Whether it is called alike whatever the concrete type.
+    /// Whether the world's guard has to be asked too.
+    pub is_guarded: bool,
+    /// Whether the call is the same for every concrete type, so that one batch may span tables.
     is_uniform: bool,
     order: i32,
-    /// Its place among the handlers of `ty`.
+    /// The handler's position among the handlers of `ty`.
     rank: usize,
 }
 
 #[derive(Default)]
 pub(super) struct Routes {
-    /// The world's layout that this is for.
+    /// The version of the world's layout that these routes were computed for.
     version: Option<u64>,
     sparse_types: usize,
     sparse: Vec<Route>,
-    /// For a directed message, by table and in running order. Each list has the sparse routes too.
+    /// The routes of a directed message, by table and in running order. Each list has the sparse routes too.
     pub by_table: Vec<Vec<Route>>,
-    /// By table, the handler that alone gets the message, with no check.
+    /// By table, the handler that is the message's only receiver and needs no check, if there is one.
     pub sole: Vec<Option<&'static Handler>>,
-    /// For a broadcast, in running order.
+    /// The routes of a broadcast, in running order.
     pub all: Vec<Route>,
 }
 
 impl Routes {
     #[inline]
-    pub fn refresh(&mut self, world: &World, kind: &Kind, variant: usize) {
+    pub fn refresh(&mut self, world: &World, kind: &MessageKind, variant: usize) {
         if self.version != Some(world.layout_version()) {
             self.update(world, kind, variant);
         }
     }
 
     #[cold]
-    fn update(&mut self, world: &World, kind: &Kind, variant: usize) {
-        let sparse_types = world.sparse_types().count();
+    fn update(&mut self, world: &World, kind: &MessageKind, variant: usize) {
+        let (sparse_types, is_guarded) = (world.sparse_types().count(), world.is_guarded(kind));
+        let routes = |ty, table| routes(ty, table, kind, variant).map(move |route| Route { is_guarded, ..route });
         if self.sparse_types != sparse_types {
-            let sparse: Vec<_> = world.sparse_types().flat_map(|ty| routes(ty, None, kind, variant)).collect();
+            let sparse: Vec<_> = world.sparse_types().flat_map(|ty| routes(ty, None)).collect();
             *self = Self { sparse_types, all: sparse.clone(), sparse, ..Self::default() };
         }
         for table in self.by_table.len()..world.table_count() {
             let has = |wanted| world.table_types(table).any(|ty| ty == wanted);
             let (is_predicted, is_checked) =
                 (has(ComponentType::of::<Predicted>()), has(ComponentType::of::<Subscriptions>()));
-            let mut own: Vec<_> = (world.table_types(table).flat_map(|ty| routes(ty, Some(table), kind, variant)))
+            let mut own: Vec<_> = (world.table_types(table).flat_map(|ty| routes(ty, Some(table))))
                 .filter(|route| {
                     route.handler.runs_on(world.side(), is_predicted) && (is_checked || !route.handler.is_manual)
                 })
                 .map(|route| {
-                    // On a client these must not run again in a replay, which the courier sees to one by one.
+                    // On a client these must not run again in a replay, so the dispatcher checks each call.
                     let runs_once = world.side() == Side::Client && (route.handler.is_effect || !is_predicted);
-                    Route { is_checked: is_checked || runs_once, ..route }
+                    Route { is_checked: is_checked || runs_once || is_guarded, ..route }
                 })
                 .collect();
             self.all.extend(&own);
@@ -81,20 +82,15 @@ impl Routes {
     }
 }
 
-#[inline(always)]
-pub(super) fn is_sole(sole: &[Option<&'static Handler>], table: usize, handler: &Handler) -> bool {
-    matches!(sole.get(table), Some(Some(only)) if ptr::eq(*only, handler))
-}
-
 fn routes(
     ty: &'static ComponentType,
     table: Option<usize>,
-    kind: &Kind,
+    kind: &MessageKind,
     variant: usize,
 ) -> impl Iterator<Item = Route> {
     handlers_of(ty, kind, variant).into_iter().enumerate().map(move |(rank, (listener, handler))| {
         let is_uniform = listener.pool.is_some_and(|pool| !pool().is_multiple());
-        Route { handler, ty, table, is_checked: true, is_uniform, order: listener.order, rank }
+        Route { handler, ty, table, is_checked: true, is_guarded: false, is_uniform, order: listener.order, rank }
     })
 }
 

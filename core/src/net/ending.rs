@@ -1,4 +1,4 @@
-//! A game that ends itself.
+//! Lets a game end itself.
 
 use super::printable;
 use crate::ecs::{Commands, Side, World};

@@ -4,11 +4,13 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use super::input::{Input, InputType, set_if_changed};
-use super::remote::{self, rpc};
-use super::replicate::catalog;
+use super::remote::{self, effects, rpc};
+use super::replicate::catalog::{self, layouts};
+use super::replicate::removals;
 use super::scenes::Level;
 use super::server::MAX_PLAYERS;
 use super::transport::Stats;
+use super::visibility::Rule;
 use super::wire::control::Manifest;
 use crate::app::App;
 use crate::ecs::{Component, Entity, Side, World};
@@ -33,13 +35,15 @@ pub struct Game {
     pub(crate) bot: Option<Rc<Think>>,
     pub(crate) score: Option<Rc<Score>>,
     pub(super) input_delay: u8,
+    pub(crate) reconnect_within: Duration,
+    pub(super) rules: Vec<Rule>,
     pub(crate) max_players: Option<usize>,
 }
 
 opaque_debug!([] Game);
 
 impl Game {
-    /// `Game::new` adds what the floors above give every game.
+    /// A game without the defaults of the higher layers, which `Game::new` adds.
     pub(crate) fn bare(name: String, setup: impl Fn(&mut App) + 'static) -> Self {
         Self {
             name,
@@ -51,6 +55,8 @@ impl Game {
             bot: None,
             score: None,
             input_delay: 0,
+            reconnect_within: Duration::ZERO,
+            rules: Vec::new(),
             max_players: None,
         }
     }
@@ -68,8 +74,8 @@ impl Game {
         self
     }
 
-    /// Lets clients send the server a `T`, on an entity with [`SendTo`](super::SendTo). Its values are the client's
-    /// word, so check them. Types derived from `T` need a call of their own.
+    /// Lets clients send the server a `T`, on an entity with [`SendTo`](super::SendTo). A client can send any values,
+    /// so check them. Types derived from `T` need a call of their own.
     pub fn accept_from_clients<T: Component>(mut self) -> Self {
         self.acceptable.push(ComponentType::of::<T>());
         self
@@ -100,6 +106,21 @@ impl Game {
     /// corrected less where they push one another: by about half with 2.
     pub fn input_delay(self, ticks: u8) -> Self {
         Self { input_delay: ticks.min(8), ..self }
+    }
+
+    /// Keeps the seat, the connection and the body of a player who drops for this long, from when the server notices. A
+    /// player who rejoins by then, with the same name on the same computer or with the same token, gets them back.
+    pub fn reconnect_within(self, time: Duration) -> Self {
+        Self { reconnect_within: time, ..self }
+    }
+
+    /// Sends an entity that has a `T`, and its descendants, only to the clients for which `rule` is true. The server
+    /// calls it for each snapshot, with the client's player (which between two lives is not alive) and the entity.
+    ///
+    /// Several rules must all hold, as must a [`VisibleTo`](super::VisibleTo). An owner is always sent what it owns.
+    pub fn visible_if<T: Component>(mut self, rule: impl Fn(&World, Entity, Entity) -> bool + 'static) -> Self {
+        self.rules.push(Rule::of::<T>(rule));
+        self
     }
 
     /// A player's score, for the scoreboard. It is asked on clients too, so it should read replicated components.
@@ -143,13 +164,25 @@ impl Game {
         Ok(app)
     }
 
+    /// Reads a scene whose levels are among this game's assets.
+    pub(crate) fn load_scene(&self, file: &std::path::Path) -> Result<Scene> {
+        Scene::load_from(file, &|| crate::asset::Assets::of(self.app(Side::Server, 0).world()).clone())
+    }
+
     pub(super) fn app(&self, side: Side, seed: u64) -> App {
         let mut app = App::with_side(side);
         app.world_mut().set_seed(seed);
         app.world_mut().insert_resource(Stats::default());
+        self.player.iter().for_each(|(_, input)| app.world_mut().set_input(input.component.pool()));
         remote::install(app.world_mut(), &self.acceptable);
+        removals::install(app.world_mut());
+        super::saves::install(app.world_mut(), self.player.as_ref().map(|(_, input)| *input));
         if side == Side::Client {
             app.world_mut().insert_resource(super::Traffic::default());
+            app.world_mut().insert_resource(super::Rollbacks::default());
+        } else {
+            super::players::install(app.world_mut());
+            self.player.iter().for_each(|(_, input)| (input.release_when_disowned)(app.world_mut()));
         }
         (self.setup)(&mut app);
         app
@@ -159,7 +192,7 @@ impl Game {
         self.scene.as_ref().ok_or_else(|| Error::new(ErrorKind::Missing, "the game has no scene: call `Game::scene`"))
     }
 
-    /// Every scene that it has, the one that it starts with first.
+    /// Every scene of the game, with the starting scene first.
     pub(super) fn scenes(&self) -> impl Iterator<Item = &Scene> {
         self.scene.iter().chain(self.named_scenes.iter().map(|(_, scene)| scene))
     }
@@ -175,8 +208,12 @@ impl Game {
     }
 
     pub(super) fn manifest(&self, app: &App, input: InputType) -> Manifest {
-        let types = catalog::layouts().chain(rpc::layouts()).chain([(input.component.name().path(), input.layout)]);
-        Manifest::new(&self.name, tick_length(app), types.collect(), self.scenes().map(Scene::hash).collect())
+        let types = layouts(catalog::derived()).chain(rpc::layouts());
+        let types = types.chain([(input.component.name().path(), input.layout)]).collect();
+        let mut manifest = Manifest::new(&self.name, tick_length(app), types, self.scenes().map(Scene::hash).collect());
+        manifest.state_types =
+            layouts(catalog::built_ins()).chain(layouts(catalog::resources())).chain(effects::layouts()).collect();
+        manifest
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::transport::Peer;
 use super::{Replicate, printable};
-use crate::ecs::Entity;
+use crate::ecs::{Context, Entity, World};
 use crate::{Component, Message};
 
 /// On the server, each client that is playing is an entity with this component.
@@ -11,12 +11,14 @@ pub struct Connection {
     pub(super) peer: Peer,
     pub(super) name: String,
     pub(super) player: Entity,
-    /// Why the game sends it away.
+    /// The reason, once the game has kicked this client.
     pub(super) kicked: Option<String>,
+    pub(super) is_away: bool,
 }
 
 impl Connection {
-    /// The entity that was spawned for it to steer. Each scene gives it a new one.
+    /// The player's current body: the latest entity to have both this connection's [`Owner`] and a [`Player`], or else
+    /// one that the client steers. While there is neither, as between two lives, it is the previous body.
     pub fn player(&self) -> Entity {
         self.player
     }
@@ -26,11 +28,36 @@ impl Connection {
         &self.name
     }
 
+    /// Whether the client has dropped, and may yet [come back](super::Game::reconnect_within).
+    pub fn is_away(&self) -> bool {
+        self.is_away
+    }
+
     /// Sends the client away within a few ticks. It still gets the messages that were sent to it up to this tick, and
     /// its player is shown the first 200 characters of `reason`.
     pub fn kick(&mut self, reason: &str) {
         self.kicked.get_or_insert_with(|| printable(reason));
     }
+}
+
+/// Adds the hooks that keep [`Connection::player`] on the player's current body.
+pub(super) fn install(world: &mut World) {
+    fn claim(cx: &mut Context<'_>, owner: Owner) {
+        let body = cx.entity();
+        if let Ok(connection) = cx.get_mut::<Connection>(owner.0) {
+            connection.player = body;
+        }
+    }
+    world.on_add::<Owner>(|owner, cx| {
+        if cx.has::<Player>(cx.entity()) {
+            claim(cx, *owner);
+        }
+    });
+    world.on_add::<Player>(|_, cx| {
+        if let Ok(&owner) = cx.get::<Owner>(cx.entity()) {
+            claim(cx, owner);
+        }
+    });
 }
 
 /// On each player's entity, on the server and on every client. Such an entity is despawned when its owner leaves.
@@ -71,8 +98,10 @@ pub struct Joined {
 #[derive(Message, Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Left {
-    /// The connection's entity. It is already despawned, as is the player's.
+    /// The entity with the [`Connection`]. It is despawned at the end of this tick.
     pub connection: Entity,
+    /// Its player's body, which goes then too.
+    pub player: Entity,
     /// The name under which it played.
     pub name: String,
 }

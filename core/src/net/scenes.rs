@@ -1,9 +1,10 @@
 //! Changing the scene of a running game.
 
 use super::replicate::ids::NetIds;
+use crate::app::Time;
 use crate::ecs::{Commands, Entity, Side, World};
 use crate::message::To;
-use crate::scene::{FromPrefab, Scene, SceneInstance, Source};
+use crate::scene::{FromPrefab, Loading, Scene, SceneInstance, Source};
 use crate::{Error, ErrorKind, Message, Resource, Result};
 
 /// Sent to everything, on the server and on each client, when one scene has replaced another.
@@ -52,8 +53,10 @@ impl World {
 
     /// [`change_scene`](Self::change_scene), to any scene. Clients that lack it are sent its text.
     ///
+    /// A save replaces the whole game, as [`World::load`] does, and each player gets the body saved under their name.
+    ///
     /// # Errors
-    /// The same.
+    /// In a world that stands alone.
     pub fn change_scene_to(&mut self, scene: Scene) -> Result<()> {
         NextScene::Given(scene).request(self)
     }
@@ -75,15 +78,20 @@ impl Commands<'_> {
 /// The scene that a world plays.
 pub(super) struct Level {
     pub instance: SceneInstance,
-    /// How many the server has played before it.
+    /// What clients make: the same scene, or for a server's save the level that its game began with.
+    pub shared: Scene,
+    /// How many scenes the server has played before this one.
     pub number: u64,
     pub seed: u64,
+    /// The `lead` of the world's [`Time`], which changes only with the scene.
+    pub lead: u64,
 }
 
 impl Level {
     /// Spawns `scene`, and calls `untouched` with its entities before any hook can make the two sides differ.
     ///
-    /// With `old`, that level and the entities listed go, as do all prefabs. After an error nothing has changed.
+    /// With `old`, that level, the listed entities and all prefab instances are despawned. After an error nothing has
+    /// changed.
     pub fn enter<T>(
         world: &mut World,
         scene: &Scene,
@@ -91,15 +99,24 @@ impl Level {
         old: Option<(&Self, &[Entity])>,
         untouched: impl FnOnce(&World, &[Entity]) -> T,
     ) -> Result<(Self, T)> {
+        if scene.is_save() {
+            let mut loading = Loading::begin(scene, world)?;
+            old.into_iter().for_each(|(old, others)| old.clear(world, others));
+            super::saves::prepare(&mut loading, world);
+            let (instance, made) = loading.finish(world, untouched);
+            super::server::secret::reseed(world);
+            return Ok((Self { instance, shared: scene.clone(), number, seed, lead: Time::of(world).lead }, made));
+        }
         let random = world.random().clone();
         world.set_seed(seed);
         world.postpone_hooks(|world| {
             let instance = scene.spawn(world).inspect_err(|_| world.set_random(random))?;
+            super::server::secret::reseed(world);
             let made = untouched(world, instance.entities());
             if let Some((old, others)) = old {
                 old.clear(world, others);
             }
-            Ok((Self { instance, number, seed }, made))
+            Ok((Self { instance, shared: scene.clone(), number, seed, lead: Time::of(world).lead }, made))
         })
     }
 
@@ -107,7 +124,7 @@ impl Level {
         despawn(world, others.to_vec());
         despawn(world, prefab_instances(world));
         self.instance.despawn(world);
-        // Such as the wreck that something leaves when it is despawned.
+        // Despawning can spawn more prefabs, such as a wreck.
         despawn(world, prefab_instances(world));
         self.instance.forget_prefabs(world);
     }

@@ -1,4 +1,4 @@
-//! What a client's bytes go on.
+//! A breakdown of a client's bandwidth.
 
 use std::collections::BTreeMap;
 
@@ -15,18 +15,18 @@ use crate::Resource;
 #[derive(Resource, Clone, Debug, Default)]
 #[resource(outside)]
 pub struct Traffic {
-    /// In bits.
+    /// Both maps count bits, by name.
     received: BTreeMap<&'static str, u64>,
     sent: BTreeMap<&'static str, u64>,
 }
 
 impl Traffic {
-    /// Each name with its bytes, by name.
+    /// The bytes received under each name, sorted by name.
     pub fn received(&self) -> impl Iterator<Item = (&'static str, u64)> {
         in_bytes(&self.received)
     }
 
-    /// Likewise.
+    /// The bytes sent under each name, sorted by name.
     pub fn sent(&self) -> impl Iterator<Item = (&'static str, u64)> {
         in_bytes(&self.sent)
     }
@@ -43,16 +43,16 @@ impl Traffic {
 
     /// Counts the snapshot that was read last.
     pub(super) fn add_snapshot(&mut self, snapshots: &SnapshotReceiver) {
-        self.add_received("motion", snapshots.spending.motion);
-        self.add_received("prediction", snapshots.spending.extras);
-        for changes in snapshots.spending.words.chunk_by(|a, b| a.0 == b.0) {
+        self.add_received("motion", snapshots.bit_usage.motion);
+        self.add_received("prediction", snapshots.bit_usage.extras);
+        for changes in snapshots.bit_usage.words.chunk_by(|a, b| a.0 == b.0) {
             let words = snapshots.latest(changes[0].0).map_or(&[][..], |sample| &sample.words);
             let header = Header::read(words);
             let (mut end, mut name) = (words.len() - header.as_ref().map_or(0, |it| it.all_parts().len()), "entities");
             let mut parts = header.iter().flat_map(Header::parts);
             for &(_, index, bits) in changes {
-                while let Some((ty, words)) = (index >= end).then(|| parts.next()).flatten() {
-                    (end, name) = (end + 2 + words.len(), catalog()[ty].component.name().short());
+                while let Some(part) = (index >= end).then(|| parts.next()).flatten() {
+                    (end, name) = (end + part.len(), catalog()[part.ty].name.short());
                 }
                 self.add_received(name, bits);
             }

@@ -22,7 +22,7 @@ pub(super) fn read(from: &mut &[u8]) -> Option<u64> {
     None
 }
 
-/// Their count, and then each, with small negative ones kept short.
+/// Writes the count, and then each word zigzag-encoded, so that small negative words stay short.
 pub(super) fn write_words(out: &mut Vec<u8>, words: &[Word]) {
     write(out, words.len() as u64);
     words.iter().for_each(|word| write(out, ((word << 1) ^ (word >> 63)).cast_unsigned()));

@@ -20,6 +20,9 @@ impl RigidBody {
     #[apply]
     fn configure(&self, settings: &Self, entity: Entity, physics: &mut Physics) -> Result<()> {
         settings.check()?;
+        if physics.bodies.get(entity).and_then(|body| body.settings).is_none_or(|old| old.kind != settings.kind) {
+            physics.recheck_order(entity);
+        }
         physics.edit_body(entity, |body| body.settings = Some(*settings));
         physics.backlog.masses.push(entity);
         Ok(())
@@ -27,11 +30,13 @@ impl RigidBody {
 
     #[apply]
     fn place(&self, transform: &Transform, entity: Entity, physics: &mut Physics) -> Result<()> {
+        physics.stirred.push(entity);
         note_placement(transform, entity, physics)
     }
 
     #[apply]
     fn set_velocity(&self, velocity: Option<&Velocity>, entity: Entity, physics: &mut Physics) -> Result<()> {
+        physics.stirred.push(entity);
         velocity.map_or(Ok(()), Velocity::check)?;
         physics.set_velocity(entity, velocity);
         Ok(())
@@ -76,7 +81,7 @@ impl Collider {
 
     #[apply]
     fn place(&self, transform: &Transform, entity: Entity, physics: &mut Physics) -> Result<()> {
-        // Beside a body, that binding has judged the same value.
+        // If the entity has a body, the body's binding has already checked this transform.
         if physics.bodies.contains(entity) { Ok(()) } else { note_placement(transform, entity, physics) }
     }
 
@@ -146,7 +151,7 @@ impl CharacterController {
     fn configure(&self, settings: &Self, entity: Entity, physics: &mut Physics) -> Result<()> {
         settings.check()?;
         if let Some(character) = physics.characters.get_mut(entity) {
-            character.settings = *settings;
+            character.controller = *settings;
         }
         Ok(())
     }

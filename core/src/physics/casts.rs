@@ -3,9 +3,12 @@
 use glam::Vec3;
 use rapier3d::geometry::{self, ColliderHandle, Ray, SharedShape};
 use rapier3d::math::Pose;
-use rapier3d::parry::query::{self, ShapeCastOptions};
+use rapier3d::parry::bounding_volume::BoundingVolume;
+use rapier3d::parry::query::{self, ShapeCastHit, ShapeCastOptions};
 use rapier3d::pipeline::{QueryFilter, QueryPipeline};
 
+use super::bodies::Motion;
+use super::convex::Convex;
 use super::hierarchy::pose_of;
 use super::{Physics, Shape, limits};
 use crate::Result;
@@ -18,12 +21,13 @@ pub struct CastFilter {
     layers: u32,
     without: Option<Entity>,
     sensors: bool,
+    movers: bool,
     shooter: Option<Entity>,
 }
 
 impl Default for CastFilter {
     fn default() -> Self {
-        Self { layers: u32::MAX, without: None, sensors: false, shooter: None }
+        Self { layers: u32::MAX, without: None, sensors: false, movers: true, shooter: None }
     }
 }
 
@@ -46,8 +50,14 @@ impl CastFilter {
         Self { sensors: true, ..self }
     }
 
-    /// On a server, finds bodies where the client that steers `shooter` drew them when it gave this tick's input.
-    /// Anywhere else it changes nothing, so one system serves both sides.
+    /// Only the level: colliders with no body, or a fixed one.
+    #[must_use]
+    pub const fn fixed(self) -> Self {
+        Self { movers: false, ..self }
+    }
+
+    /// Finds colliders where the client that steers `shooter` drew them when it gave this tick's input, on the server
+    /// and on that client alike. Offline it changes nothing.
     #[must_use]
     pub const fn as_seen_by(self, shooter: Entity) -> Self {
         Self { shooter: Some(shooter), ..self }
@@ -77,7 +87,7 @@ impl Physics {
     pub fn cast_ray(&self, origin: Vec3, direction: Vec3, max_distance: f32, filter: CastFilter) -> Option<Hit> {
         limits::vector("origin", origin).ok()?;
         let (ray, reach) = (Ray::new(origin, direction.try_normalize()?), reach(max_distance).ok()?);
-        let hits = self.ask(
+        let hits = self.query_colliders(
             filter,
             |scene| scene.cast_ray_and_get_normal(&ray, reach, true),
             |seen, other| other.cast_ray_and_get_normal(seen, &ray, reach, true),
@@ -97,12 +107,20 @@ impl Physics {
     ) -> Result<Option<Hit>> {
         let ((shape, pose), direction) = (probe(shape, start)?, limits::direction("direction", direction)?);
         let options = ShapeCastOptions::with_max_time_of_impact(reach(max_distance)?);
-        let hits = self.ask(
+        let refined = |hit, place: &Pose, other: &dyn geometry::Shape| {
+            let sharp = refine_hit(hit, (&pose, &*shape), direction, (place, other));
+            sharp.filter(|it| (0.0..=max_distance).contains(&it.time_of_impact)).unwrap_or(hit)
+        };
+        let hits = self.query_colliders(
             filter,
-            |scene| scene.cast_shape(&pose, direction, &*shape, options),
+            |scene| {
+                let (handle, hit) = scene.cast_shape(&pose, direction, &*shape, options)?;
+                let collider = &self.rapier.colliders[handle];
+                Some((handle, refined(hit, collider.position(), collider.shape())))
+            },
             |seen, other| {
                 let hit = query::cast_shapes(seen, Vec3::ZERO, other, &pose, direction, &*shape, options);
-                Some(hit.ok()??.transform1_by(seen))
+                Some(refined(hit.ok()??.transform1_by(seen), seen, other))
             },
         );
         let hit = hits.min_by(|a, b| a.1.time_of_impact.total_cmp(&b.1.time_of_impact));
@@ -112,7 +130,7 @@ impl Physics {
     /// What `shape` overlaps at `place`: each [`Hit::entity`] once, in order of id.
     pub fn overlaps(&self, shape: &Shape, place: &Transform, filter: CastFilter) -> Result<Vec<Entity>> {
         let (shape, pose) = probe(shape, place)?;
-        let hits = self.ask(
+        let hits = self.query_colliders(
             filter,
             |scene| scene.intersect_shape(pose, &*shape).map(|(handle, _)| (handle, ())).collect::<Vec<_>>(),
             |seen, other| query::intersection_test(seen, other, &pose, &*shape).ok()?.intersecting.then_some(()),
@@ -124,8 +142,8 @@ impl Physics {
         Ok(entities)
     }
 
-    /// Puts a question to the scene, and to each collider that the filter's shooter sees elsewhere.
-    fn ask<T, I: IntoIterator<Item = (ColliderHandle, T)>>(
+    /// Runs `of_scene` on the colliders that are in place, and `of_one` on each that the shooter sees elsewhere.
+    fn query_colliders<T, I: IntoIterator<Item = (ColliderHandle, T)>>(
         &self,
         filter: CastFilter,
         of_scene: impl FnOnce(QueryPipeline<'_>) -> I,
@@ -135,7 +153,11 @@ impl Physics {
             (filter.sensors || !collider.is_sensor())
                 && collider.collision_groups().memberships.bits() & filter.layers != 0
                 && self.bound_collider(handle).is_some_and(|(entity, state)| {
+                    let moves = || {
+                        state.body.and_then(|body| self.bodies.get(body)).is_some_and(|it| it.motion != Motion::Fixed)
+                    };
                     filter.without.is_none_or(|without| without != entity && Some(without) != state.body)
+                        && (filter.movers || !moves())
                 })
         };
         let displaced = filter.shooter.map(|shooter| self.displaced(shooter)).unwrap_or_default();
@@ -157,9 +179,42 @@ impl Physics {
     }
 }
 
+type Placed<'a> = (&'a Pose, &'a dyn geometry::Shape);
+
+/// Corrects rapier's hit, whose error grows with the size of the obstacle, to 5 cm for a wall of 600 m.
+fn refine_hit(
+    mut hit: ShapeCastHit,
+    (start, shape): Placed<'_>,
+    direction: Vec3,
+    (place, obstacle): Placed<'_>,
+) -> Option<ShapeCastHit> {
+    const LARGE: f32 = 5.0;
+    const GREATEST_ERROR: f32 = 0.5;
+    const EXACT: f32 = 1e-4;
+    let is_large = obstacle.compute_local_aabb().half_extents().max_element() > LARGE;
+    if !is_large || hit.time_of_impact == 0.0 || shape.as_trimesh().is_some() {
+        return None;
+    }
+    let probe = Convex::new(shape, Pose::from_parts(Vec3::ZERO, start.rotation))?;
+    let bounds = probe.bounds().loosened(GREATEST_ERROR);
+    let reach = bounds.mins.abs().max(bounds.maxs.abs()).length();
+    for _ in 0..4 {
+        let (origin, mut touches) = (start.translation + direction * hit.time_of_impact, Vec::new());
+        let place = Pose::from_parts(place.translation - origin, place.rotation);
+        Convex::split(obstacle, place, &bounds, &mut |piece| touches.extend(piece.touch(&probe, reach)));
+        let ahead = touches.into_iter().filter(|touch| touch.normal.dot(direction) < -1e-3);
+        let touch = ahead.min_by(|a, b| a.gap.total_cmp(&b.gap))?;
+        if touch.gap.abs() < EXACT {
+            return Some(ShapeCastHit { witness1: origin + touch.point, normal1: touch.normal, ..hit });
+        }
+        hit.time_of_impact -= touch.gap / touch.normal.dot(direction);
+    }
+    None
+}
+
 fn reach(max_distance: f32) -> Result<f32> {
     limits::within("max_distance", max_distance, 0.0, f32::INFINITY)?;
-    // Across everything that can exist.
+    // The cap is longer than the whole range of positions.
     Ok(max_distance.min(10.0 * limits::LARGEST))
 }
 

@@ -1,6 +1,6 @@
 //! Turns rapier's events about pairs of colliders into contacts between entities.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Mutex, PoisonError};
 
 use glam::Vec3;
@@ -9,38 +9,42 @@ use rapier3d::geometry::{self, ColliderHandle, ColliderSet, CollisionEvent, Cont
 use rapier3d::pipeline::EventHandler;
 
 use super::bodies::Motion;
-use super::events::Pair;
-use super::networked::Together;
+use super::ghosts::Hooks;
+use super::pair::Pair;
 use super::{Contact, ContactState, Physics};
-use crate::ecs::World;
+use crate::ecs::{Entity, World};
 use crate::message::To;
 
 #[derive(Clone, Default)]
 pub(super) struct Contacts {
-    /// The owners of each pair of touching colliders. Kept, because the handle of a removed one leads nowhere.
+    /// The owners of each pair of touching colliders. They are stored, since a removed collider cannot be looked up.
     touching: BTreeMap<[(u32, u32); 2], Pair>,
-    /// How many pairs of their colliders touch. Present from a `Begin` until its `End`.
+    /// How many pairs of colliders touch for each pair of owners. An entry lasts from a `Begin` until its `End`.
     counts: BTreeMap<Pair, u32>,
-    /// This step's. The normal pushes the pair's second entity.
+    /// The contacts that began in this step. The normal pushes the pair's second entity.
     begun: Vec<(Pair, Impact)>,
-    /// Their count fell in this step.
+    /// The pairs that may have ended, such as those whose count fell in this step.
     loosened: Vec<Pair>,
-    /// Not touching for rapier only because a body of theirs is frozen at rest.
-    dormant: Vec<Pair>,
+    /// The pairs that rapier sees as apart only because one of their bodies is frozen at rest. Each is here both
+    /// ways round, with the second entity as its bits.
+    dormant: BTreeSet<(Entity, u64)>,
+    /// The pairs in which a character touches the other in this step. It keeps a gap, so rapier may see them as apart.
+    held: Vec<Pair>,
     log: Vec<(CollisionEvent, Impact)>,
 }
 
 #[derive(Clone, Copy, Default)]
-struct Impact {
-    point: Vec3,
-    normal: Vec3,
-    speed: f32,
+pub(super) struct Impact {
+    pub point: Vec3,
+    pub normal: Vec3,
+    pub speed: f32,
 }
 
 impl Physics {
     pub(super) fn step_noting_contacts(&mut self) {
-        let log = Log(Mutex::new(std::mem::take(&mut self.contacts.log)));
-        self.rapier.step_with_events(&Together, &log);
+        let log = CollisionLog(Mutex::new(std::mem::take(&mut self.contacts.log)));
+        let hooks = Hooks { dt: self.rapier.integration_parameters.dt };
+        self.rapier.step_with_events(&hooks, &log);
         let mut log = log.0.into_inner().unwrap_or_else(PoisonError::into_inner);
         for (event, impact) in log.drain(..) {
             let mut key = [event.collider1(), event.collider2()].map(ColliderHandle::into_raw_parts);
@@ -83,30 +87,57 @@ impl Contacts {
         }
     }
 
+    /// Keeps a character in contact with `other` for this step. A new contact needs an `impact`, whose normal pushes
+    /// `other`.
+    pub fn hold(&mut self, character: Entity, other: Entity, impact: Option<Impact>) {
+        let pair = Pair::new(character, other);
+        if let Some(impact) = impact.filter(|_| !self.counts.contains_key(&pair)) {
+            let normal = if character < other { impact.normal } else { -impact.normal };
+            self.counts.insert(pair, 0);
+            self.begun.push((pair, Impact { normal, ..impact }));
+        }
+        self.held.push(pair);
+    }
+
     pub fn pairs(&self) -> impl Iterator<Item = Pair> {
         self.counts.keys().copied()
     }
 
-    /// Rapier has forgotten every contact. Those that it finds again in the next step have not ended.
+    /// Call this when rapier has forgotten every contact. Those that it finds again in the next step have not ended.
     pub fn loosen_all(&mut self) {
         while let Some(&key) = self.touching.keys().next() {
             self.stop(key);
         }
     }
 
-    /// Has the next step judge the dormant pairs again.
-    pub fn rouse(&mut self) {
-        self.loosened.append(&mut self.dormant);
+    /// Has the next step judge the entity's dormant pairs again.
+    pub fn recheck_dormant(&mut self, entity: Entity) {
+        while let Some(&(_, bits)) = self.dormant.range((entity, 0)..=(entity, u64::MAX)).next() {
+            self.dormant.remove(&(entity, bits));
+            if let Some(other) = Entity::from_bits(bits) {
+                self.dormant.remove(&(other, entity.to_bits()));
+                self.loosened.push(Pair::new(entity, other));
+            }
+        }
     }
 
-    /// Takes these as the pairs in contact. Nothing may be touching.
+    /// Adds these to the pairs in contact, with no `Begin`. The next step ends those that it does not find.
+    pub fn adopt(&mut self, pairs: impl Iterator<Item = Pair>) {
+        for pair in pairs {
+            self.counts.entry(pair).or_insert(0);
+            self.loosened.push(pair);
+        }
+    }
+
+    /// Replaces the pairs in contact. No colliders may be recorded as touching when this is called.
     pub fn load(&mut self, pairs: &[Pair]) {
         self.counts = pairs.iter().map(|pair| (*pair, 0)).collect();
         pairs.clone_into(&mut self.loosened);
         self.dormant.clear();
     }
 
-    /// Sends every `Begin`, then every `End`, each by entity. One collider taking over from another is neither.
+    /// Sends every `Begin`, then every `End`, in order of entity. Neither is sent if one collider takes over from
+    /// another.
     fn send(&mut self, world: &mut World, is_dormant: impl Fn(Pair) -> bool) {
         self.begun.sort_unstable_by_key(|(pair, _)| *pair);
         for (pair, impact) in self.begun.drain(..) {
@@ -114,14 +145,17 @@ impl Contacts {
         }
         self.loosened.sort_unstable();
         self.loosened.dedup();
+        self.held.sort_unstable();
+        self.loosened.retain(|pair| self.held.binary_search(pair).is_err());
         for pair in self.loosened.drain(..).filter(|pair| self.counts.get(pair) == Some(&0)).collect::<Vec<_>>() {
             if is_dormant(pair) {
-                self.dormant.push(pair);
+                self.dormant.extend(pair.both_ways().map(|(one, other)| (one, other.to_bits())));
             } else {
                 self.counts.remove(&pair);
                 send_to_both(world, pair, ContactState::End, Impact::default());
             }
         }
+        self.loosened.append(&mut self.held);
     }
 }
 
@@ -133,10 +167,10 @@ fn send_to_both(world: &mut World, pair: Pair, state: ContactState, Impact { poi
     }
 }
 
-/// Rapier wants its handler to be `Sync`, though it calls it from one thread.
-struct Log(Mutex<Vec<(CollisionEvent, Impact)>>);
+/// Collects a step's collision events. Rapier wants its handler to be `Sync`, though it calls it from one thread.
+struct CollisionLog(Mutex<Vec<(CollisionEvent, Impact)>>);
 
-impl EventHandler for Log {
+impl EventHandler for CollisionLog {
     fn handle_collision_event(
         &self,
         bodies: &RigidBodySet,

@@ -7,12 +7,12 @@ use glam::Vec3;
 use super::triggers::Triggers;
 use crate::ecs::{Entity, World};
 use crate::message::To;
-use crate::{Component, Message, Result};
+use crate::{Authoring, Component, Message, Result};
 
 /// Sent to both entities while a [`Sensor`](super::Sensor) overlaps a collider, in the tick that moved them.
 ///
 /// One of the two must be part of a dynamic or kinematic body. Every `Enter` is followed by one `Exit`.
-#[derive(Message, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Message, Authoring, Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Trigger {
     /// The other of the two: a sensor's own entity, or a solid collider's body. In an `Exit` it may be despawned.
     pub other: Entity,
@@ -21,7 +21,7 @@ pub struct Trigger {
 }
 
 /// How far the overlap of a [`Trigger`] has come.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Authoring, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum TriggerState {
     /// It began in this tick.
     Enter,
@@ -34,7 +34,7 @@ pub enum TriggerState {
 /// This tick's [`Trigger`]s of an entity, for systems; it derefs to a slice of them.
 ///
 /// Physics adds it to each sensor, and to whatever meets one.
-#[derive(Component, Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Component, Authoring, Clone, Debug, Default, PartialEq, Eq)]
 #[component(skip_clone)]
 pub struct TriggerEvents(Vec<Trigger>);
 
@@ -77,7 +77,7 @@ impl<'a> IntoIterator for &'a TriggerEvents {
 }
 
 /// Sent to both entities when two solids begin or cease to touch. One of the two must be a dynamic body.
-#[derive(Message, Clone, Copy, Debug, PartialEq)]
+#[derive(Message, Authoring, Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Contact {
     /// The other body, or the other collider if it has no body. In an `End` it may be despawned.
@@ -93,7 +93,7 @@ pub struct Contact {
 }
 
 /// Whether the solids of a [`Contact`] met or parted.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Authoring, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ContactState {
     /// They met.
     Begin,
@@ -140,18 +140,4 @@ fn list_anew(world: &mut World, entity: Entity, trigger: Option<Trigger>) -> Res
         world.insert(entity, TriggerEvents(trigger.into_iter().collect()))?;
     }
     Ok(())
-}
-
-/// Two entities, the lower id first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Pair(pub Entity, pub Entity);
-
-impl Pair {
-    pub fn new(a: Entity, b: Entity) -> Self {
-        Self(a.min(b), a.max(b))
-    }
-
-    pub fn both_ways(self) -> [(Entity, Entity); 2] {
-        [(self.0, self.1), (self.1, self.0)]
-    }
 }

@@ -49,7 +49,7 @@ impl Physics {
     pub(super) fn expand_trees(&mut self, world: &World) {
         self.backlog.walked.clear();
         while let Some(entity) = self.backlog.trees.pop() {
-            // A despawned one would displace the entity that has its index now.
+            // A despawned entity would displace, in `walked`, the entity that has its index now.
             if self.backlog.walked.contains(entity) || !world.contains(entity) {
                 continue;
             }
@@ -62,7 +62,8 @@ impl Physics {
         }
     }
 
-    /// Built from local transforms alone, so that it stays the same, bit for bit, while the body moves.
+    /// Finds the entity's body and offset. The offset uses local transforms alone, so it stays the same, bit for bit,
+    /// while the body moves.
     pub(super) fn mount(&self, world: &World, entity: Entity) -> Mount {
         let mut offset = Transform::IDENTITY;
         for node in lineage(world, entity) {

@@ -192,7 +192,7 @@ impl Joint {
         if let Some(Motor { speed, max_force }) = self.motor {
             limits::bounded("speed", speed)?;
             limits::not_negative("max_force", max_force)?;
-            // So stiff that `max_force` alone decides how soon the speed is reached.
+            // The motor is so stiff that `max_force` alone decides how soon the speed is reached.
             joint.set_motor_model(free, MotorModel::AccelerationBased);
             joint.set_motor_velocity(free, speed, 1e4).set_motor_max_force(free, max_force);
         }

@@ -50,13 +50,13 @@ pub(super) fn vector(name: &str, value: Vec3) -> Result<()> {
     each_within(name, value, -LARGEST, LARGEST)
 }
 
-/// Returns it with a length of 1.
+/// Checks a direction, and returns it normalised.
 pub(super) fn direction(name: &str, value: Vec3) -> Result<Vec3> {
     vector(name, value)?;
     value.try_normalize().ok_or_else(|| invalid(format_args!("`{name}` is zero; it must point somewhere")))
 }
 
-/// Returns it with a length of 1, and bit for bit if it had that length.
+/// Checks a rotation, and returns it normalised. One that already is comes back bit for bit.
 pub(super) fn rotation(name: &str, value: Quat) -> Result<Quat> {
     let length_squared = value.length_squared();
     if !length_squared.is_normal() {
@@ -65,7 +65,7 @@ pub(super) fn rotation(name: &str, value: Quat) -> Result<Quat> {
     Ok(if (length_squared - 1.0).abs() < 1e-5 { value } else { value.normalize() })
 }
 
-/// Returns it with its rotation normalised.
+/// Checks a transform, and returns it with its rotation normalised.
 pub(super) fn transform(value: &Transform) -> Result<Transform> {
     vector("position", value.position)?;
     vector("scale", value.scale)?;

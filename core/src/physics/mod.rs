@@ -12,16 +12,23 @@ mod character;
 mod collider;
 mod colliders;
 mod contacts;
+mod convex;
 mod events;
+mod ghosts;
 mod hierarchy;
 mod impulses;
 mod joint;
 mod joints;
 mod limits;
+mod model_shapes;
 mod module;
 mod networked;
+mod pair;
+mod saving;
 mod shape;
+mod sweeps;
 mod triggers;
+mod walking;
 
 pub use body::{Axes, BodyKind, RigidBody, Velocity};
 pub use casts::{CastFilter, Hit};
@@ -31,7 +38,7 @@ pub use events::{Contact, ContactState, Trigger, TriggerEvents, TriggerState};
 pub use joint::{Joint, JointKind, Motor};
 pub use module::Physics;
 #[cfg(feature = "net")]
-pub(crate) use networked::{Drift, Recollection, Restart, Sight};
+pub(crate) use networked::{Drift, PhysicsSnapshot, Ranking, Restart, ViewTime};
 /// The version of rapier that [`Physics::rapier`] belongs to.
 pub use rapier3d;
 pub use shape::Shape;

@@ -1,5 +1,6 @@
 //! The module: rapier's world, what ties it to entities, and the order of a physics tick.
 
+use std::any::TypeId;
 use std::fmt;
 use std::hash::Hasher;
 use std::ops::{Deref, DerefMut};
@@ -15,9 +16,11 @@ use super::colliders::ColliderState;
 use super::contacts::Contacts;
 use super::impulses::Impulse;
 use super::joints::JointState;
+use super::limits::LARGEST;
+use super::model_shapes::ModelShapes;
 use super::networked::Networked;
 use super::triggers::Triggers;
-use super::{events, hierarchy, limits};
+use super::{RigidBody, events, hierarchy, limits};
 use crate::app::{App, Module};
 use crate::binding::EntityMap;
 use crate::ecs::{Entity, World};
@@ -37,24 +40,42 @@ pub struct Physics {
     pub(super) backlog: Backlog,
     /// The bodies that move by themselves below a parent, each with its depth, shallowest first.
     pub(super) nested: Vec<(usize, Entity)>,
-    /// There in the app of a server or a client.
+    /// The dynamic bodies that rapier does not sweep against all that should stop them.
+    pub(super) unswept: EntityMap<()>,
+    /// The bodies that rapier has as kinematic.
+    pub(super) kinematic: EntityMap<()>,
+    /// The bodies whose pose or velocity may differ from their components after this tick's step. Some come twice.
+    pub(super) stirred: Vec<Entity>,
+    /// Whether the game has had rapier itself to change: ever, and since the last step.
+    pub(super) was_ever_lent: bool,
+    was_lent: bool,
+    /// The bodies that have left the range of positions in this step.
+    pub(super) strays: Vec<Entity>,
+    pub(super) model_shapes: ModelShapes,
+    /// Present only in the app of a server or a client.
     pub(super) networked: Option<Networked>,
 }
 
-/// What rapier has yet to be told. Where a collider belongs depends on other entities, so the bindings note
-/// their changes here, and all are settled together before the step.
+/// What rapier has yet to be told. Where a collider belongs depends on other entities, so the bindings note their
+/// changes here, and all are synced together before the step.
 #[derive(Clone, Default)]
 pub(super) struct Backlog {
-    /// Their bodies and colliders may be out of date.
+    /// Entities whose bodies and colliders may be out of date.
     pub entities: Vec<Entity>,
-    /// So may those of these entities and of all their descendants.
+    /// Entities that may be out of date together with all their descendants.
     pub trees: Vec<Entity>,
-    /// Of `trees`, those done. Each is walked once, however many of its ancestors moved.
+    /// The entities of `trees` that are done. Each is walked once, however many of its ancestors moved.
     pub walked: EntityMap<()>,
     /// Bodies whose mass may have changed.
     pub masses: Vec<Entity>,
     pub impulses: Vec<Impulse>,
+    /// Characters that the game has put far from where they were.
+    pub teleported: Vec<Entity>,
+    /// Velocities from a save, for bodies that have no `Velocity`.
+    pub velocities: Vec<(Entity, super::Velocity)>,
+    /// Whether the joints must be synced.
     pub joints: bool,
+    /// Whether `Physics::nested` must be rebuilt.
     pub nested: bool,
 }
 
@@ -71,6 +92,13 @@ impl Physics {
             contacts: Contacts::default(),
             backlog: Backlog::default(),
             nested: Vec::new(),
+            unswept: EntityMap::default(),
+            kinematic: EntityMap::default(),
+            stirred: Vec::new(),
+            was_ever_lent: false,
+            was_lent: false,
+            strays: Vec::new(),
+            model_shapes: ModelShapes::default(),
             networked: None,
         }
     }
@@ -98,6 +126,7 @@ impl Physics {
 
     /// Rapier itself, to change. Leave the `user_data` of bound objects alone, and let their components remove them.
     pub fn rapier_mut(&mut self) -> &mut PhysicsWorld {
+        (self.was_ever_lent, self.was_lent) = (true, true);
         &mut self.rapier
     }
 
@@ -123,33 +152,31 @@ impl Physics {
     }
 
     /// Tells rapier everything in the backlog. Entities go in order of id, whatever order they were noted in.
-    pub(super) fn settle(&mut self, world: &mut World) {
+    pub(super) fn sync(&mut self, world: &mut World) {
         self.note_moved_trees(world);
+        self.note_saved_models(world);
         if let Err(error) = limits::vector("gravity", self.rapier.gravity) {
             self.rapier.gravity = Vec3::ZERO;
             world.report(error.context("physics goes on without gravity"));
         }
         self.rapier.integration_parameters.dt = world.dt();
-        self.for_each_outdated(world, "body", Self::settle_body);
-        self.for_each_outdated(world, "collider", Self::settle_collider);
+        self.for_each_outdated(world, "body", Self::sync_body);
+        self.for_each_outdated(world, "collider", Self::sync_collider);
         self.backlog.entities.clear();
-        self.settle_masses();
-        self.settle_joints(world);
+        self.sync_masses();
+        self.sync_joints(world);
+        self.reset_teleported_characters(world);
+        self.apply_saved_velocities();
         self.apply_impulses(world);
     }
 
-    fn for_each_outdated(
-        &mut self,
-        world: &mut World,
-        what: &str,
-        settle: fn(&mut Self, &World, Entity) -> Result<()>,
-    ) {
+    fn for_each_outdated(&mut self, world: &mut World, what: &str, sync: fn(&mut Self, &World, Entity) -> Result<()>) {
         self.expand_trees(world);
         self.backlog.entities.sort_unstable();
         self.backlog.entities.dedup();
         for index in 0..self.backlog.entities.len() {
             let entity = self.backlog.entities[index];
-            if let Err(error) = settle(self, world, entity) {
+            if let Err(error) = sync(self, world, entity) {
                 world.report(fault(what, entity, error));
             }
         }
@@ -187,15 +214,28 @@ impl Module for Physics {
 
     fn begin(world: &mut World) -> Result<()> {
         world.resource_scope::<Self, _>(|world, physics| {
-            physics.settle(world);
-            physics.stir(world);
+            physics.sync(world);
+            physics.update_frozen_bodies(world);
             physics.move_characters(world);
         })
     }
 
     fn work(&mut self, _dt: f32) {
+        self.keep_motors_awake();
+        self.look_ahead();
+        let before = self.note_active_bodies();
         self.step_noting_contacts();
+        self.note_woken_bodies(before);
+        self.remove_retired();
+        self.return_tunnellers();
         self.find_triggers();
+        self.end_paths();
+    }
+
+    fn awake(&self, main: TypeId) -> Option<&[Entity]> {
+        // A pass over whole tables is quicker for each body than a lookup.
+        let is_few = 2 * self.stirred.len() < self.bodies.len();
+        (main == TypeId::of::<RigidBody>() && is_few && !self.was_lent).then_some(&self.stirred)
     }
 
     fn end(world: &mut World) -> Result<()> {
@@ -205,6 +245,15 @@ impl Module for Physics {
                     "its numbers are no longer finite, so it is switched off until its `Transform` is written";
                 world.report(fault(what, entity, limits::invalid(message)));
             }
+            for entity in physics.strays.drain(..) {
+                let message = format!(
+                    "its `position` has left the range from -{LARGEST} to {LARGEST}, so it is switched off until its \
+                     `Transform` puts it back"
+                );
+                world.report(fault("body", entity, limits::invalid(message)));
+            }
+            physics.stirred.clear();
+            physics.was_lent = false;
             physics.read_nested_bodies(world);
             physics.send_contacts(world);
             events::publish_triggers(&mut physics.triggers, world);
@@ -264,7 +313,7 @@ impl Clone for Rapier {
             impulse_joints: self.impulse_joints.clone(),
             multibody_joints: self.multibody_joints.clone(),
             soft_bodies: self.soft_bodies.clone(),
-            // Only caches, but ones that trust their last step: a restored world must start with new ones.
+            // These are only caches, but they assume that their last step was this world's, so a copy gets new ones.
             physics_pipeline: PhysicsPipeline::new(),
             collision_pipeline: CollisionPipeline::new(),
             ccd_solver: CCDSolver::new(),

@@ -188,6 +188,6 @@ fn hull(points: &[Vec3], scale: Vec3) -> Result<SharedShape> {
 fn mesh(vertices: &[Vec3], triangles: &[[u32; 3]], scale: Vec3) -> Result<SharedShape> {
     let vertices = scaled(vertices, scale)?;
     let triangles = triangles.iter().filter(|triangle| has_area(&vertices, triangle)).copied().collect();
-    // Otherwise a body that slides over a flat floor catches on the seams between its triangles.
+    // Without this flag, a body that slides over a flat floor catches on the seams between its triangles.
     SharedShape::trimesh_with_flags(vertices, triangles, TriMeshFlags::FIX_INTERNAL_EDGES_TWO_SIDED).map_err(invalid)
 }

@@ -5,13 +5,13 @@
 
 use std::mem;
 
+use glam::Vec3;
 use rapier3d::geometry::{self, Aabb, ColliderHandle, InteractionGroups};
 use rapier3d::math::Pose;
 use rapier3d::parry::partitioning::Bvh;
 use rapier3d::parry::query::{self, ShapeCastOptions};
 
-use super::events::Pair;
-use super::module::entity_in;
+use super::pair::Pair;
 use super::{Physics, TriggerState};
 use crate::binding::EntityMap;
 use crate::ecs::Entity;
@@ -21,19 +21,19 @@ const TREE_MARGIN: f32 = 0.1;
 
 #[derive(Clone, Default)]
 pub(super) struct Triggers {
-    /// By the index of the collider's handle. Far smaller than rapier's tree of everything.
+    /// A tree of the sensors alone, keyed by the index of their handles. It is far smaller than rapier's tree.
     sensors: Bvh,
-    /// Sorted.
+    /// The current overlaps, sorted.
     overlaps: Vec<Overlap>,
     /// The owners of `overlaps`; sorted, without repeats.
     pairs: Vec<Pair>,
-    /// Changed since the last step by anything but the step.
+    /// The bodies and colliders that something other than the step has changed since the last step.
     changed_bodies: Vec<Entity>,
     changed_colliders: Vec<Entity>,
     pub new_sensors: Vec<Entity>,
-    /// Found by this step, to be published.
+    /// The events that this step has found, which are yet to be published.
     pub events: Vec<(Pair, TriggerState)>,
-    /// Their `TriggerEvents` are not empty.
+    /// The entities whose `TriggerEvents` are not empty.
     pub listed: Vec<Entity>,
     scratch: Scratch,
 }
@@ -44,14 +44,17 @@ struct Scratch {
     paths: EntityMap<Pose>,
     overlaps: Vec<Overlap>,
     pairs: Vec<Pair>,
+    order: Vec<(Pair, u32)>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Overlap {
     colliders: Pair,
     owners: Pair,
-    /// They met on the way, and are apart again.
+    /// Whether they met during the tick and are apart again.
     passing: bool,
+    /// The fraction of its tick at which a new overlap began, as the bits of an `f32`, which sort as it does.
+    began: u32,
 }
 
 /// What overlapped at one tick.
@@ -61,8 +64,8 @@ pub(super) struct Overlaps {
     pairs: Vec<Pair>,
 }
 
-/// One collider over one tick.
-struct Path<'a> {
+/// One collider's movement over one tick.
+struct ColliderPath<'a> {
     entity: Entity,
     owner: Entity,
     collider: &'a geometry::Collider,
@@ -88,6 +91,26 @@ impl Triggers {
         self.pairs.iter().copied()
     }
 
+    /// The colliders, their owners, and whether they only passed each other.
+    pub fn overlaps(&self) -> impl Iterator<Item = (Pair, Pair, bool)> {
+        self.overlaps.iter().map(|overlap| (overlap.colliders, overlap.owners, overlap.passing))
+    }
+
+    /// Adds these [`overlaps`](Self::overlaps), with no event.
+    pub fn adopt(&mut self, overlaps: impl Iterator<Item = (Pair, Pair, bool)>) {
+        self.overlaps.extend(overlaps.map(|(colliders, owners, passing)| Overlap {
+            colliders,
+            owners,
+            passing,
+            began: 0,
+        }));
+        self.overlaps.sort_unstable();
+        self.overlaps.dedup_by_key(|overlap| overlap.colliders);
+        self.pairs.extend(self.overlaps.iter().map(|overlap| overlap.owners));
+        self.pairs.sort_unstable();
+        self.pairs.dedup();
+    }
+
     pub fn save(&self, into: &mut Overlaps) {
         into.overlaps.clone_from(&self.overlaps);
         into.pairs.clone_from(&self.pairs);
@@ -96,7 +119,7 @@ impl Triggers {
     pub fn load(&mut self, saved: &Overlaps) {
         self.overlaps.clone_from(&saved.overlaps);
         self.pairs.clone_from(&saved.pairs);
-        // Their lists of events have rewound too.
+        // Their `TriggerEvents` have been rewound too, so the next tick must clear them.
         self.listed.extend(saved.pairs.iter().flat_map(|pair| [pair.0, pair.1]));
     }
 
@@ -111,15 +134,47 @@ impl Triggers {
         let (old, new) = (&self.pairs, &scratch.pairs);
         let ended = old.iter().filter(|pair| new.binary_search(pair).is_err());
         self.events.extend(ended.map(|pair| (*pair, TriggerState::Exit)));
+        let exits = self.events.len();
+        in_order_of_time(&mut self.events, TriggerState::Exit, &self.overlaps, |it| it.passing, &mut scratch.order);
         let state = |pair| if old.binary_search(pair).is_ok() { TriggerState::Stay } else { TriggerState::Enter };
         self.events.extend(new.iter().map(|pair| (*pair, state(pair))));
+        in_order_of_time(
+            &mut self.events[exits..],
+            TriggerState::Enter,
+            &scratch.overlaps,
+            |_| true,
+            &mut scratch.order,
+        );
         mem::swap(&mut self.overlaps, &mut scratch.overlaps);
         mem::swap(&mut self.pairs, &mut scratch.pairs);
     }
 }
 
+/// Reorders the events of one `state`, which are sorted by pair, by when their `timed` overlaps began. The other
+/// events keep their places.
+fn in_order_of_time(
+    events: &mut [(Pair, TriggerState)],
+    state: TriggerState,
+    overlaps: &[Overlap],
+    timed: fn(&Overlap) -> bool,
+    order: &mut Vec<(Pair, u32)>,
+) {
+    order.clear();
+    order.extend(events.iter().filter(|event| event.1 == state).map(|event| (event.0, u32::MAX)));
+    if order.len() < 2 {
+        return;
+    }
+    for overlap in overlaps.iter().filter(|overlap| timed(overlap)) {
+        if let Ok(index) = order.binary_search_by_key(&overlap.owners, |(pair, _)| *pair) {
+            order[index].1 = order[index].1.min(overlap.began);
+        }
+    }
+    order.sort_unstable_by_key(|&(pair, began)| (began, pair));
+    events.iter_mut().filter(|event| event.1 == state).zip(order).for_each(|(event, (pair, _))| event.0 = *pair);
+}
+
 impl Physics {
-    /// Rapier has not yet filed these in its tree, or has them in their old place.
+    /// The colliders that are not yet in rapier's tree, or are there in their old place.
     pub(super) fn changed_colliders(&self) -> impl Iterator<Item = Entity> {
         let bodies = self.triggers.changed_bodies.iter().filter_map(|body| self.body_handle(*body));
         let of_bodies = bodies.flat_map(|body| self.colliders_of(body)).map(|(entity, _)| entity);
@@ -135,19 +190,13 @@ impl Physics {
         if !(triggers.sensors.is_empty() && triggers.new_sensors.is_empty() && triggers.pairs.is_empty()) {
             let mut scratch = mem::take(&mut self.triggers.scratch);
             self.collect_paths(&mut scratch.paths);
-            self.file_sensors(&scratch.paths);
+            self.index_sensors(&scratch.paths);
             self.collect_overlaps(&scratch.paths, &mut scratch.overlaps);
             self.triggers.advance(&mut scratch);
             self.triggers.scratch = scratch;
         }
         self.triggers.changed_bodies.clear();
         self.triggers.changed_colliders.clear();
-        for handle in self.rapier.islands.active_bodies() {
-            let body = &self.rapier.bodies[handle];
-            if let Some(state) = entity_in(body.user_data).and_then(|entity| self.bodies.get_mut(entity)) {
-                state.start = *body.position();
-            }
-        }
     }
 
     /// Notes what these bodies overlap, with no event.
@@ -181,7 +230,7 @@ impl Physics {
         }
     }
 
-    fn file_sensors(&mut self, paths: &EntityMap<Pose>) {
+    fn index_sensors(&mut self, paths: &EntityMap<Pose>) {
         for (entity, start) in paths.iter() {
             let handle = self.colliders.get(entity).filter(|state| state.sensor).and_then(|state| state.handle);
             if let Some((handle, collider)) =
@@ -218,10 +267,10 @@ impl Physics {
         }
     }
 
-    fn path(&self, entity: Entity, paths: &EntityMap<Pose>) -> Option<Path<'_>> {
+    fn path(&self, entity: Entity, paths: &EntityMap<Pose>) -> Option<ColliderPath<'_>> {
         let state = self.colliders.get(entity)?;
         let collider = self.rapier.colliders.get(state.handle?).filter(|collider| collider.is_enabled())?;
-        Some(Path {
+        Some(ColliderPath {
             entity,
             owner: state.owner(entity),
             collider,
@@ -234,20 +283,25 @@ impl Physics {
         })
     }
 
-    fn overlap(&self, a: &Path<'_>, b: &Path<'_>) -> Option<Overlap> {
-        // Neither has a body, or they have the same one.
+    fn overlap(&self, a: &ColliderPath<'_>, b: &ColliderPath<'_>) -> Option<Overlap> {
+        // Equal parents mean that neither has a body, or that they share one.
         let rigidly_joined = a.collider.parent() == b.collider.parent();
         if rigidly_joined || !a.groups.test(b.groups) || !(a.raises_triggers || b.raises_triggers) {
             return None;
         }
-        // Always in one order, so that a borderline case does not depend on which of the two is awake.
+        // They are always tested in one order, so that a borderline case does not depend on which of them is awake.
         let (a, b) = if a.entity < b.entity { (a, b) } else { (b, a) };
         let (colliders, owners) = (Pair(a.entity, b.entity), Pair::new(a.owner, b.owner));
-        if intersect(a, a.collider.position(), b, b.collider.position()) {
-            return Some(Overlap { colliders, owners, passing: false });
-        }
-        let leaving = self.triggers.overlaps.binary_search(&Overlap { colliders, owners, passing: false }).is_ok();
-        (!leaving && met_on_the_way(a, b)).then_some(Overlap { colliders, owners, passing: true })
+        let known = &self.triggers.overlaps;
+        let old = known.binary_search_by_key(&colliders, |it| it.colliders).ok().map(|index| known[index]);
+        let was_inside = old.is_some_and(|old| old.owners == owners && !old.passing);
+        let (passing, began) = match (intersect(a, a.collider.position(), b, b.collider.position()), was_inside) {
+            (true, true) => (false, 0.0),
+            (true, false) => (false, first_touch(a, b).unwrap_or(1.0)),
+            (false, true) => return None,
+            (false, false) => (true, met_on_the_way(a, b)?),
+        };
+        Some(Overlap { colliders, owners, passing, began: began.abs().to_bits() })
     }
 }
 
@@ -255,30 +309,42 @@ fn swept_bounds(collider: &geometry::Collider, start: &Pose) -> Aabb {
     collider.shape().compute_swept_aabb(start, collider.position())
 }
 
-fn intersect(a: &Path<'_>, a_pose: &Pose, b: &Path<'_>, b_pose: &Pose) -> bool {
+fn intersect(a: &ColliderPath<'_>, a_pose: &Pose, b: &ColliderPath<'_>, b_pose: &Pose) -> bool {
     query::intersection_test(a_pose, a.collider.shape(), b_pose, b.collider.shape()).is_ok_and(|hit| hit.intersecting)
 }
 
-fn met_on_the_way(a: &Path<'_>, b: &Path<'_>) -> bool {
-    let travel = |path: &Path<'_>| path.collider.position().translation - path.start.translation;
-    let (a_shape, b_shape) = (a.collider.shape(), b.collider.shape());
-    // A short step can skip no more than a sliver of a corner.
-    let short = (a_shape.ccd_thickness().min(b_shape.ccd_thickness()) / 2.0).max(1e-3);
-    if travel(a).distance(travel(b)) < short {
-        return false;
+fn travel(path: &ColliderPath<'_>) -> Vec3 {
+    path.collider.position().translation - path.start.translation
+}
+
+/// The fraction of the tick at which the two first touch.
+fn first_touch(a: &ColliderPath<'_>, b: &ColliderPath<'_>) -> Option<f32> {
+    if travel(a) == travel(b) {
+        return Some(0.0);
     }
     let options = ShapeCastOptions {
         compute_impact_geometry_on_penetration: false,
         ..ShapeCastOptions::with_max_time_of_impact(1.0)
     };
-    let Ok(Some(hit)) = query::cast_shapes(&a.start, travel(a), a_shape, &b.start, travel(b), b_shape, options) else {
-        return false;
-    };
+    let hit =
+        query::cast_shapes(&a.start, travel(a), a.collider.shape(), &b.start, travel(b), b.collider.shape(), options);
+    Some(hit.ok()??.time_of_impact)
+}
+
+/// The fraction of the tick at which two colliders met, if they did, given that they end it apart.
+fn met_on_the_way(a: &ColliderPath<'_>, b: &ColliderPath<'_>) -> Option<f32> {
+    // A short step can skip no more than a sliver of a corner.
+    let short = (a.collider.shape().ccd_thickness().min(b.collider.shape().ccd_thickness()) / 2.0).max(1e-3);
+    if travel(a).distance(travel(b)) < short {
+        return None;
+    }
     // A cast also hits at once what it is merely next to, such as the sensor that it has just left. That counts
     // only if it goes on into it.
-    let halfway_in = |path: &Path<'_>| {
+    let halfway_in = |path: &ColliderPath<'_>| {
         let fraction = short / travel(a).distance(travel(b));
         Pose::from_parts(path.start.translation + travel(path) * fraction, path.start.rotation)
     };
-    hit.time_of_impact > 1e-4 || intersect(a, &a.start, b, &b.start) || intersect(a, &halfway_in(a), b, &halfway_in(b))
+    first_touch(a, b).filter(|&time| {
+        time > 1e-4 || intersect(a, &a.start, b, &b.start) || intersect(a, &halfway_in(a), b, &halfway_in(b))
+    })
 }

@@ -5,8 +5,9 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use super::TypeName;
+use super::on_load::{Link, List};
 
-/// One fact about one type. Each floor reads the kinds of value that it knows.
+/// One fact about one type. Each reader finds the facts that concern it by the type of their value.
 pub struct Attachment {
     to: TypeId,
     name: TypeName,
@@ -20,10 +21,20 @@ impl Attachment {
     pub const fn to<T: ?Sized + 'static>(name: TypeName, value: &'static (dyn Any + Sync)) -> Self {
         Self { to: TypeId::of::<T>(), name, value }
     }
+
+    /// Does what `inventory::submit!` does, from a function that runs before `main`.
+    pub(crate) fn submit(&'static self, link: &'static AttachmentLink) {
+        LINKED.push(link, self);
+    }
 }
 
+/// The `static` that lists one attachment.
+pub type AttachmentLink = Link<Attachment>;
+
+static LINKED: List<Attachment> = List::new();
+
 static BY_TYPE: LazyLock<HashMap<TypeId, Vec<&'static Attachment>>> = LazyLock::new(|| {
-    let mut all: Vec<_> = inventory::iter::<Attachment>.into_iter().collect();
+    let mut all: Vec<_> = inventory::iter::<Attachment>.into_iter().chain(LINKED.iter()).collect();
     all.sort_by_key(|attachment| attachment.name);
     let mut by_type = HashMap::<_, Vec<_>>::new();
     for attachment in all {

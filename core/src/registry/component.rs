@@ -1,35 +1,44 @@
 //! The traits that the component macros implement.
 #![allow(unsafe_code)]
 
+use super::declaration::{Declaration, declared_rewind};
 use super::description::{Description, PoolDescription};
 use super::inherit::Key;
+use super::probe::Fields;
 use super::slot::Slot;
 use super::types::register;
 use super::{PoolType, Rewind};
 
-/// Remembers a type's pool.
+/// Caches a type's pool.
 pub type PoolSlot = Slot<PoolType>;
 
 /// Data that an entity can hold. Implement it with `#[derive(Component)]` or `#[hybrid_component]`.
+///
+/// # Safety
+///
+/// Only the macros implement this. Checkpoints trust the hidden declaration to be that of `Self`.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a component",
     label = "not a component",
     note = "write `#[derive(Component)]` above a struct or enum, or `#[hybrid_component]` above a base type or a trait"
 )]
-pub trait Component: Sized + Send + Sync + 'static {
+pub unsafe trait Component: Sized + Send + Sync + 'static {
     /// The type of the `#[base]` field.
     #[doc(hidden)]
     type Base;
     /// Whether other types may have this one as their base.
     #[doc(hidden)]
-    const EXTENSIBLE: bool;
+    const EXTENSIBLE: bool = false;
     #[doc(hidden)]
-    const REWIND: Rewind<Self>;
+    const DECLARATION: Declaration;
     #[doc(hidden)]
-    const DESCRIPTION: &'static Description<Self>;
+    const REWIND: Rewind<Self> = declared_rewind();
+    #[doc(hidden)]
+    const DESCRIPTION: &'static Description<Self> = &Description::new(&[]);
 
+    /// Visits each field that is `Debug`.
     #[doc(hidden)]
-    fn __slot() -> &'static PoolSlot;
+    fn __fields(&self, _: &mut Fields<'_>) {}
 
     #[doc(hidden)]
     fn __base(&self) -> Option<&Self::Base> {
@@ -75,7 +84,7 @@ unsafe impl<T: Component> Pooled for T {
 
     #[inline(always)]
     fn __pool_slot() -> &'static PoolSlot {
-        T::__slot()
+        const { &T::DECLARATION.statics.slot }
     }
 }
 
@@ -123,7 +132,7 @@ impl PoolType {
         Self::entry::<P>().1
     }
 
-    /// `Self::of::<P>().index()`, with one load less.
+    /// Equals `Self::of::<P>().index()`, but needs one load less.
     #[inline(always)]
     pub(crate) fn index_of<P: Pooled + ?Sized>() -> usize {
         Self::entry::<P>().0

@@ -9,7 +9,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::component::PoolTrait;
 use super::inherit::{Key, Provides};
-use super::{Component, Digest, Hybrid, TypeName};
+use super::{Component, FieldVisitor, Hybrid, TypeName};
 
 /// The first panic of users' code in the middle of a storage operation, held until that is complete.
 pub(crate) type Panic = Option<Box<dyn Any + Send>>;
@@ -55,6 +55,7 @@ pub(crate) struct Values {
     pub sparse: bool,
     pub outside: bool,
     pub skip_clone: bool,
+    pub skip_save: bool,
     pub extensible: bool,
     /// With generic arguments.
     pub full_name: fn() -> &'static str,
@@ -64,7 +65,7 @@ pub(crate) struct Values {
     pub drop: Option<DropRows>,
     /// Clones a number of values into unused memory. If one clone panics, the earlier ones leak.
     pub clone: Option<unsafe fn(*const u8, *mut u8, usize)>,
-    pub digest: unsafe fn(*const u8, &mut Digest),
+    pub fields: unsafe fn(*const u8, &mut dyn FieldVisitor),
     pub as_any: fn(*mut u8) -> *mut dyn Any,
 }
 
@@ -96,22 +97,24 @@ pub struct Description<T>(PoolDescription, PhantomData<fn(T) -> T>);
 
 impl<T: Component> Description<T> {
     /// A component in table storage with no base.
-    pub const fn new(name: TypeName, attachments: &'static [&'static (dyn Any + Sync)]) -> Self {
+    pub const fn new(attachments: &'static [&'static (dyn Any + Sync)]) -> Self {
         let values = Values {
             layout: Layout::new::<T>(),
             // A restore replaces whole tables, so what it must leave alone is kept out of them.
             sparse: T::REWIND.outside,
             outside: T::REWIND.outside,
             skip_clone: false,
+            skip_save: T::REWIND.skip_save,
             extensible: T::EXTENSIBLE,
             full_name: std::any::type_name::<T>,
             base: None,
             attachments,
             drop: const { if needs_drop::<T>() { Some(drop_rows::<T> as DropRows) } else { None } },
             clone: const { if T::REWIND.clone.is_some() { Some(clone_rows::<T> as _) } else { None } },
-            digest: digest::<T>,
+            fields: fields::<T>,
             as_any: |value| value.cast::<T>(),
         };
+        let name = T::DECLARATION.name();
         let pool = PoolDescription { name, type_id: TypeId::of::<T>(), multiple: false, component: Some(values) };
         Self(pool, PhantomData)
     }
@@ -183,12 +186,12 @@ unsafe fn clone_rows<T: Component>(from: *const u8, to: *mut u8, count: usize) {
     clone_slice(from, to);
 }
 
-unsafe fn digest<T: Component>(value: *const u8, digest: &mut Digest) {
+unsafe fn fields<T: Component>(value: *const u8, visitor: &mut dyn FieldVisitor) {
     // SAFETY: the caller points at a `T` that nobody is writing.
-    T::REWIND.digest(unsafe { &*value.cast() }, digest);
+    (T::REWIND.fields)(unsafe { &*value.cast() }, visitor);
 }
 
-/// That one type implements one pool trait.
+/// Records that one type implements one pool trait.
 pub struct Implementation {
     /// The methods that the trait declares without a body.
     pub(super) required: &'static [&'static str],
@@ -199,7 +202,7 @@ pub struct Implementation {
 }
 
 impl Implementation {
-    /// `T` implements `P`.
+    /// The record of the impl of `P` for `T`.
     pub const fn of<T: Provides<P>, P: PoolTrait + ?Sized>() -> Self {
         Self {
             implementor: TypeId::of::<T>(),

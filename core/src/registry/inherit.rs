@@ -28,7 +28,7 @@ pub trait Implements<K: Key>: Any {
     /// This value or its nearest base whose impl has `method`.
     fn __provider(&self, method: &'static str) -> Option<&K::Dyn>;
 
-    /// The same, for a method that takes `&mut self`.
+    /// Like `__provider`, for a method that takes `&mut self`.
     fn __provider_mut(&mut self, method: &'static str) -> Option<&mut K::Dyn>;
 }
 
@@ -72,7 +72,7 @@ pub trait HybridImpl<K: Key>: Implements<K> {}
 #[diagnostic::do_not_recommend]
 impl<K: Key, T: Provides<K::Dyn>> HybridImpl<K> for T {}
 
-/// The same for a notification.
+/// The counterpart of [`HybridImpl`] for a notification trait.
 #[diagnostic::on_unimplemented(
     message = "this impl for `{Self}` needs `#[notification]` above it",
     label = "without it, this type would never be notified"
@@ -90,10 +90,10 @@ pub trait Path: 'static {
     fn follow_mut(from: &mut Self::From) -> Option<&mut Self::To>;
 }
 
-/// From a `T` to itself.
+/// The path from a `T` to itself.
 pub struct Here<T>(PhantomData<T>);
 
-/// One base further than `P`.
+/// The path that goes one base further than `P`.
 pub struct Up<P>(PhantomData<P>);
 
 impl<T: 'static> Path for Here<T> {
@@ -146,7 +146,7 @@ impl<T: Component> Probe<T> {
     }
 }
 
-/// The answer of [`Probe::bases`] for a resource.
+/// The fallback of [`Probe::bases`] for a resource, which has no bases.
 pub trait NotAComponent: Sized {
     /// A search that finds nothing.
     #[inline(always)]
@@ -158,7 +158,7 @@ pub trait NotAComponent: Sized {
 impl<T> NotAComponent for Probe<T> {}
 
 impl<D: ?Sized, P, To: Provides<D>> Chain<D, P, To> {
-    /// Found.
+    /// Ends the search at this base, which implements `D`.
     #[inline(always)]
     pub fn nearest(&self) -> Found<D, P> {
         Found(PhantomData)
@@ -178,13 +178,13 @@ impl<D: ?Sized + 'static, P> Deref for Chain<D, P, NoBase> {
 pub struct Found<D: ?Sized, P>(PhantomData<(*const D, P)>);
 
 impl<D: ?Sized, P: Path<To: Provides<D>>> Found<D, P> {
-    /// Asks that base.
+    /// Asks the base that was found which value provides `method`.
     #[inline(always)]
     pub fn provider<'a>(self, from: &'a P::From, method: &'static str) -> Option<&'a D> {
         P::follow(from)?.provider(method)
     }
 
-    /// Asks that base.
+    /// Asks the base that was found which value provides `method`.
     #[inline(always)]
     pub fn provider_mut<'a>(self, from: &'a mut P::From, method: &'static str) -> Option<&'a mut D> {
         P::follow_mut(from)?.provider_mut(method)
@@ -195,19 +195,19 @@ impl<D: ?Sized, P: Path<To: Provides<D>>> Found<D, P> {
 pub struct NotFound<D: ?Sized>(PhantomData<*const D>);
 
 impl<D: ?Sized> NotFound<D> {
-    /// There are no more bases.
+    /// Ends the search, because there are no more bases.
     #[inline(always)]
     pub fn nearest(&self) -> Self {
         Self(PhantomData)
     }
 
-    /// Nobody.
+    /// Returns `None`, because no base provides the method.
     #[inline(always)]
     pub fn provider<'a, T>(self, _: &'a T, _: &'static str) -> Option<&'a D> {
         None
     }
 
-    /// Nobody.
+    /// Returns `None`, because no base provides the method.
     #[inline(always)]
     pub fn provider_mut<'a, T>(self, _: &'a mut T, _: &'static str) -> Option<&'a mut D> {
         None

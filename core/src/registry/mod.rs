@@ -5,29 +5,35 @@
 
 mod attachment;
 mod component;
+mod declaration;
 mod description;
 mod digest;
 mod inherit;
 mod name;
+mod on_load;
 mod probe;
+mod rewind;
 mod slot;
 mod types;
+mod unordered;
 
 pub(crate) use attachment::attached;
 pub use component::{Component, Hybrid, Pooled, Unique};
 pub(crate) use description::{DropRows, ErasedPointer, Implementation, Panic};
-pub use digest::{Digest, Rewind};
+pub use digest::Digest;
 pub use name::TypeName;
+pub use rewind::{FieldVisitor, Rewind};
 pub use types::{ComponentType, PoolType};
 pub(crate) use types::{ViewKind, generation};
 
-/// What generated code needs of this floor.
+/// The items of this module that macro-generated code names.
 pub(crate) mod generated {
-    pub use super::attachment::Attachment;
+    pub use super::attachment::{Attachment, AttachmentLink};
     pub use super::component::{Lists, NoBase, PoolSlot, PoolTrait, assert_listed};
+    pub use super::declaration::{Declaration, NotClone, declared_rewind};
     pub use super::description::{Description, Implementation, PoolDescription};
     pub use super::inherit::{HybridImpl, Implements, Key, NotAComponent, NotificationImpl, Provides, left_out};
-    pub use super::probe::{Field, FieldFallback, Probe, ProbeFallback};
+    pub use super::probe::{Field, Fields, Probe, ProbeFallback};
     pub use super::slot::Slot;
-    pub use super::types::ComponentEntry;
+    pub use super::types::{ComponentStatics, NEW_STATICS, declare};
 }

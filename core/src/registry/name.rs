@@ -41,6 +41,11 @@ impl TypeName {
         if self.module.is_empty() { self.short.to_owned() } else { format!("{}::{}", self.module, self.short) }
     }
 
+    /// The path to write in files. It omits the module of Graftwork's own types, so that those can move.
+    pub(crate) fn stored(&self) -> String {
+        if self.module.starts_with("graftwork::") { format!("graftwork::{}", self.short) } else { self.path() }
+    }
+
     /// A hash (64-bit FNV-1a) of [`path`](Self::path).
     pub const fn stable_id(&self) -> u64 {
         let mut hash = FNV_START;
@@ -63,7 +68,7 @@ impl fmt::Display for TypeName {
 
 pub(super) const FNV_START: u64 = 0xcbf2_9ce4_8422_2325;
 
-/// Written out, because ids are computed in constants.
+/// Continues a 64-bit FNV-1a hash. It is written by hand because ids are computed in constants.
 pub(super) const fn fnv(mut hash: u64, mut bytes: &[u8]) -> u64 {
     while let [byte, rest @ ..] = bytes {
         hash = (hash ^ *byte as u64).wrapping_mul(0x0100_0000_01b3);

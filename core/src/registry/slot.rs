@@ -1,10 +1,15 @@
-//! From a type to what is registered for it, with no lock and no hash.
+//! A per-type cache of a registry entry, read with no lock and no hashing.
+#![allow(unsafe_code)]
 
 use std::any::TypeId;
 use std::sync::OnceLock;
 
-/// Lives in a `static` of the type's impl. That is shared by all instantiations of a generic type, so it is a list.
+/// Lives in a `static` inside the type's impl. All instantiations of a generic type share that, so it is a linked list.
 pub struct Slot<T: 'static>(OnceLock<Entry<T>>);
+
+// SAFETY: only `get` stores a `&T`, and it needs `T: Sync`. Left to itself, the compiler would walk all that a `T`
+// leads to, again for each `static`.
+unsafe impl<T> Sync for Slot<T> {}
 
 struct Entry<T: 'static> {
     type_id: TypeId,
@@ -26,8 +31,10 @@ impl<T> Slot<T> {
     pub const fn new() -> Self {
         Self(OnceLock::new())
     }
+}
 
-    /// What `register` gave, or now gives, for this id.
+impl<T: Sync> Slot<T> {
+    /// The entry for this id, for which `register` is called the first time.
     #[inline(always)]
     pub(crate) fn get(&self, type_id: TypeId, register: fn() -> Found<T>) -> Found<T> {
         match self.0.get() {

@@ -7,19 +7,27 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{LazyLock, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use super::attachment::all_attached;
+use super::component::PoolSlot;
 use super::description::{ErasedPointer, Implementation, PoolDescription, Values};
+use super::on_load::{Link, List};
 use super::{Component, TypeName};
 
-/// A component type that is not generic.
-pub struct ComponentEntry(&'static PoolDescription);
+/// What a component type keeps in a `static`.
+pub struct ComponentStatics {
+    pub(super) slot: PoolSlot,
+    link: Link<PoolDescription>,
+}
 
-inventory::collect!(ComponentEntry);
+/// The value that each such `static` starts with.
+#[allow(clippy::declare_interior_mutable_const, reason = "it is evaluated once, and a call would be for each type")]
+pub const NEW_STATICS: ComponentStatics = ComponentStatics { slot: PoolSlot::new(), link: Link::NEW };
 
-impl ComponentEntry {
-    /// The entry of `T`.
-    pub const fn of<T: Component>() -> Self {
-        Self(T::DESCRIPTION.pool())
-    }
+/// The component types that are not generic.
+static DECLARED: List<PoolDescription> = List::new();
+
+/// Runs before `main` for each component type that is not generic.
+pub extern "C" fn declare<T: Component>() {
+    DECLARED.push(&T::DECLARATION.statics.link, const { T::DESCRIPTION.pool() });
 }
 
 /// A pool: all instances of a component type and of the types based on it, or all implementors of a trait.
@@ -74,7 +82,7 @@ impl PoolType {
         sorted(registry().members[self.index].clone())
     }
 
-    /// Dense, but for generic types it follows the order of first use: nothing may be ordered by it.
+    /// A dense index. For generic types it depends on the order of first use, so nothing may be sorted by it.
     #[inline]
     pub(crate) fn index(&self) -> usize {
         self.index
@@ -151,7 +159,7 @@ impl ComponentType {
         &self.views
     }
 
-    /// The same in every build: instantiations of one generic type go by their full names.
+    /// A sort key that is the same in every build. Instantiations of one generic type sort by their full names.
     pub(crate) fn order(&self) -> impl Ord + use<> {
         (self.name(), (self.values.full_name)())
     }
@@ -204,7 +212,7 @@ pub(super) fn register(description: &'static PoolDescription) -> (usize, &'stati
 #[derive(Default)]
 struct Registry {
     pools: HashMap<TypeId, &'static PoolType>,
-    /// By pool index.
+    /// The member types of each pool, indexed by pool index.
     members: Vec<Vec<&'static ComponentType>>,
     components: Vec<&'static ComponentType>,
 }
@@ -219,7 +227,7 @@ pub(crate) fn generation() -> usize {
 
 fn registry() -> MutexGuard<'static, Registry> {
     static REGISTRY: LazyLock<Mutex<Registry>> = LazyLock::new(|| {
-        let mut declared: Vec<_> = inventory::iter::<ComponentEntry>.into_iter().map(|entry| entry.0).collect();
+        let mut declared: Vec<_> = DECLARED.iter().collect();
         declared.sort_by_key(|description| description.name);
         let mut registry = Registry::default();
         for description in declared {

@@ -1,4 +1,4 @@
-//! Checks of the numbers that scene files give to this floor's types.
+//! Range checks for the numbers that scene files give to the types of this module.
 
 use std::fmt::Display;
 
@@ -13,7 +13,11 @@ pub(super) fn at_least(field: &str, value: f32, least: f32) -> Result<()> {
 }
 
 pub(super) fn fraction(field: &str, value: f32) -> Result<()> {
-    require((0.0..=1.0).contains(&value), field, value, "from 0 to 1")
+    within(field, value, 1.0)
+}
+
+pub(super) fn within(field: &str, value: f32, most: f32) -> Result<()> {
+    require((0.0..=most).contains(&value), field, value, format_args!("from 0 to {most}"))
 }
 
 fn require(holds: bool, field: &str, value: f32, wanted: impl Display) -> Result<()> {

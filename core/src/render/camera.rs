@@ -3,6 +3,7 @@
 use glam::{Vec2, Vec3};
 
 use crate::ecs::{Entity, World};
+use crate::input::Mouse;
 use crate::scene::Authoring;
 use crate::{Component, Resource, Result};
 
@@ -36,10 +37,26 @@ impl Camera {
     }
 }
 
-/// `direction` with a length of 1, and what is roughly up in a picture taken that way.
+/// Returns `direction` normalised, and an up vector for a camera that looks that way.
 pub(super) fn facing(direction: Vec3) -> (Vec3, Vec3) {
     let direction = direction.normalize_or(Vec3::NEG_Z);
     (direction, if direction.y.abs() > 0.9999 { Vec3::NEG_Z } else { Vec3::Y })
+}
+
+#[cfg(mixer)]
+impl Camera {
+    /// The audio listener, which stands at the camera's target.
+    pub(crate) fn ears(&self) -> crate::audio::Ears {
+        let (forward, up) = facing(self.target - self.position);
+        crate::audio::Ears { position: self.target, right: forward.cross(up).normalize() }
+    }
+}
+
+impl Mouse {
+    /// From `camera` through the pointer, into the world; `None` as for [`position`](Self::position).
+    pub fn ray(&self, camera: &Camera) -> Option<Ray> {
+        Some(camera.ray(self.position()?, self.window_size()))
+    }
 }
 
 /// A half line in the world, to aim with or to give to a physics cast.
@@ -108,11 +125,11 @@ pub(super) fn follow(world: &mut World) -> Result<()> {
 }
 
 #[cfg(feature = "net")]
-fn is_local(world: &World, entity: Entity) -> bool {
+pub(super) fn is_local(world: &World, entity: Entity) -> bool {
     world.side() != crate::ecs::Side::Client || world.has::<crate::net::Mine>(entity)
 }
 
 #[cfg(not(feature = "net"))]
-fn is_local(_: &World, _: Entity) -> bool {
+pub(super) fn is_local(_: &World, _: Entity) -> bool {
     true
 }

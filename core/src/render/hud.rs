@@ -1,12 +1,16 @@
-//! Text over the picture.
+//! Text, bars and images over the picture.
 
-use std::fmt::{self, Display, Write};
+use std::fmt::Display;
+
+use glam::Vec2;
 
 use super::Color;
-use crate::Resource;
+use crate::asset::AssetPath;
 use crate::ecs::Entity;
+use crate::input::text::{self, append};
+use crate::{Resource, Result};
 
-/// The text of this frame. It starts each frame empty, and `Draw` systems fill it.
+/// The text, bars and images of this frame. It starts each frame empty, and `Draw` systems fill it.
 ///
 /// Lines with the same [`Anchor`] stack on one panel, in the order given, and their values line up as a table.
 ///
@@ -23,6 +27,23 @@ pub struct Hud {
     /// Those past `used` are kept for their strings' memory.
     lines: Vec<HudLine>,
     used: usize,
+    images: Vec<HudImage>,
+}
+
+/// An image of the [`Hud`], such as a crosshair. It has no panel, and lies beneath the lines.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct HudImage {
+    /// Where it goes.
+    pub anchor: Anchor,
+    /// A PNG, JPEG or WebP file among the game's assets.
+    pub path: AssetPath,
+    /// In pixels of a window 720 high. Its width keeps the file's proportions.
+    pub height: f32,
+    /// How far right and down of its anchor it is, in the same pixels.
+    pub offset: Vec2,
+    /// What its pixels are multiplied by.
+    pub color: Color,
 }
 
 /// Where a line of the [`Hud`] goes.
@@ -78,6 +99,9 @@ pub struct HudLine {
     color: Color,
     size: f32,
     style: LineStyle,
+    bar: Option<f32>,
+    #[cfg_attr(not(all(feature = "render", feature = "physics")), allow(dead_code))]
+    hides_behind_walls: bool,
 }
 
 impl Hud {
@@ -91,15 +115,43 @@ impl Hud {
                 color: Color::WHITE,
                 size: 0.0,
                 style: LineStyle::Plain,
+                bar: None,
+                hides_behind_walls: false,
             });
         }
         let line = &mut self.lines[self.used];
         self.used += 1;
-        line.anchor = anchor;
+        (line.anchor, line.bar, line.hides_behind_walls) = (anchor, None, false);
         line.text.clear();
         line.values.clear();
         append(&mut line.text, text);
         line.set_color(Color::WHITE).set_size(HudLine::DEFAULT_SIZE).set_style(LineStyle::Plain)
+    }
+
+    /// Adds a line with a bar after its text, filled by a `share` from 0 to 1 in the line's colour.
+    pub fn bar(&mut self, anchor: Anchor, text: impl Display, share: f32) -> &mut HudLine {
+        let line = self.line(anchor, text);
+        line.bar = Some(if share > 0.0 { share.min(1.0) } else { 0.0 });
+        line
+    }
+
+    /// Adds an image that is `height` high.
+    ///
+    /// # Errors
+    /// If `path` is not an [`AssetPath`]. A file that cannot be loaded is a fault of the window's.
+    pub fn image(&mut self, anchor: Anchor, path: &str, height: f32) -> Result<&mut HudImage> {
+        Ok(self.images.push_mut(HudImage {
+            anchor,
+            path: path.parse()?,
+            height,
+            offset: Vec2::ZERO,
+            color: Color::WHITE,
+        }))
+    }
+
+    /// The images of this frame so far.
+    pub fn images(&self) -> &[HudImage] {
+        &self.images
     }
 
     /// The lines of this frame so far.
@@ -109,12 +161,13 @@ impl Hud {
 
     pub(super) fn clear(&mut self) {
         self.used = 0;
+        self.images.clear();
     }
 }
 
 impl HudLine {
     /// The most characters that a text or a value shows.
-    pub const MAX_CHARS: usize = 200;
+    pub const MAX_CHARS: usize = text::MAX_CHARS;
     const DEFAULT_SIZE: f32 = 18.0;
 
     /// Gives it one more column, aligned to the right: a score beside a name.
@@ -148,6 +201,32 @@ impl HudLine {
         self
     }
 
+    /// Leaves a name tag out while a fixed collider lies between the camera and both its entity and the tag.
+    #[cfg(feature = "physics")]
+    pub fn hide_behind_walls(&mut self) -> &mut Self {
+        self.hides_behind_walls = true;
+        self
+    }
+
+    /// Whether a wall hides this name tag. `top_of` gives the point over an entity at which its tag stands.
+    #[cfg(feature = "render")]
+    #[cfg_attr(not(feature = "physics"), expect(unused_variables))]
+    pub(crate) fn is_hidden(&self, world: &crate::ecs::World, top_of: impl Fn(Entity) -> Option<glam::Vec3>) -> bool {
+        #[cfg(feature = "physics")]
+        if let (true, Anchor::Above(entity)) = (self.hides_behind_walls, self.anchor)
+            && let (Ok(camera), Ok(physics)) =
+                (world.resource::<super::Camera>(), world.resource::<crate::physics::Physics>())
+        {
+            let walls = crate::physics::CastFilter::default().without(entity).fixed();
+            let mut ways = [world.drawn_transform(entity).map(|it| it.position), top_of(entity)]
+                .into_iter()
+                .flatten()
+                .map(|it| it - camera.position);
+            return ways.all(|way| physics.cast_ray(camera.position, way, way.length(), walls).is_some());
+        }
+        false
+    }
+
     /// Where it goes.
     pub fn anchor(&self) -> Anchor {
         self.anchor
@@ -168,6 +247,11 @@ impl HudLine {
         self.values.split('\t').skip(1)
     }
 
+    /// How full its bar is, if it has one.
+    pub fn bar(&self) -> Option<f32> {
+        self.bar
+    }
+
     /// The part that it plays in its panel.
     pub fn style(&self) -> LineStyle {
         self.style
@@ -184,22 +268,30 @@ impl HudLine {
     }
 }
 
-pub(super) fn append(string: &mut String, text: impl Display) {
-    // An error comes from the user's own `Display`; what it wrote until then is shown.
-    let _ = write!(Printable { string, room: HudLine::MAX_CHARS }, "{text}");
-}
+#[cfg(all(test, feature = "render", feature = "physics"))]
+mod tests {
+    use glam::Vec3;
 
-struct Printable<'a> {
-    string: &'a mut String,
-    room: usize,
-}
+    use super::*;
+    use crate::app::App;
+    use crate::physics::{Collider, Physics, RigidBody};
+    use crate::render::Camera;
+    use crate::spatial::Transform;
 
-impl Write for Printable<'_> {
-    fn write_str(&mut self, text: &str) -> fmt::Result {
-        for character in text.chars().take(self.room) {
-            self.string.push(if character.is_control() { char::REPLACEMENT_CHARACTER } else { character });
-            self.room -= 1;
-        }
-        Ok(())
+    #[test]
+    fn a_tag_hides_behind_a_wall_if_it_is_asked_to_and_not_behind_a_fence_or_a_body() {
+        let (mut app, mut hud) = (App::new(), Hud::default());
+        let world = app.add_module(Physics::default()).world_mut();
+        world.insert_resource(Camera { position: Vec3::new(0.0, 1.0, 10.0), ..Camera::default() });
+        let people = [-8.0, 0.0, 8.0].map(|x| world.spawn((Transform::from_xyz(x, 1.0, 0.0), Collider::ball(0.5))));
+        let block = |x, height| (Transform::from_xyz(x, 0.0, 5.0), Collider::cuboid(Vec3::new(1.0, height, 0.2)));
+        let [_wall, _fence, lorry] = [block(-4.0, 3.0), block(0.0, 1.2), block(4.0, 3.0)].map(|it| world.spawn(it));
+        world.insert(lorry, RigidBody::kinematic()).unwrap();
+        app.tick().unwrap();
+        people.iter().for_each(|&person| _ = hud.line(Anchor::Above(person), "").hide_behind_walls());
+        hud.line(Anchor::Above(people[0]), "");
+        let top_of = |entity| Some(app.world().drawn_transform(entity)?.position + Vec3::Y);
+        let hidden: Vec<_> = hud.lines().iter().map(|line| line.is_hidden(app.world(), top_of)).collect();
+        assert_eq!(hidden, [true, false, false, false]);
     }
 }

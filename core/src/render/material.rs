@@ -44,7 +44,7 @@ pub enum Pattern {
         /// How much darker every other stripe is, from 0 to 1 (black).
         contrast: f32,
     },
-    /// A PNG image, repeated. One that cannot be loaded shows as a magenta chessboard.
+    /// A PNG, JPEG or WebP image, repeated. One that cannot be loaded shows as a magenta chessboard.
     Texture {
         /// Where it is among the game's [`Assets`](crate::asset::Assets).
         path: AssetPath,

@@ -38,7 +38,7 @@ pub enum Mesh {
         /// Its radius.
         radius: f32,
     },
-    /// A glTF file's triangles. One that cannot be loaded shows as a magenta cube of 1 m.
+    /// A glTF file's scene, or with `file.glb#name` one of its meshes. One that cannot be loaded shows as a magenta cube of 1 m.
     Model {
         /// Where it is among the game's [`Assets`](crate::asset::Assets).
         path: AssetPath,

@@ -58,7 +58,7 @@ impl Burst {
 #[derive(Debug, Default, Resource)]
 #[resource(outside)]
 pub struct Particles {
-    /// With their ages, which count from their first frame.
+    /// Each burst with its age, which is `None` until its first frame.
     bursts: VecDeque<(Burst, Option<f32>)>,
     latest_frame: f64,
 }

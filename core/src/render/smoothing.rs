@@ -4,14 +4,14 @@
 
 use crate::app::{App, Stage, System, Time};
 use crate::ecs::{Entity, Query, ResMut, Side, World};
-use crate::spatial::{LONGEST_MOVE, Offset, Transform};
+use crate::spatial::{LONGEST_MOVE, Offset, Parent, Transform};
 use crate::{Resource, Result};
 
 #[derive(Default, Resource)]
 #[resource(outside)]
 struct Moves {
     /// Where things were before the latest tick, until the next frame has seen where they went.
-    starts: Vec<(Entity, Transform)>,
+    starts: Vec<(Entity, Transform, Option<Parent>)>,
     moves: Vec<(Entity, Offset)>,
 }
 
@@ -22,10 +22,10 @@ pub(super) fn install(app: &mut App) {
     }
 }
 
-fn open_moves(mut record: ResMut<Moves>, transforms: Query<(Entity, &Transform)>) {
+fn open_moves(mut record: ResMut<Moves>, transforms: Query<(Entity, &Transform, Option<&Parent>)>) {
     record.moves.clear();
     record.starts.clear();
-    record.starts.extend(transforms.iter().map(|(entity, &start)| (entity, start)));
+    record.starts.extend(transforms.iter().map(|(entity, &start, parent)| (entity, start, parent.copied())));
 }
 
 pub(super) fn begin_frame(world: &mut World) -> Result<()> {
@@ -34,8 +34,10 @@ pub(super) fn begin_frame(world: &mut World) -> Result<()> {
     }
     let lag = 1.0 - world.resource::<Time>()?.blend();
     world.resource_scope(|world, Moves { starts, moves }| {
-        moves.extend(starts.drain(..).filter_map(|(entity, from)| {
+        moves.extend(starts.drain(..).filter_map(|(entity, from, parent)| {
             let to = world.get::<Transform>(entity).ok().filter(|to| **to != from)?;
+            // If the parent has changed, the two transforms are in different spaces, and cannot be blended.
+            (world.parent(entity) == parent.as_ref().map(Parent::entity)).then_some(())?;
             (from.position.distance(to.position) <= LONGEST_MOVE).then(|| (entity, Offset::between(&from, to)))
         }));
         world.set_offsets(moves.iter().map(|(entity, whole)| (*entity, whole.scaled(lag))));

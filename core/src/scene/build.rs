@@ -3,13 +3,13 @@
 use super::convert::Converter;
 use super::faults::{Faults, Read, Reported};
 use super::instance::Name;
-use super::layout::Part;
+use super::layout::ComponentSource;
 use super::limits::DEPTH;
-use super::lookup::Frame;
+use super::lookup::LayoutFrame;
 use super::measure::Size;
 use super::outline::too_deep;
 use super::properties::Properties;
-use super::reading::Site;
+use super::reading::{Site, placeholder_entity};
 use super::spawner::SpawnedCopy;
 use super::text::quoted;
 use crate::ecs::{Entity, World};
@@ -18,28 +18,28 @@ use crate::spatial::Transform;
 use crate::{Error, ErrorKind, Result};
 
 pub(crate) struct Builder<'a> {
-    /// `None` in a check.
+    /// The world to spawn into, or `None` when the scene is only being checked.
     pub world: Option<&'a mut World>,
     pub faults: &'a Faults,
-    pub progress: &'a mut Progress,
+    pub progress: &'a mut BuildProgress,
 }
 
 /// What a spawn or a check has done so far.
 #[derive(Default)]
-pub(crate) struct Progress {
+pub(crate) struct BuildProgress {
     /// Every entity made, in an order that only the scene decides.
     pub entities: Vec<Entity>,
     /// What spawners have made.
     pub copies: Vec<SpawnedCopy>,
-    /// How many copies the present one stands for: a check looks at one of a spawner's.
-    pub stands_for: Option<u64>,
+    /// How many copies the current one counts as, since a check builds only one of a spawner's copies.
+    pub multiplicity: Option<u64>,
     /// See [`Site::partial`].
     pub partial: bool,
     /// The prefabs that a check has built in full.
     pub built: Vec<bool>,
-    /// What counts against the limits.
+    /// The size that counts against the limits, with every copy included.
     pub size: Size,
-    /// What has really been gone through, whatever it stands for.
+    /// The size that has actually been processed, without `multiplicity`.
     pub work: Size,
     /// The prefabs being built, outermost first.
     open: Vec<u32>,
@@ -64,28 +64,28 @@ pub(crate) fn placed(own: Option<Transform>, at: Transform) -> Transform {
 
 impl Builder<'_> {
     /// Refuses `size` if it would pass a limit.
-    pub fn afford(&self, size: Size) -> Result<()> {
-        let excess = self.progress.size.plus(size.times(self.progress.stands_for.unwrap_or(1))).excess(1);
+    pub fn check_limits(&self, size: Size) -> Result<()> {
+        let excess = self.progress.size.plus(size.times(self.progress.multiplicity.unwrap_or(1))).excess(1);
         excess.map_or(Ok(()), |excess| Err(Error::new(ErrorKind::Limit, format!("this makes {excess}"))))
     }
 
     /// Makes the empty entities for something of `size`.
     pub fn reserve(&mut self, size: Size, first: Option<Entity>) -> Result<Vec<Entity>> {
-        self.afford(size)?;
-        self.progress.size = self.progress.size.plus(size.times(self.progress.stands_for.unwrap_or(1)));
+        self.check_limits(size)?;
+        self.progress.size = self.progress.size.plus(size.times(self.progress.multiplicity.unwrap_or(1)));
         self.progress.work = self.progress.work.plus(size);
         let start = self.progress.entities.len();
         self.progress.entities.extend(first);
         let indices = self.progress.entities.len()..start + size.entities as usize;
         match &mut self.world {
             Some(world) => self.progress.entities.extend(indices.map(|_| world.spawn(()))),
-            None => self.progress.entities.extend(indices.map(stand_in)),
+            None => self.progress.entities.extend(indices.map(placeholder_entity)),
         }
         Ok(self.progress.entities[start..].to_vec())
     }
 
     /// Builds one of the prefabs of `outer`, whose names it sees from `scope`.
-    pub fn prefab(&mut self, prefab: u32, outer: &Frame<'_>, scope: u32, root: Root) -> Result<Entity> {
+    pub fn prefab(&mut self, prefab: u32, outer: &LayoutFrame<'_>, scope: u32, root: Root) -> Result<Entity> {
         let content = outer.content;
         if self.progress.open.contains(&prefab) {
             let ring = self.progress.open.iter().skip_while(|&&open| open != prefab).chain([&prefab]);
@@ -100,14 +100,16 @@ impl Builder<'_> {
             *built |= !self.progress.partial;
         }
         self.progress.open.push(prefab);
-        let filled = self
-            .fill(&Frame { content, layout, entities: &entities, outer: Some((outer, scope)), trail: None }, root.at);
+        let filled = self.fill(
+            &LayoutFrame { content, layout, entities: &entities, outer: Some((outer, scope)), references: None },
+            root.at,
+        );
         self.progress.open.pop();
         filled.map(|()| entities[0])
     }
 
     /// Gives the entities of `frame` their parents and components.
-    pub fn fill(&mut self, frame: &Frame<'_>, at: Option<Transform>) -> Result<()> {
+    pub fn fill(&mut self, frame: &LayoutFrame<'_>, at: Option<Transform>) -> Result<()> {
         let (mut types, faults, partial) = (Vec::new(), self.faults, self.progress.partial);
         for slot in (0..frame.layout.slots.len() as u32).take_while(|_| !faults.is_full()) {
             types.clear();
@@ -123,8 +125,9 @@ impl Builder<'_> {
         at: Option<Transform>,
         types: &mut Vec<&'static ComponentType>,
     ) -> Result<()> {
-        let Frame { content, layout, entities, .. } = *site.frame;
-        let (entity, mut whole) = (entities[slot as usize], !layout.slot(slot).broken && !layout.slot(slot).orphaned);
+        let LayoutFrame { content, layout, entities, .. } = *site.frame;
+        let (entity, mut whole) =
+            (entities[slot as usize], !layout.slot(slot).broken && !layout.slot(slot).prefab_broken);
         if let Some(world) = &mut self.world {
             if let Some(parent) = layout.slot(slot).parent.get() {
                 world.link(entity, entities[parent as usize])?;
@@ -133,15 +136,15 @@ impl Builder<'_> {
                 world.insert(entity, Name::new(name))?;
             }
         }
-        let parts = || layout.components(slot).map(|part| &layout.parts[part as usize]);
+        let sources = || layout.components(slot).map(|source| &layout.sources[source as usize]);
         let mut converts = false;
-        for part in parts() {
-            let (Some(role), None) = (&part.entry.component, &part.entry.convert) else {
+        for source in sources() {
+            let (Some(role), None) = (&source.entry.component, &source.entry.convert) else {
                 converts = true;
                 continue;
             };
-            // A fault is among `faults` now, and the rest is still worth reading.
-            _ = site.read(part, |input| (role.read)(input, self.world.as_deref_mut().map(|world| (world, entity))));
+            // Any fault has been recorded in `faults`, and the other components are still worth reading.
+            _ = site.read(source, |input| (role.read)(input, self.world.as_deref_mut().map(|world| (world, entity))));
             types.push(role.ty);
         }
         if let Some(at) = at.filter(|_| slot == 0) {
@@ -150,8 +153,8 @@ impl Builder<'_> {
                 world.insert(entity, placed(site.transform(0), at))?;
             }
         }
-        for part in parts().take_while(|_| converts).filter(|part| part.entry.convert.is_some()) {
-            whole &= self.convert(site, slot, at, part, types).is_ok();
+        for source in sources().take_while(|_| converts).filter(|source| source.entry.convert.is_some()) {
+            whole &= self.convert(site, slot, at, source, types).is_ok();
         }
         if self.world.is_none() && whole && !site.partial {
             self.progress.properties.check(site, slot, types);
@@ -165,23 +168,18 @@ impl Builder<'_> {
         site: Site<'_>,
         slot: u32,
         at: Option<Transform>,
-        part: &Part,
+        source: &ComponentSource,
         types: &mut Vec<&'static ComponentType>,
     ) -> Read<()> {
-        let Some(role) = &part.entry.convert else { return Ok(()) };
-        let (conversion, key) = (site.read(part, role.0)?, site.frame.content.files.node(part.key));
-        // It would fail again for each copy of its prefab.
+        let Some(role) = &source.entry.convert else { return Ok(()) };
+        let (conversion, key) = (site.read(source, role.0)?, site.frame.content.files.node(source.key));
+        // A conversion that has already failed would fail again for each copy of its prefab.
         if site.faults.has_one_at(key) {
             return Err(Reported);
         }
         let builder = Builder { world: self.world.as_deref_mut(), faults: self.faults, progress: self.progress };
-        conversion(&mut Converter { builder, site, slot, scope: part.scope, at, types }).map_err(|error| {
-            site.faults.report(key, error.kind(), || format!("{}: {error}", quoted(part.entry.name())))
+        conversion(&mut Converter { builder, site, slot, scope: source.scope, at, types }).map_err(|error| {
+            site.faults.report(key, error.kind(), || format!("{}: {error}", quoted(source.entry.name())))
         })
     }
-}
-
-/// What a check has in place of the entity with this index.
-pub(crate) fn stand_in(index: usize) -> Entity {
-    Entity::from_bits(1 << 32 | index as u64).unwrap_or(Entity::PLACEHOLDER)
 }

@@ -7,12 +7,12 @@ use std::sync::LazyLock;
 use super::behaviours::ChoiceRole;
 use super::form::{Authoring, Shape};
 use super::roles::{ComponentRole, ConvertRole, ResourceRole, Role};
-use super::suggest::advice;
 use super::text::quoted;
 use crate::behaviour::{Action, AnyCondition, AnyMessage};
 use crate::registry::ComponentType;
+use crate::suggest::advice;
 
-/// What the derive submits.
+/// The registration that `#[derive(Authoring)]` submits for a type.
 pub struct Registration {
     module: &'static str,
     type_id: fn() -> TypeId,
@@ -21,7 +21,7 @@ pub struct Registration {
 }
 
 impl Registration {
-    /// `roles` says what else `T` is.
+    /// Registers `T`. `roles` lists whether it is a component, a resource, a behaviour and so on.
     pub const fn new<T: Authoring>(module: &'static str, roles: fn() -> Vec<Option<Role>>) -> Self {
         Self { module, type_id: TypeId::of::<T>, shape: T::form_shape, roles }
     }
@@ -66,7 +66,7 @@ pub(crate) struct Entry {
     pub shape: Shape,
     /// Its name, then its aliases.
     pub names: &'static [&'static str],
-    /// What the framework's own types have in place of a module, so that moving one breaks no file.
+    /// Its module's path. The framework's own types all have `graftwork`, so that moving one breaks no file.
     pub module: &'static str,
     /// The shortest name that finds it.
     pub key: String,
@@ -122,6 +122,10 @@ impl Entry {
         self.names[0]
     }
 
+    pub fn is_built_in(&self) -> bool {
+        self.module == FRAMEWORK
+    }
+
     pub fn path(&self) -> String {
         format!("{}::{}", self.module, self.name())
     }
@@ -136,14 +140,14 @@ impl Entry {
         }
     }
 
-    /// What it adds to an entity, unless it converts.
+    /// The component type that it adds to an entity, or `None` if it converts or is no component.
     pub fn component_type(&self) -> Option<&'static ComponentType> {
         self.component.as_ref().filter(|_| self.convert.is_none()).map(|role| role.ty)
     }
 }
 
 pub(crate) struct Catalog {
-    /// By name, then module.
+    /// The entries, sorted by name and then by module.
     pub entries: Vec<Entry>,
     by_name: HashMap<&'static str, Vec<usize>>,
     by_type: HashMap<TypeId, usize>,
@@ -181,7 +185,7 @@ impl Catalog {
         self.entries.iter().filter(move |entry| entry.is_in(section))
     }
 
-    /// The types that `Door`, `doors::Door` or `game::doors::Door` could mean.
+    /// The types that a name such as `Door`, `doors::Door` or `game::doors::Door` could mean.
     fn called(&self, written: &str) -> impl Iterator<Item = &Entry> + Clone {
         let (module, name) = written.rsplit_once("::").unwrap_or(("", written));
         let named = self.by_name.get(name).into_iter().flatten().map(|&index| &self.entries[index]);

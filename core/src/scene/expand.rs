@@ -5,13 +5,13 @@ use std::num::NonZeroU32;
 use super::catalog::{Entry, Section, catalog};
 use super::faults::{Faults, line_of};
 use super::files::{Files, list, report_repeated, table, text};
-use super::layout::{Layout, Link, Part, Scope, Slot};
+use super::layout::{ComponentSource, Layout, Link, Scope, Slot};
 use super::lookup::{DESPAWNED, no_child};
 use super::measure::Size;
 use super::outline::Outline;
-use super::suggest::advice;
 use super::text::{Node, quoted};
 use crate::ErrorKind;
+use crate::suggest::advice;
 
 pub(crate) struct Expander<'a> {
     files: &'a Files,
@@ -43,16 +43,15 @@ impl<'a> Expander<'a> {
     pub fn prefab(mut self, prefab: u32) -> Layout {
         let entry = &self.outline.prefabs.all[prefab as usize];
         self.layout.scopes.push(Scope { outer: Link::NONE, instance: Some((0, prefab)) });
-        let (parent, parts, instance) = (Link::NONE, Link::NONE, Link::to(0));
         self.layout.slots.push(Slot {
             node: entry.node,
             name: None,
-            parent,
+            parent: Link::NONE,
             scope: 0,
-            instance,
-            parts,
+            instance: Link::to(0),
+            sources: Link::NONE,
             broken: false,
-            orphaned: false,
+            prefab_broken: false,
         });
         self.apply(entry.written, 0, 0, 0);
         self.enter_names();
@@ -73,24 +72,25 @@ impl<'a> Expander<'a> {
             parent,
             scope,
             instance,
-            parts: Link::NONE,
+            sources: Link::NONE,
             broken: false,
-            orphaned: false,
+            prefab_broken: false,
         });
         self.declare(slot);
         self.apply(index, slot, scope, instance.get().unwrap_or(scope));
     }
 
-    /// Gives `slot` what is written at `index` in `scope`, after what its prefab gives it in `instance`.
+    /// Applies the outline's entity `index` to `slot`, after applying its prefab. Its own names resolve in `scope`, and
+    /// the prefab's in `instance`.
     fn apply(&mut self, index: u32, slot: u32, scope: u32, instance: u32) {
         let written = self.outline.written[index as usize];
         let document = self.files.node(written.node).document;
         let value = |place: Option<NonZeroU32>| Some(document.node(place?.get()));
-        self.layout.slots[slot as usize].orphaned |= written.broken;
+        self.layout.slots[slot as usize].prefab_broken |= written.broken;
         if let Some((_, prefab)) = written.prefab {
             self.apply(self.outline.prefabs.all[prefab as usize].written, slot, instance, instance);
             let inherited = &mut self.layout.slots[slot as usize];
-            inherited.orphaned |= inherited.broken;
+            inherited.prefab_broken |= inherited.broken;
             list(value(written.without), "without", self.faults).for_each(|name| self.leave_out(slot, name));
             for path in value(written.overrides).into_iter().flat_map(|paths| table(paths, "overrides", self.faults)) {
                 self.override_child(slot, path, scope);
@@ -177,7 +177,7 @@ impl<'a> Expander<'a> {
 
     fn components(&mut self, slot: u32, components: Node<'a>, scope: u32) {
         self.listed.clear();
-        let inherited = self.layout.parts.len() as u32;
+        let inherited = self.layout.sources.len() as u32;
         for key in table(components, "components", self.faults) {
             let added = self
                 .entry(key)
@@ -186,7 +186,8 @@ impl<'a> Expander<'a> {
         }
     }
 
-    /// Within one table, nothing overrides: a type and its base are a conflict there.
+    /// Notes a type in the current table, and returns false if it repeats or clashes. Within one table nothing
+    /// overrides, so a type and its base conflict.
     fn list_once(&mut self, entry: &'static Entry, key: Node<'a>) -> bool {
         for &(other, first) in &self.listed {
             if std::ptr::eq(other, entry) {
@@ -201,7 +202,7 @@ impl<'a> Expander<'a> {
         true
     }
 
-    /// Reports it if the two types cannot be on one entity.
+    /// Reports a fault and returns true if the two types cannot be on one entity.
     fn clash(&self, entry: &Entry, key: Node<'_>, other: &Entry, first: Node<'_>, advice: &str) -> bool {
         let types = entry.component_type().zip(other.component_type());
         let Some(pool) = types.and_then(|(ours, theirs)| ours.clashes_with(theirs)) else { return false };
@@ -212,12 +213,12 @@ impl<'a> Expander<'a> {
         true
     }
 
-    /// Lays the mention over the prefab's of the same type, of a base or of a derived type; else adds it.
-    /// The parts before `inherited` come from prefabs.
+    /// Adds a component source to `slot`. It overrides the prefab's source of the same type, a base or a derived type,
+    /// if there is one. The sources before index `inherited` come from prefabs.
     fn add(&mut self, slot: u32, entry: &'static Entry, key: Node<'a>, scope: u32, inherited: u32) -> bool {
         let (mut overridden, mut last) = (None, None);
         for index in self.layout.components(slot) {
-            let Part { entry: other, key: first, .. } = self.layout.parts[index as usize];
+            let ComponentSource { entry: other, key: first, .. } = self.layout.sources[index as usize];
             last = Some(index);
             if std::ptr::eq(other, entry) || other.bases.contains(&entry.type_id) {
                 overridden = Some((index, other));
@@ -235,7 +236,7 @@ impl<'a> Expander<'a> {
                 return false;
             }
         }
-        let part = Part {
+        let source = ComponentSource {
             entry,
             key: key.id(),
             scope,
@@ -243,39 +244,40 @@ impl<'a> Expander<'a> {
             under: Link::NONE,
             next: Link::NONE,
         };
-        let end = Link::to(self.layout.parts.len() as u32);
-        let parts = &mut self.layout.parts;
+        let end = Link::to(self.layout.sources.len() as u32);
+        let sources = &mut self.layout.sources;
         match (overridden, last) {
             (Some((index, entry)), _) => {
-                let under = parts[index as usize];
-                parts[index as usize] = Part { entry, under: end, next: under.next, ..part };
-                parts.push(under);
+                let under = sources[index as usize];
+                sources[index as usize] = ComponentSource { entry, under: end, next: under.next, ..source };
+                sources.push(under);
                 return true;
             }
-            (None, Some(last)) => parts[last as usize].next = end,
-            (None, None) => self.layout.slots[slot as usize].parts = end,
+            (None, Some(last)) => sources[last as usize].next = end,
+            (None, None) => self.layout.slots[slot as usize].sources = end,
         }
-        parts.push(part);
+        sources.push(source);
         true
     }
 
     fn leave_out(&mut self, slot: u32, name: Node<'a>) {
         let Some(entry) = text(name, "without", self.faults).and_then(|_| self.entry(name)) else { return };
-        let parts: Vec<_> = self.layout.components(slot).collect();
-        let had = |&part: &u32| self.layout.parts[part as usize].entry;
+        let sources: Vec<_> = self.layout.components(slot).collect();
+        let had = |&source: &u32| self.layout.sources[source as usize].entry;
         let Some(at) =
-            parts.iter().map(had).position(|had| std::ptr::eq(had, entry) || had.bases.contains(&entry.type_id))
+            sources.iter().map(had).position(|had| std::ptr::eq(had, entry) || had.bases.contains(&entry.type_id))
         else {
             self.faults.report(name, ErrorKind::Missing, || {
-                let advice = advice(entry.name(), "prefab's components", parts.iter().map(|part| had(part).name()));
+                let advice =
+                    advice(entry.name(), "prefab's components", sources.iter().map(|source| had(source).name()));
                 format!("the prefab has no `{}` to leave out; {advice}", entry.name())
             });
             return;
         };
-        let next = self.layout.parts[parts[at] as usize].next;
+        let next = self.layout.sources[sources[at] as usize].next;
         match at.checked_sub(1) {
-            Some(before) => self.layout.parts[parts[before] as usize].next = next,
-            None => self.layout.slots[slot as usize].parts = next,
+            Some(before) => self.layout.sources[sources[before] as usize].next = next,
+            None => self.layout.slots[slot as usize].sources = next,
         }
     }
 }

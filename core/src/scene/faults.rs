@@ -14,11 +14,11 @@ pub struct Reported;
 /// A value from a file, or the note that its fault has been reported.
 pub type Read<T> = Result<T, Reported>;
 
-/// File, offset and class. A place has one fault of each class, however many copies of a prefab meet it.
-type Place = (u32, usize, u8);
+/// A fault's file, offset and error kind. Each key is reported once, however many copies of a prefab run into it.
+type FaultKey = (u32, usize, u8);
 
 #[derive(Default)]
-pub(crate) struct Faults(RefCell<BTreeMap<Place, Error>>);
+pub(crate) struct Faults(RefCell<BTreeMap<FaultKey, Error>>);
 
 impl Faults {
     /// Records a fault at `node`. The message says what is wrong, then after a semicolon what to do.
@@ -50,6 +50,9 @@ impl Faults {
         let more = self.is_full().then(|| Error::new(ErrorKind::Limit, format!("stopped after {FAULTS} faults")));
         let placed = self.0.into_inner().into_iter().map(|((file, offset, _), error)| {
             let document = &documents[file as usize];
+            if let Some(label) = document.label(offset) {
+                return error.context(label).context(&document.name);
+            }
             let (line, column) = document.line_and_column(offset);
             error.context(format_args!("{}:{line}:{column}", document.name))
         });
@@ -59,13 +62,16 @@ impl Faults {
 
 /// "line 3", with the file's name if it is not the one of `from`.
 pub(crate) fn line_of(node: Node<'_>, from: Node<'_>) -> String {
+    if let Some(label) = node.document.label(node.offset()) {
+        return label.to_owned();
+    }
     let (line, _) = node.document.line_and_column(node.offset());
     if node.document.id == from.document.id { format!("line {line}") } else { format!("{}:{line}", node.document.name) }
 }
 
 #[cfg(feature = "net")]
 impl super::Scene {
-    /// Reports each of `faults` at the first place where the scene has its key as a text.
+    /// Reports each of `faults` at the first string in the scene that equals its key.
     pub(crate) fn blame_texts(&self, mut faults: BTreeMap<String, Error>) -> Result<()> {
         let (documents, placed) = (&self.0.files.documents, Faults::default());
         for node in documents.iter().flat_map(|document| document.root().descendants()) {

@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 
 use super::faults::{Faults, line_of};
 use super::limits::{FILE_BYTES, FILES, TOTAL_BYTES};
-use super::suggest::{advice, closest};
-use super::text::{Document, Format, Items, Kind, Node, NodeId, quoted, read_file};
+use super::text::{Document, Format, Items, Node, NodeId, Provenance, TokenKind, quoted, read_file};
+use crate::platform::files;
+use crate::suggest::{advice, closest};
 use crate::{Error, ErrorKind, Result};
 
-/// The version of the format that this release writes, and the newest that it reads.
-pub(crate) const VERSION: u32 = 1;
+/// The version of the format that saves are written in, and the newest that this release reads.
+pub(crate) const VERSION: u32 = 2;
 
 /// The fields at the top of a file.
 pub(crate) struct Sections<'a> {
@@ -21,18 +22,33 @@ pub(crate) struct Sections<'a> {
     pub entities: Option<Node<'a>>,
     pub resources: Option<Node<'a>>,
     pub random: Option<Node<'a>>,
+    /// In a save of version 2 or later, the state that is neither a component nor a resource.
+    pub state: Option<Node<'a>>,
+    pub modules: Option<Node<'a>>,
 }
 
 impl<'a> Sections<'a> {
     pub fn of(document: &'a Document, faults: &Faults) -> Self {
-        let known = ["version", "imports", "prefabs", "entities", "resources", "saved_prefabs", "random", "$schema"];
-        let [version, imports, prefabs, entities, resources, saved_prefabs, random, _] =
+        let known = [
+            "version",
+            "imports",
+            "prefabs",
+            "entities",
+            "resources",
+            "saved_prefabs",
+            "random",
+            "state",
+            "modules",
+            "$schema",
+        ];
+        let [version, imports, prefabs, entities, resources, saved_prefabs, random, state, modules, _] =
             fields(document.root(), "a scene", known, faults);
-        Self { version, imports, saved_prefabs, prefabs, entities, resources, random }
+        Self { version, imports, saved_prefabs, prefabs, entities, resources, random, state, modules }
     }
 }
 
-/// The values of the `known` fields of `record`, which is `what`. Reports any others. `None` counts as left out.
+/// The values of the `known` fields of `record`, which messages call `what`. Other fields are reported, and a value of
+/// `None` counts as left out.
 #[inline(always)]
 pub(crate) fn fields<'a, const N: usize>(
     record: Node<'a>,
@@ -41,7 +57,7 @@ pub(crate) fn fields<'a, const N: usize>(
     faults: &Faults,
 ) -> [Option<Node<'a>>; N] {
     let record = record.tagged().map_or(record, |(_, content)| content);
-    if record.kind() != Kind::Map && !record.is_empty_record() {
+    if record.kind() != TokenKind::Map && !record.is_empty_record() {
         faults.report(record, ErrorKind::Invalid, || {
             let example = record.format().pick(format!("({}: …)", known[0]), format!("{{\"{}\": …}}", known[0]));
             format!("{what} has named fields, not {}; write it like `{example}`", record.describe())
@@ -105,7 +121,7 @@ pub(crate) fn table<'a>(
     name: &str,
     faults: &Faults,
 ) -> impl Iterator<Item = Node<'a>> + Clone + use<'a> {
-    if value.kind() != Kind::Map && value.items().is_none_or(|mut items| items.next().is_some()) {
+    if value.kind() != TokenKind::Map && value.items().is_none_or(|mut items| items.next().is_some()) {
         faults.report(value, ErrorKind::Invalid, || {
             format!("`{name}` takes names with values, not {}; write it like `{{\"Name\": …}}`", value.describe())
         });
@@ -124,20 +140,34 @@ pub(crate) fn text<'a>(value: Node<'a>, name: &str, faults: &Faults) -> Option<&
     })
 }
 
+/// The prefab's name, if `node` is the key of a `prefab` field.
+#[cfg(any(feature = "net", feature = "physics", feature = "render"))]
+pub(super) fn used_prefab(node: Node<'_>) -> Option<&str> {
+    let is_key = node.is("prefab") && node.index + 1 < node.document.root().next().index;
+    is_key.then(|| node.next().text())?
+}
+
 /// Where a document came from.
-pub(crate) enum Origin {
+pub(crate) enum DocumentOrigin {
     /// A file, or text, whose imports start from the working directory.
     Scene(PathBuf),
     /// One entry of `saved_prefabs`.
     SavedPrefab,
+    /// The prefab that a glTF file has become, and where that file is.
+    #[cfg_attr(not(feature = "net"), allow(dead_code))]
+    Level(Option<PathBuf>),
 }
 
 /// The documents of a scene, its own first.
+#[derive(Default)]
 pub(crate) struct Files {
     pub documents: Vec<Document>,
-    pub origins: Vec<Origin>,
+    pub origins: Vec<DocumentOrigin>,
     /// The memory that the imports take.
     bytes: usize,
+    /// Where its levels came from, if it has any.
+    #[cfg(any(feature = "net", feature = "physics", feature = "render"))]
+    pub assets: Option<crate::asset::Assets>,
 }
 
 /// Something that a file asks to have read.
@@ -147,10 +177,11 @@ enum Request {
 }
 
 impl Request {
-    /// Known before it is read. A file that is too large by itself is refused as that, and adds nothing.
+    /// The file's size, which is known before it is read. A file over the limit for one file counts as 0, since it gets
+    /// its own error.
     fn least_bytes(&self) -> u64 {
         let Self::Import(path) = self else { return 0 };
-        path.metadata().ok().map(|file| file.len()).filter(|&bytes| bytes <= FILE_BYTES as u64).unwrap_or(0)
+        files::plain_size(path).filter(|&bytes| bytes <= FILE_BYTES as u64).unwrap_or(0)
     }
 }
 
@@ -158,8 +189,9 @@ impl Files {
     /// Follows the imports of `main`. It fails if a file is missing, malformed or too new, because whatever else
     /// would be reported might only follow from that.
     pub fn gather(main: Document, path: &Path, faults: &Faults) -> Result<Self> {
-        let mut files = Self { documents: vec![main], origins: vec![Origin::Scene(path.to_owned())], bytes: 0 };
-        let mut seen: Vec<_> = path.canonicalize().into_iter().collect();
+        let mut files =
+            Self { documents: vec![main], origins: vec![DocumentOrigin::Scene(path.to_owned())], ..Self::default() };
+        let mut seen: Vec<_> = files::resolve(path).into_iter().collect();
         let mut failures = Vec::new();
         let mut next = 0;
         while next < files.documents.len() {
@@ -173,13 +205,28 @@ impl Files {
             }
             next += 1;
         }
+        files.note_provenance(Provenance::Typed);
         Error::all(failures).map(|()| files)
     }
 
-    /// Documents among which are all that they import.
+    /// Wraps documents that already include all their imports, so that no file is read.
     #[cfg(feature = "net")]
-    pub fn complete(documents: Vec<Document>, origins: Vec<Origin>) -> Self {
-        Self { documents, origins, bytes: 0 }
+    pub fn complete(documents: Vec<Document>, origins: Vec<DocumentOrigin>) -> Self {
+        let mut files = Self { documents, origins, ..Self::default() };
+        files.note_provenance(Provenance::Passed);
+        files
+    }
+
+    fn note_provenance(&mut self, of_scenes: Provenance) {
+        for (document, origin) in self.documents.iter_mut().zip(&self.origins) {
+            if let DocumentOrigin::Scene(_) = origin {
+                document.provenance = match Sections::of(document, &Faults::default()) {
+                    Sections { state: Some(_), .. } => Provenance::Saved,
+                    Sections { saved_prefabs: Some(_), .. } => Provenance::Passed,
+                    _ => of_scenes,
+                };
+            }
+        }
     }
 
     #[inline]
@@ -188,7 +235,7 @@ impl Files {
     }
 
     fn requests(&self, index: usize, seen: &mut Vec<PathBuf>, faults: &Faults, blocking: &Faults) -> Vec<Request> {
-        let Origin::Scene(path) = &self.origins[index] else { return Vec::new() };
+        let DocumentOrigin::Scene(path) = &self.origins[index] else { return Vec::new() };
         let document = &self.documents[index];
         let sections = Sections::of(document, faults);
         if !check_version(sections.version, document.root(), faults, blocking) {
@@ -198,7 +245,7 @@ impl Files {
         for node in list(sections.imports, "imports", faults) {
             let Some(written) = text(node, "imports", faults) else { continue };
             let import = path.parent().unwrap_or(Path::new("")).join(written.replace('\\', "/"));
-            match import.canonicalize().ok().filter(|found| found.is_file()) {
+            match files::resolve(&import).ok().filter(|found| files::plain_size(found).is_some()) {
                 Some(found) if seen.contains(&found) => {}
                 Some(_) if seen.len() >= FILES => {
                     blocking.report(node, ErrorKind::Limit, || format!("too many imports; the limit is {FILES} files"));
@@ -221,21 +268,25 @@ impl Files {
         let (document, origin) = match request {
             Request::Import(path) => (
                 Document::parse(id, path.display().to_string(), Format::of(&path), read_file(&path)?)?,
-                Origin::Scene(path),
+                DocumentOrigin::Scene(path),
             ),
             Request::Saved(text) => {
                 let name = format!("{} (a saved prefab)", self.documents[by].name);
                 let format = if text.starts_with('{') { Format::Json } else { Format::Ron };
-                (Document::parse(id, name, format, text)?, Origin::SavedPrefab)
+                (Document::parse(id, name, format, text)?, DocumentOrigin::SavedPrefab)
             }
         };
-        self.bytes += document.text.len() + size_of::<Document>() + document.name.len();
-        self.documents.push(document);
-        self.origins.push(origin);
+        self.push(document, origin);
         Ok(())
     }
 
-    fn check_total(&self, unread: u64) -> Result<()> {
+    pub(super) fn push(&mut self, document: Document, origin: DocumentOrigin) {
+        self.bytes += document.text.len() + size_of::<Document>() + document.name.len();
+        self.documents.push(document);
+        self.origins.push(origin);
+    }
+
+    pub(super) fn check_total(&self, unread: u64) -> Result<()> {
         if (self.bytes + self.documents[0].text.len()) as u64 + unread <= TOTAL_BYTES as u64 {
             return Ok(());
         }
@@ -246,7 +297,8 @@ impl Files {
 
 /// Whether this release can make sense of the file.
 fn check_version(version: Option<Node<'_>>, root: Node<'_>, faults: &Faults, blocking: &Faults) -> bool {
-    let field = root.format().pick(format!("version: {VERSION}"), format!("\"version\": {VERSION}"));
+    // The advice names version 1, because later versions add only to what saves hold.
+    let field = root.format().pick("version: 1", "\"version\": 1");
     let Some(node) = version else {
         faults.report(root, ErrorKind::Missing, || format!("the scene has no `version`; start it with `{field},`"));
         return true;
@@ -255,7 +307,7 @@ fn check_version(version: Option<Node<'_>>, root: Node<'_>, faults: &Faults, blo
         Some(version) if version > VERSION.into() => {
             blocking.report(node, ErrorKind::Invalid, || {
                 format!(
-                    "version {version} is newer than this program, which reads version {VERSION}; update the program"
+                    "version {version} is newer than this program, which reads up to version {VERSION}; update the program"
                 )
             });
             return false;
@@ -270,15 +322,7 @@ fn check_version(version: Option<Node<'_>>, root: Node<'_>, faults: &Faults, blo
 }
 
 fn no_such_file(path: &Path) -> String {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let mut neighbours: Vec<_> = folder
-        .read_dir()
-        .into_iter()
-        .flatten()
-        .flatten()
-        .filter_map(|entry| entry.file_name().into_string().ok())
-        .collect();
-    neighbours.sort();
+    let neighbours = files::neighbours(path);
     let written = path.file_name().unwrap_or_default().to_string_lossy();
     let advice = match closest(&written, neighbours.iter().map(String::as_str).filter(|name| *name != written)) {
         Some(meant) => format!("did you mean {}?", quoted(meant)),

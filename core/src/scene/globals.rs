@@ -3,16 +3,16 @@
 use super::catalog::{Entry, Section, catalog};
 use super::faults::Faults;
 use super::files::{Sections, report_repeated, table};
-use super::form::{Output, Probe, SerdeFallback};
-use super::lookup::Frame;
+use super::form::{Probe, SerdeFallback};
+use super::lookup::LayoutFrame;
 use super::reading::Site;
 use super::roles::Insertion;
 use super::text::Node;
-use crate::ecs::{Random, World};
-use crate::{ErrorKind, Result};
+use crate::ErrorKind;
+use crate::ecs::Random;
 
-/// Reads them, to be put into the world once nothing can fail.
-pub(crate) fn read(frame: &Frame<'_>, faults: &Faults) -> Vec<Insertion> {
+/// Reads the resources and the random state, to be put into the world once nothing can fail.
+pub(crate) fn read(frame: &LayoutFrame<'_>, faults: &Faults) -> Vec<Insertion> {
     let sections = Sections::of(&frame.content.files.documents[0], faults);
     let site = Site { frame, faults, slot: None, partial: false };
     let mut insertions = Vec::new();
@@ -36,16 +36,4 @@ pub(crate) fn read(frame: &Frame<'_>, faults: &Faults) -> Vec<Insertion> {
         insertions.push(Box::new(move |world| world.set_random(random)));
     }
     insertions
-}
-
-pub(crate) fn write(world: &World, output: &mut Output<'_>) -> Result<()> {
-    output.line(1);
-    output.field("random", Probe::<Random>::codec(), world.random());
-    output.line(1);
-    output.key("resources").table(|output| {
-        catalog().section(Section::Resources).try_for_each(|entry| {
-            entry.resource.iter().for_each(|role| (role.write)(world, &entry.key, output));
-            output.refusal(|| format!("the resource `{}`", entry.name()))
-        })
-    })
 }

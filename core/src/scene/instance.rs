@@ -1,15 +1,15 @@
-//! Spawning a scene, all or nothing, and what it leaves to find its entities by.
+//! Spawns a scene, all or nothing, and returns the instance through which its entities are found.
 
 use std::cell::Cell;
 use std::fmt;
 use std::sync::Arc;
 
-use super::build::{Builder, Progress};
+use super::build::{BuildProgress, Builder};
 use super::faults::Faults;
-use super::lookup::Frame;
+use super::lookup::LayoutFrame;
 use super::prefab::KnownScenes;
-use super::trail::Trail;
-use super::{Content, Scene, globals, spawner};
+use super::reference_cache::ReferenceCache;
+use super::{Content, Loading, Scene, globals, spawner};
 use crate::ecs::{Entity, World};
 use crate::{Authoring, Component, Result};
 
@@ -63,8 +63,8 @@ impl SceneInstance {
         self.frame().entity(path, 0, None)
     }
 
-    /// All of them: those of the file in its order, parents first, and then what spawners and converters made.
-    /// An index means the same entity in every process.
+    /// All its entities: those of the file in its order, parents first, and then what spawners and converters made. An
+    /// index means the same entity in every process.
     pub fn entities(&self) -> &[Entity] {
         &self.entities
     }
@@ -91,14 +91,14 @@ impl SceneInstance {
         self.prefab.map_or("", |prefab| &self.scene.0.prefabs.all[prefab as usize].name)
     }
 
-    pub(super) fn frame(&self) -> Frame<'_> {
+    pub(super) fn frame(&self) -> LayoutFrame<'_> {
         let content = &*self.scene.0;
         let layout = self.prefab.map_or(&content.layout, |prefab| &content.prefab_layouts[prefab as usize]);
-        Frame { content, layout, entities: &self.entities, outer: None, trail: None }
+        LayoutFrame { content, layout, entities: &self.entities, outer: None, references: None }
     }
 }
 
-fn despawn_all(world: &mut World, entities: &[Entity]) {
+pub(super) fn despawn_all(world: &mut World, entities: &[Entity]) {
     for &entity in entities {
         if world.contains(entity)
             && let Err(error) = world.despawn(entity)
@@ -108,7 +108,8 @@ fn despawn_all(world: &mut World, entities: &[Entity]) {
     }
 }
 
-/// Runs `build` and then `finish` with hooks held back. If anything fails, what was made goes, and no hook has run.
+/// Runs `build` and then `finish` with hooks postponed. If building fails, the new entities are despawned before any
+/// hook has run.
 pub(super) fn transaction<T, R>(
     world: &mut World,
     content: &Content,
@@ -117,9 +118,9 @@ pub(super) fn transaction<T, R>(
 ) -> Result<R> {
     world.postpone_hooks(|world| {
         let faults = Faults::default();
-        let mut progress = Progress::default();
+        let mut progress = BuildProgress::default();
         let built = build(&mut Builder { world: Some(world), faults: &faults, progress: &mut progress });
-        let Progress { entities, copies, .. } = progress;
+        let BuildProgress { entities, copies, .. } = progress;
         let built = faults.finish(&content.files.documents).and(built);
         match built.and_then(|built| spawner::adjust(world, &copies).map(|()| built)) {
             Ok(built) => finish(world, built, entities),
@@ -134,16 +135,20 @@ pub(super) fn transaction<T, R>(
 impl Scene {
     /// Adds the scene's entities and resources to `world`, and lets it spawn the scene's prefabs.
     ///
-    /// Hooks and `#[start]` methods run once everything is in place.
+    /// Hooks and `#[start]` methods run once everything is in place. A save goes on where it left off instead, as
+    /// with [`World::load`], but beside what the world already holds.
     ///
     /// # Errors
     /// If a [`Convert`](super::Convert) or an adjuster of copies fails. Nothing is added then.
     pub fn spawn(&self, world: &mut World) -> Result<SceneInstance> {
+        if self.is_save() {
+            return Ok(Loading::begin(self, world)?.finish(world, |_, _| ()).0);
+        }
         let content = &*self.0;
         let build = |builder: &mut Builder<'_>| {
             let entities = builder.reserve(content.layout.size, None)?;
-            let trail = Some(&Trail::Following(&content.trail, Cell::new(0)));
-            let frame = Frame { content, layout: &content.layout, entities: &entities, outer: None, trail };
+            let references = Some(&ReferenceCache::Replaying(&content.references, Cell::new(0)));
+            let frame = LayoutFrame { content, layout: &content.layout, entities: &entities, outer: None, references };
             builder.fill(&frame, None).map(|()| globals::read(&frame, builder.faults))
         };
         transaction(world, content, build, |world, globals, entities| {

@@ -7,8 +7,8 @@ use super::files::Files;
 use super::measure::Size;
 use super::names::NameTable;
 use super::outline::Prefabs;
-use super::suggest::COMPARED;
 use super::text::{Node, NodeId};
+use crate::suggest::COMPARED;
 
 /// An index that may be absent, in four bytes: there are several for each entity.
 #[derive(Clone, Copy, PartialEq, Eq, Default)]
@@ -40,18 +40,18 @@ pub(crate) struct Slot {
     pub scope: u32,
     /// The scope of the prefab that it is an instance of.
     pub instance: Link,
-    /// The first of its parts.
-    pub parts: Link,
-    /// Whether a fault left something out of it, so that what it lacks is no news.
+    /// The first of its component sources, which are linked through `next`.
+    pub sources: Link,
+    /// Whether a fault left a component out of it, so that what it lacks is not reported again.
     pub broken: bool,
-    /// Whether that came from its prefab, which might have had the fields and children that it lacks.
-    pub orphaned: bool,
+    /// Whether its prefab is missing or broken, so that missing fields and children are not reported.
+    pub prefab_broken: bool,
 }
 
-/// One mention of a component.
+/// One place in a file that gives an entity a component, or overrides fields of one.
 #[derive(Clone, Copy)]
-pub(crate) struct Part {
-    /// The type that the entity gets: the most derived of this mention and those under it.
+pub(crate) struct ComponentSource {
+    /// The type that the entity gets: the most derived among this source and those that it overrides.
     pub entry: &'static Entry,
     /// The key, which the value follows.
     pub key: NodeId,
@@ -59,7 +59,7 @@ pub(crate) struct Part {
     pub scope: u32,
     /// Whether the type that the key names has named fields.
     pub has_named_fields: bool,
-    /// The mention that this one overrides.
+    /// The source that this one overrides.
     pub under: Link,
     /// The entity's next component.
     pub next: Link,
@@ -76,7 +76,7 @@ pub(crate) struct Scope {
 /// Slots are in the order written, parents first. That order is the same in every process.
 pub(crate) struct Layout {
     pub slots: Vec<Slot>,
-    pub parts: Vec<Part>,
+    pub sources: Vec<ComponentSource>,
     pub scopes: Vec<Scope>,
     pub size: Size,
     pub names: NameTable,
@@ -85,8 +85,8 @@ pub(crate) struct Layout {
 impl Layout {
     pub fn with_room_for(size: Size) -> Self {
         let entities = size.entities as usize;
-        let (slots, parts) = (Vec::with_capacity(entities), Vec::with_capacity(2 * entities));
-        Self { slots, parts, scopes: Vec::new(), size, names: NameTable::with_room_for(entities) }
+        let (slots, sources) = (Vec::with_capacity(entities), Vec::with_capacity(2 * entities));
+        Self { slots, sources, scopes: Vec::new(), size, names: NameTable::with_room_for(entities) }
     }
 
     #[inline]
@@ -105,10 +105,10 @@ impl Layout {
         self.name_node(slot, files)?.text()
     }
 
-    /// The indices of a slot's components, each the nearest of its mentions.
+    /// For each of a slot's components, the index of its topmost source.
     #[inline]
     pub fn components(&self, slot: u32) -> impl Iterator<Item = u32> {
-        std::iter::successors(self.slot(slot).parts.get(), |&part| self.parts[part as usize].next.get())
+        std::iter::successors(self.slot(slot).sources.get(), |&source| self.sources[source as usize].next.get())
     }
 
     /// A slot and its ancestors.

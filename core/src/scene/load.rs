@@ -4,17 +4,17 @@ use std::cell::RefCell;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use super::build::{Builder, Progress, Root};
+use super::build::{BuildProgress, Builder, Root};
 use super::expand::Expander;
 use super::faults::Faults;
 use super::files::Files;
 use super::limits::FILE_BYTES;
-use super::lookup::Frame;
+use super::lookup::LayoutFrame;
 use super::measure::{Size, measure};
 use super::outline::Outline;
+use super::reference_cache::ReferenceCache;
 use super::text::{Document, Format, read_file, too_large};
-use super::trail::Trail;
-use super::{Content, Scene, globals};
+use super::{Content, Scene, globals, saves};
 use crate::spatial::Transform;
 use crate::{ErrorKind, Result};
 
@@ -52,8 +52,9 @@ impl Scene {
     }
 
     pub(super) fn parse(path: &Path, format: Format, text: String) -> Result<Self> {
-        let faults = Faults::default();
-        let files = Files::gather(Document::parse(0, path.display().to_string(), format, text)?, path, &faults)?;
+        let (files, faults) = gather(path, format, text)?;
+        #[cfg(any(feature = "net", feature = "physics", feature = "render"))]
+        let files = files.with_levels(&|| crate::asset::Assets::shared().clone())?;
         Self::from_files(files, faults)
     }
 
@@ -67,25 +68,40 @@ impl Scene {
         let prefab_layouts = (0..).zip(sizes.prefabs).map(|(prefab, size)| expander(size).prefab(prefab)).collect();
         let Outline { prefabs, written, .. } = outline;
         drop(written);
-        let mut content = Content { files, prefabs, layout, prefab_layouts, trail: Vec::new(), hash: OnceLock::new() };
-        let trail = Trail::Laying(RefCell::default());
-        let checked = check(&content, &trail, &faults);
-        content.trail = trail.into_steps();
+        let mut content =
+            Content { files, prefabs, layout, prefab_layouts, references: Vec::new(), hash: OnceLock::new() };
+        let references = ReferenceCache::Recording(RefCell::default());
+        let checked = check(&content, &references, &faults);
+        content.references = references.into_steps();
         faults.finish(&content.files.documents).and(checked)?;
         Ok(Self(Arc::new(content)))
     }
 }
 
+pub(super) fn gather(path: &Path, format: Format, text: String) -> Result<(Files, Faults)> {
+    let faults = Faults::default();
+    let files = Files::gather(Document::parse(0, path.display().to_string(), format, text)?, path, &faults)?;
+    Ok((files, faults))
+}
+
 /// Goes through a spawn of the scene, and of each prefab, without a world.
-fn check(content: &Content, trail: &Trail<'_>, faults: &Faults) -> Result<()> {
-    let mut builder = Builder { world: None, faults, progress: &mut Progress::default() };
+fn check(content: &Content, references: &ReferenceCache<'_>, faults: &Faults) -> Result<()> {
+    let mut builder = Builder { world: None, faults, progress: &mut BuildProgress::default() };
     builder.progress.built = vec![false; content.prefabs.all.len()];
     let entities = builder.reserve(content.layout.size, None)?;
-    let frame = Frame { content, layout: &content.layout, entities: &entities, outer: None, trail: Some(trail) };
+    let frame = LayoutFrame {
+        content,
+        layout: &content.layout,
+        entities: &entities,
+        outer: None,
+        references: Some(references),
+    };
     builder.fill(&frame, None)?;
     globals::read(&frame, faults);
+    saves::check(&frame, faults);
     for (index, prefab) in content.prefabs.all.iter().enumerate() {
-        // What uses a prefab may complete it, and has been checked. An import may be meant for another scene.
+        // A prefab may be incomplete if it is used, since its users were checked above, or if it is imported, since it
+        // may be meant for another scene.
         builder.progress.partial = prefab.used || builder.progress.built[index] || prefab.node.document != 0;
         builder.progress.size = Size::default();
         builder.prefab(index as u32, &frame, 0, Root { entity: None, at: Some(Transform::IDENTITY) })?;

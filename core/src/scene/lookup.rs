@@ -3,10 +3,10 @@
 use super::Content;
 use super::files::Files;
 use super::layout::Layout;
-use super::suggest::{advice, closest};
+use super::reference_cache::ReferenceCache;
 use super::text::quoted;
-use super::trail::Trail;
 use crate::ecs::Entity;
+use crate::suggest::{advice, closest};
 use crate::{Error, ErrorKind};
 
 /// What a save writes for a reference to an entity that is gone.
@@ -14,22 +14,22 @@ pub(crate) const DESPAWNED: &str = "#despawned";
 
 /// A layout with an entity for each slot.
 #[derive(Clone, Copy)]
-pub(crate) struct Frame<'a> {
+pub(crate) struct LayoutFrame<'a> {
     pub content: &'a Content,
     pub layout: &'a Layout,
     pub entities: &'a [Entity],
-    /// Where names go that are not found here: a frame, and the scope in it.
-    pub outer: Option<(&'a Frame<'a>, u32)>,
-    /// Only the scene's own frame has one.
-    pub trail: Option<&'a Trail<'a>>,
+    /// The frame, and the scope in it, in which names are looked up that are not found here.
+    pub outer: Option<(&'a LayoutFrame<'a>, u32)>,
+    /// The cache of resolved references, which only the scene's own frame has.
+    pub references: Option<&'a ReferenceCache<'a>>,
 }
 
-impl<'a> Frame<'a> {
+impl<'a> LayoutFrame<'a> {
     fn outwards(&self, scope: u32) -> impl Iterator<Item = (&Self, u32)> + Clone {
         std::iter::successors(Some((self, scope)), |(frame, _)| frame.outer)
     }
 
-    /// [`find`](Self::find), with the miss put into words.
+    /// Like [`find`](Self::find), but returns the entity, or an error that explains the miss.
     pub fn entity(&self, path: &str, scope: u32, holder: Option<u32>) -> crate::Result<Entity> {
         const EFFORT: usize = 10_000;
         let found = self.find(path, scope, holder).map(|(frame, slot)| frame.entities[slot as usize]);
@@ -57,12 +57,12 @@ impl<'a> Frame<'a> {
 
 /// Why a path led nowhere. Wording it takes a search, so that waits until it is needed.
 pub(crate) enum Miss<'a> {
-    Unknown(&'a Frame<'a>, u32),
-    NoChild(&'a Frame<'a>, u32, String),
+    Unknown(&'a LayoutFrame<'a>, u32),
+    NoChild(&'a LayoutFrame<'a>, u32, String),
 }
 
 impl Miss<'_> {
-    /// Compares `path` with at most `effort` names.
+    /// Words the miss as a message, comparing `path` with at most `effort` names for a suggestion.
     pub fn explain(&self, path: &str, effort: usize) -> String {
         match *self {
             Self::NoChild(frame, from, ref step) => no_child(frame.layout, from, step, &frame.content.files),
@@ -71,12 +71,12 @@ impl Miss<'_> {
     }
 }
 
-fn unknown(frame: &Frame<'_>, scope: u32, name: &str, effort: usize) -> String {
+fn unknown(frame: &LayoutFrame<'_>, scope: u32, name: &str, effort: usize) -> String {
     let Content { files, prefabs, .. } = frame.content;
     let visible = frame.outwards(scope).flat_map(|(frame, scope)| {
         let layout = frame.layout;
-        let in_sight = move |&slot: &u32| layout.outwards(scope).any(|scope| scope == layout.slot(slot).scope);
-        (0..layout.slots.len() as u32).take(effort).filter(in_sight).filter_map(|slot| layout.name(slot, files))
+        let is_in_scope = move |&slot: &u32| layout.outwards(scope).any(|scope| scope == layout.slot(slot).scope);
+        (0..layout.slots.len() as u32).take(effort).filter(is_in_scope).filter_map(|slot| layout.name(slot, files))
     });
     let advice = if let Some(path) = path_into_instance(frame.layout, name, effort, files) {
         format!("did you mean {}?", quoted(&path))

@@ -7,7 +7,7 @@ use super::outline::{Outline, too_deep};
 use super::text::Node;
 use crate::ErrorKind;
 
-/// What something takes once it has expanded.
+/// The entities and bytes of text that something amounts to once it is expanded.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Size {
     pub entities: u64,
@@ -27,7 +27,7 @@ impl Size {
         Self { entities: self.entities.saturating_mul(copies), bytes: self.bytes.saturating_mul(copies) }
     }
 
-    /// What is wrong if this is more than `times` the limits.
+    /// Describes the excess, if this size is more than `times` the limits.
     pub fn excess(self, times: u64) -> Option<String> {
         let (entities, bytes) = (ENTITIES * times, EXPANDED_BYTES * times);
         if self.entities > entities {
@@ -91,7 +91,7 @@ impl<'a> Measure<'a> {
         self.files.node(self.outline.written[written as usize].node)
     }
 
-    /// Only the first is reported: the others follow from it.
+    /// Reports that a limit is passed. Only the first such fault is reported, since the others follow from it.
     fn refuse(&mut self, written: u32, message: impl FnOnce() -> String) {
         if !std::mem::replace(&mut self.refused, true) {
             self.faults.report(self.node(written), ErrorKind::Limit, message);

@@ -2,6 +2,8 @@
 
 use glam::{Quat, Vec3};
 
+#[cfg(any(feature = "net", feature = "physics", feature = "render"))]
+use crate::asset::AssetPath;
 use crate::ecs::Predicted;
 use crate::spatial::Transform;
 
@@ -21,4 +23,11 @@ graftwork_macros::authoring_for! {
 graftwork_macros::authoring_for! {
     /// Has every client simulate the entity itself, at any distance.
     struct Predicted;
+}
+
+#[cfg(any(feature = "net", feature = "physics", feature = "render"))]
+graftwork_macros::authoring_for! {
+    /// A file's place among the game's assets, such as `models/ship.glb`.
+    #[authoring(via = String)]
+    struct AssetPath(String);
 }

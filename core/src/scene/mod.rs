@@ -2,7 +2,7 @@
 //!
 //! A load goes `text` (tokens) → `files` (imports) → `outline` (what is written) → `measure` (limits and cycles) →
 //! `expand` (a `layout` with the prefabs copied in) → `build`, which runs once without a world to find the faults, and
-//! again for each spawn. `form` reads and writes the values.
+//! again for each spawn. `form` reads and writes the values. `saves` writes a world, and puts it back in place of `build`.
 
 mod behaviours;
 mod build;
@@ -10,6 +10,7 @@ mod catalog;
 mod convert;
 #[cfg(feature = "render")]
 mod describe;
+mod excerpt;
 mod expand;
 mod faults;
 mod files;
@@ -17,6 +18,8 @@ mod form;
 mod globals;
 mod instance;
 mod layout;
+#[cfg(any(feature = "net", feature = "physics", feature = "render"))]
+mod level;
 mod limits;
 mod listing;
 mod load;
@@ -28,8 +31,9 @@ mod outline;
 mod prefab;
 mod properties;
 mod reading;
+mod reference_cache;
 mod roles;
-mod save;
+mod saves;
 mod schema;
 #[cfg(feature = "net")]
 mod single;
@@ -37,9 +41,7 @@ mod single;
 mod sources;
 mod spawner;
 mod subscriptions;
-mod suggest;
 mod text;
-mod trail;
 
 use std::fmt;
 use std::hash::Hasher;
@@ -54,10 +56,13 @@ pub use graftwork_macros::Authoring;
 pub use instance::{Name, SceneInstance};
 pub use listing::{FieldInfo, TypeInfo, types};
 pub use prefab::{FromPrefab, Prefab};
+#[cfg_attr(not(feature = "net"), allow(unused_imports))]
+pub(crate) use saves::Loading;
+pub use saves::{ModuleState, SkipSave};
 pub use schema::json_schema;
 pub use spawner::{SpawnedCopy, Spawner};
 #[cfg(feature = "net")]
-pub(crate) use {single::JsonForm, sources::Source};
+pub(crate) use {prefab::KnownScenes, single::JsonForm, sources::Source};
 
 use crate::registry::Digest;
 use crate::{Error, ErrorKind, Result};
@@ -71,6 +76,7 @@ pub mod generated {
         Authoring, BaseField, Body, FieldNames, FieldShape, Fields, FormOf, Input, LeftOut, Output, Probe, Shape,
     };
     pub use super::roles::Converts;
+    pub use super::saves::ModuleEntry;
     pub use crate::ecs::Entity;
 
     pub mod fallbacks {
@@ -88,7 +94,7 @@ pub(crate) struct Content {
     prefabs: outline::Prefabs,
     layout: layout::Layout,
     prefab_layouts: Vec<layout::Layout>,
-    trail: Vec<trail::Step>,
+    references: Vec<reference_cache::Step>,
     hash: OnceLock<u64>,
 }
 
@@ -115,16 +121,22 @@ impl Scene {
         *self.0.hash.get_or_init(|| {
             let mut digest = Digest::default();
             for node in self.0.files.documents.iter().flat_map(|document| document.root().descendants()) {
-                let spelling = node.name().or(node.digits()).or(node.tagged().map(|(tag, _)| tag)).unwrap_or_default();
-                digest.write_u32(node.next().index);
-                // Whether text had to be unescaped can depend on the spacing after it.
-                digest.write_u8(if node.text().is_some() { text::Kind::Text } else { node.kind() } as u8);
-                digest.write_u32(spelling.len() as u32);
-                digest.write(spelling.as_bytes());
+                hash_token(node, node.next().index, &mut digest);
             }
             digest.finish()
         })
     }
+}
+
+/// `end` says where the token's value ends.
+fn hash_token(node: text::Node<'_>, end: u32, digest: &mut Digest) {
+    let spelling = node.name().or(node.digits()).or(node.tagged().map(|(tag, _)| tag)).unwrap_or_default();
+    let spelling = if node.kind() == text::TokenKind::Foreign { node.source() } else { spelling };
+    digest.write_u32(end);
+    // Whether text had to be unescaped can depend on the spacing after it.
+    digest.write_u8(if node.text().is_some() { text::TokenKind::Text } else { node.kind() } as u8);
+    digest.write_u32(spelling.len() as u32);
+    digest.write(spelling.as_bytes());
 }
 
 impl fmt::Debug for Scene {
@@ -132,3 +144,5 @@ impl fmt::Debug for Scene {
         f.debug_tuple("Scene").field(&self.0.files.documents[0].name).finish()
     }
 }
+#[cfg(feature = "render")]
+pub(crate) use excerpt::Excerpt;

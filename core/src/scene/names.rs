@@ -6,20 +6,21 @@ use std::hint::black_box;
 
 /// A name that is waiting to be entered.
 #[derive(Clone, Copy)]
-struct Waiting {
+struct PendingName {
     hash: u32,
     record: u32,
 }
 
-/// Slot, scope and length, before the name's bytes.
+/// The bytes of a record's header: the slot, the scope and the name's length. The name follows.
 const HEADER: usize = 12;
 
 pub(crate) struct NameTable {
-    /// Open addressing, at most half full. Each is a hash and the offset of a record, or 0 for none.
+    /// An open-addressing table, at most half full. Each entry is a hash and a record's offset, which is 0 if the entry
+    /// is free.
     table: Vec<(u32, u32)>,
-    /// The limit on expanded text keeps this within a `u32`.
+    /// The packed records. The limit on expanded text keeps their offsets within a `u32`.
     records: Vec<u8>,
-    waiting: Vec<Waiting>,
+    waiting: Vec<PendingName>,
     hasher: RandomState,
 }
 
@@ -61,14 +62,14 @@ impl NameTable {
         }
     }
 
-    /// Only sees what has been [entered](Self::enter).
+    /// Finds the slot with this name, among the names that have been [entered](Self::enter).
     pub fn find(&self, scope: u32, name: &str) -> Option<u32> {
         self.probe(self.hash(scope, name), (scope, name.as_bytes())).ok()
     }
 
     /// Notes a name, and says whether enough are waiting to enter them.
     pub fn note(&mut self, slot: u32, scope: u32, name: &str) -> bool {
-        self.waiting.push(Waiting { hash: self.hash(scope, name), record: self.records.len() as u32 });
+        self.waiting.push(PendingName { hash: self.hash(scope, name), record: self.records.len() as u32 });
         self.records.extend_from_slice([slot, scope, name.len() as u32].map(u32::to_le_bytes).as_flattened());
         self.records.extend_from_slice(name.as_bytes());
         self.waiting.len() >= 64
@@ -76,12 +77,12 @@ impl NameTable {
 
     /// Enters the waiting names. Returns each slot whose name was taken, with the slot that has it.
     pub fn enter(&mut self) -> Vec<(u32, u32)> {
-        // Touched in one go first, so that the misses overlap.
+        // All the entries are touched first, so that their cache misses overlap.
         let mask = self.table.len() - 1;
         black_box(self.waiting.iter().fold(0, |touched, name| touched | self.table[name.hash as usize & mask].1));
         let mut duplicates = Vec::new();
         for index in 0..self.waiting.len() {
-            let Waiting { hash, record } = self.waiting[index];
+            let PendingName { hash, record } = self.waiting[index];
             let (slot, key) = self.record(record);
             match self.probe(hash, key) {
                 Ok(first) => duplicates.push((slot, first)),

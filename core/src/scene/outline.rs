@@ -5,25 +5,25 @@ use std::num::NonZeroU32;
 use std::ops::Range;
 
 use super::faults::{Faults, line_of};
-use super::files::{Files, Origin, Sections, fields, list, text};
+use super::files::{DocumentOrigin, Files, Sections, fields, list, text};
 use super::limits::DEPTH;
-use super::suggest::{COMPARED, advice};
 use super::text::{Node, NodeId, quoted};
 use crate::ErrorKind;
+use crate::suggest::{COMPARED, advice};
 
 /// One entity as it is written. Its fields are the indices of their values in its document.
 #[derive(Clone, Copy)]
-pub(crate) struct Written {
+pub(crate) struct OutlineEntity {
     pub node: NodeId,
     pub name: Option<NonZeroU32>,
     pub components: Option<NonZeroU32>,
     pub without: Option<NonZeroU32>,
     pub overrides: Option<NonZeroU32>,
-    /// The value that names its prefab, and which that is.
+    /// The index of the value that names its prefab, and the index of that prefab.
     pub prefab: Option<(NonZeroU32, u32)>,
-    /// Whether it names a prefab that cannot be expanded, so that what it lacks is no news.
+    /// Whether it names a prefab that cannot be expanded, so that what it lacks is not reported again.
     pub broken: bool,
-    /// Its children follow it in the outline, up to here.
+    /// The end of its descendants, which follow it in the outline.
     pub end: u32,
 }
 
@@ -68,8 +68,8 @@ impl Prefabs {
 
 pub(crate) struct Outline {
     /// Parents before their children.
-    pub written: Vec<Written>,
-    /// Which of them are the scene's `entities`.
+    pub written: Vec<OutlineEntity>,
+    /// The range of `written` that holds the scene's `entities`.
     pub entities: Range<u32>,
     pub prefabs: Prefabs,
 }
@@ -83,8 +83,10 @@ impl Outline {
         let mut outline = Self { written, entities: 0..0, prefabs: Prefabs::default() };
         for (document, origin) in files.documents.iter().zip(&files.origins) {
             match origin {
-                Origin::SavedPrefab => outline.declare(document.root(), files, faults),
-                Origin::Scene(_) => list(Sections::of(document, faults).prefabs, "prefabs", faults)
+                DocumentOrigin::SavedPrefab | DocumentOrigin::Level(_) => {
+                    outline.declare(document.root(), files, faults)
+                }
+                DocumentOrigin::Scene(_) => list(Sections::of(document, faults).prefabs, "prefabs", faults)
                     .for_each(|node| outline.declare(node, files, faults)),
             }
         }
@@ -112,7 +114,7 @@ impl Outline {
         self.roots(index + 1..self.written[index as usize].end)
     }
 
-    /// Takes a prefab's name first, so that prefabs may come in any order.
+    /// Registers a prefab's name before any content is read, so that prefabs may come in any order.
     fn declare(&mut self, node: Node<'_>, files: &Files, faults: &Faults) {
         let [name, ..] = fields(node, "a prefab", FIELDS, faults);
         let Some(name_node) = name else {
@@ -141,7 +143,7 @@ impl Outline {
         }
         let index = self.written.len();
         let found = prefab.and_then(|prefab| self.use_prefab(prefab, faults));
-        let written = Written {
+        let written = OutlineEntity {
             node: node.id(),
             name: place(name.filter(|&name| text(name, "name", faults).is_some())),
             components: place(components),

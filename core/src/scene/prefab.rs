@@ -7,11 +7,11 @@ use super::build::{Builder, Root};
 use super::faults::Read;
 use super::form::{Authoring, Input, Output, Shape};
 use super::instance::{SceneInstance, transaction};
-use super::lookup::Frame;
-use super::suggest::advice;
+use super::lookup::LayoutFrame;
 use super::text::quoted;
 use crate::ecs::{Commands, Entity, World};
 use crate::spatial::Transform;
+use crate::suggest::advice;
 use crate::{Component, Error, ErrorKind, Resource, Result};
 
 /// The name of a prefab, as a field of a component. A scene is refused if it has no such prefab.
@@ -55,9 +55,11 @@ impl Authoring for Prefab {
     }
 }
 
-/// On the root of a prefab that was spawned with `spawn_prefab`. It is not saved.
+/// On the root of a prefab that was spawned with `spawn_prefab`.
 #[derive(Component, Clone, Debug)]
-pub struct FromPrefab(SceneInstance);
+// A save lists these apart, since no scene may write one.
+#[component(skip_save)]
+pub struct FromPrefab(pub(super) SceneInstance);
 
 impl FromPrefab {
     /// The prefab's name.
@@ -90,7 +92,8 @@ impl fmt::Debug for KnownScenes {
 }
 
 impl KnownScenes {
-    /// Forgets the scenes whose every prefab is now hidden, so that restarting a level keeps nothing.
+    /// Adds a scene, and forgets older ones whose prefabs it hides completely, so that restarting a level leaks
+    /// nothing.
     pub fn add(world: &mut World, instance: &SceneInstance) {
         if instance.scene().prefab_names().next().is_some() {
             let Self(mut known) = world.resource::<Self>().cloned().unwrap_or_default();
@@ -109,7 +112,7 @@ impl KnownScenes {
 pub(crate) fn with_prefab<T, R>(
     world: &mut World,
     name: &str,
-    build: impl FnOnce(&mut Builder<'_>, &Frame<'_>, u32) -> Result<T>,
+    build: impl FnOnce(&mut Builder<'_>, &LayoutFrame<'_>, u32) -> Result<T>,
     finish: impl FnOnce(&mut World, T, (&SceneInstance, u32, Vec<Entity>)) -> Result<R>,
 ) -> Result<R> {
     let known = KnownScenes::of(world);
@@ -126,7 +129,7 @@ pub(crate) fn with_prefab<T, R>(
 }
 
 fn spawn(world: &mut World, name: &str, root: Root) -> Result<Entity> {
-    let build = |builder: &mut Builder<'_>, home: &Frame<'_>, prefab| builder.prefab(prefab, home, 0, root);
+    let build = |builder: &mut Builder<'_>, home: &LayoutFrame<'_>, prefab| builder.prefab(prefab, home, 0, root);
     with_prefab(world, name, build, |world, root, (home, prefab, entities)| {
         world.insert(root, FromPrefab(SceneInstance::new(home.scene(), Some(prefab), entities))).map(|()| root)
     })
@@ -147,7 +150,7 @@ impl World {
     /// of the prefab's own.
     ///
     /// # Errors
-    /// The same.
+    /// As for [`spawn_prefab`](Self::spawn_prefab).
     pub fn spawn_prefab_at(&mut self, name: &str, at: Transform) -> Result<Entity> {
         spawn(self, name, Root { entity: None, at: Some(at) })
     }

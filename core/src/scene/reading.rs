@@ -2,21 +2,20 @@
 
 use std::any::TypeId;
 
-use super::build::stand_in;
 use super::faults::{Faults, Read, Reported};
-use super::form::{Authoring, Input, Layer, Names, Reader, Role};
-use super::layout::Part;
-use super::lookup::{DESPAWNED, Frame, Miss};
+use super::form::{Authoring, Input, Layer, LayerRole, Names, ReadContext};
+use super::layout::ComponentSource;
+use super::lookup::{DESPAWNED, LayoutFrame, Miss};
+use super::reference_cache::ReferenceCache;
 use super::text::Node;
-use super::trail::Trail;
 use crate::ErrorKind;
 use crate::ecs::Entity;
 use crate::spatial::Transform;
 
-/// The place that values are read for.
+/// The frame and slot whose values are being read, and where their faults go.
 #[derive(Clone, Copy)]
 pub(crate) struct Site<'a> {
-    pub frame: &'a Frame<'a>,
+    pub frame: &'a LayoutFrame<'a>,
     pub faults: &'a Faults,
     /// `None` for the scene's resources.
     pub slot: Option<u32>,
@@ -29,14 +28,16 @@ impl Names for Site<'_> {
         if path == DESPAWNED {
             return Ok(Entity::PLACEHOLDER);
         }
-        let trail = self.frame.trail.zip(self.slot.map(|holder| (node.id(), holder)));
-        if let Some(slot) = trail.and_then(|(trail, reference)| trail.follow(reference)) {
+        let references = self.frame.references.zip(self.slot.map(|holder| (node.id(), holder)));
+        if let Some(slot) = references.and_then(|(references, reference)| references.replay(reference)) {
             return Ok(self.frame.entities[slot as usize]);
         }
         let (frame, slot) = self.frame.find(path, scope, self.slot).map_err(|miss| self.report(node, path, &miss))?;
-        let Some((trail @ Trail::Laying(_), reference)) = trail else { return Ok(frame.entities[slot as usize]) };
-        trail.lay((reference, slot));
-        Ok(stand_in(slot as usize))
+        let Some((references @ ReferenceCache::Recording(_), reference)) = references else {
+            return Ok(frame.entities[slot as usize]);
+        };
+        references.record((reference, slot));
+        Ok(placeholder_entity(slot as usize))
     }
 
     fn prefab(&self, node: Node<'_>, name: &str) -> Read<()> {
@@ -54,41 +55,48 @@ impl Site<'_> {
         // The more faults, the less is spent on each, so that a large broken scene is still refused quickly.
         const EFFORT: usize = 200_000;
         let explain = || miss.explain(path, EFFORT / (self.faults.count() + 1));
-        let follows = matches!(miss, Miss::NoChild(frame, from, _) if frame.layout.slot(*from).orphaned);
+        let follows = matches!(miss, Miss::NoChild(frame, from, _) if frame.layout.slot(*from).prefab_broken);
         if self.partial || follows { Reported } else { self.faults.report(node, ErrorKind::Missing, explain) }
     }
 
-    /// Reads a component from all its mentions.
+    /// Reads a component from its source and all those that it overrides.
     #[inline]
-    pub fn read<T>(&self, part: &Part, read: impl FnOnce(Input<'_>) -> Read<T>) -> Read<T> {
-        let Frame { content, layout, .. } = self.frame;
-        let layer = |mention: &Part| Layer {
-            node: content.files.node(mention.key).next(),
-            scope: mention.scope,
-            role: if part.entry.has_named_fields && !mention.has_named_fields { Role::Base } else { Role::Value },
+    pub fn read<T>(&self, source: &ComponentSource, read: impl FnOnce(Input<'_>) -> Read<T>) -> Read<T> {
+        let LayoutFrame { content, layout, .. } = self.frame;
+        let layer = |given: &ComponentSource| Layer {
+            node: content.files.node(given.key).next(),
+            scope: given.scope,
+            role: if source.entry.has_named_fields && !given.has_named_fields {
+                LayerRole::Base
+            } else {
+                LayerRole::Value
+            },
         };
-        let under = |mention: &Part| mention.under.get().map(|under| &layout.parts[under as usize]);
-        let partial = self.partial || self.slot.is_some_and(|slot| layout.slot(slot).orphaned);
-        let reader = Reader { faults: self.faults, names: self, partial };
-        let input = |under| Input::new(layer(part), under, &reader, part.entry.name());
-        match under(part) {
+        let under = |given: &ComponentSource| given.under.get().map(|under| &layout.sources[under as usize]);
+        let partial = self.partial || self.slot.is_some_and(|slot| layout.slot(slot).prefab_broken);
+        let reader = ReadContext { faults: self.faults, names: self, partial };
+        let input = |under| Input::new(layer(source), under, &reader, source.entry.name());
+        match under(source) {
             None => read(input(&[])),
-            first => {
-                read(input(&std::iter::successors(first, |mention| under(mention)).map(layer).collect::<Vec<_>>()))
-            }
+            first => read(input(&std::iter::successors(first, |given| under(given)).map(layer).collect::<Vec<_>>())),
         }
     }
 
     /// Reads a value that is not a component.
     pub fn read_alone<T>(&self, node: Node<'_>, label: &str, read: impl FnOnce(Input<'_>) -> Read<T>) -> Read<T> {
-        let reader = Reader { faults: self.faults, names: self, partial: self.partial };
-        read(Input::new(Layer { node, scope: 0, role: Role::Value }, &[], &reader, label))
+        let reader = ReadContext { faults: self.faults, names: self, partial: self.partial };
+        read(Input::new(Layer { node, scope: 0, role: LayerRole::Value }, &[], &reader, label))
     }
 
     /// The `Transform` that the file gives `slot`.
     pub fn transform(&self, slot: u32) -> Option<Transform> {
         let layout = self.frame.layout;
-        let mut parts = layout.components(slot).map(|part| &layout.parts[part as usize]);
-        self.read(parts.find(|part| part.entry.type_id == TypeId::of::<Transform>())?, Transform::read_form).ok()
+        let mut sources = layout.components(slot).map(|source| &layout.sources[source as usize]);
+        self.read(sources.find(|source| source.entry.type_id == TypeId::of::<Transform>())?, Transform::read_form).ok()
     }
+}
+
+/// The placeholder that a check, which has no world, uses for the entity with this index.
+pub(crate) fn placeholder_entity(index: usize) -> Entity {
+    Entity::from_bits(1 << 32 | index as u64).unwrap_or(Entity::PLACEHOLDER)
 }

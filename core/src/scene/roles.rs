@@ -1,4 +1,4 @@
-//! What an authored type is besides, with its type erased: a component, a resource, or something that converts.
+//! The roles of a type that derives `Authoring`, with the type erased: a component, a resource, a converter and so on.
 
 use std::any::Any;
 
@@ -7,7 +7,7 @@ use super::convert::{Convert, Converter};
 use super::faults::Read;
 use super::form::{Authoring, Input, Output, Probe};
 use crate::behaviour::{Action, AnyCondition, AnyMessage};
-use crate::ecs::{Component, Entity, Resource, World};
+use crate::ecs::{Boxed, Component, Entity, Resource, World};
 use crate::registry::ComponentType;
 
 /// One thing that an authored type is.
@@ -28,6 +28,7 @@ type Target<'w> = Option<(&'w mut World, Entity)>;
 pub struct ComponentRole {
     pub(crate) ty: &'static ComponentType,
     pub(crate) read: fn(Input<'_>, Target<'_>) -> Read<()>,
+    pub(crate) read_boxed: fn(Input<'_>) -> Read<Boxed>,
     pub(crate) write: fn(&dyn Any, &mut Output<'_>),
 }
 
@@ -43,8 +44,12 @@ pub(crate) type Insertion = Box<dyn FnOnce(&mut World)>;
 /// How a resource is read and saved.
 pub struct ResourceRole {
     pub(crate) read: fn(Input<'_>) -> Read<Insertion>,
-    /// Writes it under the given key, if the world has it.
-    pub(crate) write: fn(&World, &str, &mut Output<'_>),
+    /// Returns the world's value of the resource, if it has one.
+    pub(crate) get: fn(&World) -> Option<&dyn Any>,
+    pub(crate) write: fn(&dyn Any, &mut Output<'_>),
+    pub(crate) remove: fn(&mut World),
+    pub(crate) skip_save: bool,
+    pub(crate) is_outside: bool,
 }
 
 /// A type with `#[authoring(convert)]`.
@@ -78,6 +83,7 @@ impl<T: Authoring + Component> Probe<T> {
                 target
                     .map_or(Ok(()), |(world, entity)| world.insert(entity, value).map_err(|error| input.refused(error)))
             },
+            read_boxed: |input| T::read_form(input).map(Boxed::new),
             write: |value, output| value.downcast_ref::<T>().expect("found by its type").write_form(output),
         }))
     }
@@ -93,12 +99,11 @@ impl<T: Authoring + Resource> Probe<T> {
                     world.insert_resource(value);
                 }))
             },
-            write: |world, key, output| {
-                if let Ok(value) = world.resource::<T>() {
-                    output.line(2);
-                    value.write_form(output.quoted_key(key));
-                }
-            },
+            get: |world| world.has_resource::<T>().then(|| Some(world.resource::<T>().ok()? as &dyn Any))?,
+            write: |value, output| value.downcast_ref::<T>().expect("found by its type").write_form(output),
+            remove: |world| _ = world.remove_resource::<T>(),
+            skip_save: T::REWIND.skip_save,
+            is_outside: T::REWIND.outside,
         }))
     }
 }
@@ -106,6 +111,10 @@ impl<T: Authoring + Resource> Probe<T> {
 /// What [`Probe`] falls back on for the roles that a type does not have.
 #[allow(missing_docs, reason = "each says no")]
 pub trait RoleFallback {
+    fn local() -> Option<std::rc::Rc<dyn Any>> {
+        None
+    }
+
     fn component() -> Option<Role> {
         None
     }

@@ -36,13 +36,15 @@ pub fn json_schema() -> String {
     );
     let mut scene = object(json!({
         "$schema": {"type": "string"},
-        "version": {"const": VERSION},
+        "version": {"type": "integer", "minimum": 1, "maximum": VERSION},
         "imports": {"type": "array", "items": {"type": "string"}, "description": "Files whose prefabs this one uses."},
         "prefabs": {"type": "array", "items": {"allOf": [reference("in-prefab")], "required": ["name"]}},
         "entities": {"type": "array", "items": reference("entity")},
         "resources": resources,
         "saved_prefabs": {"type": "array", "items": {"type": "string"}, "description": "Written by saves."},
         "random": {"description": "Written by saves."},
+        "state": {"description": "Written by saves."},
+        "modules": {"description": "Written by saves."},
     }));
     scene["$schema"] = "http://json-schema.org/draft-07/schema#".into();
     scene["title"] = "Graftwork scene".into();

@@ -8,7 +8,7 @@ use rand_pcg::Pcg32;
 
 use super::build::{Builder, Root};
 use super::convert::{Convert, Converter};
-use super::lookup::Frame;
+use super::lookup::LayoutFrame;
 use super::prefab::{Prefab, with_prefab};
 use crate::ecs::{Context, Entity, World};
 use crate::spatial::Transform;
@@ -50,12 +50,12 @@ pub struct SpawnedCopy {
 }
 
 impl Spawner {
-    /// With the seed 0, and random rotations.
+    /// A spawner with the seed 0 and random rotations.
     pub fn new(prefab: impl Into<Prefab>, count: u64, half_extents: Vec3) -> Self {
         Self { prefab: prefab.into(), count, half_extents, seed: 0, rotate: true }
     }
 
-    /// The same with another seed.
+    /// Sets the seed.
     #[must_use]
     pub fn with_seed(self, seed: u64) -> Self {
         Self { seed, ..self }
@@ -76,7 +76,8 @@ impl Spawner {
                 return Ok(());
             }
             let (spawner, pose) = (world.take::<Self>(entity)?, world.world_transform(entity)?);
-            let run = |builder: &mut Builder<'_>, frame: &Frame<'_>, _| spawner.run(builder, frame, 0, entity, pose);
+            let run =
+                |builder: &mut Builder<'_>, frame: &LayoutFrame<'_>, _| spawner.run(builder, frame, 0, entity, pose);
             let outcome =
                 spawner.check().and_then(|()| with_prefab(world, spawner.prefab.name(), run, |_, (), _| Ok(())));
             outcome.map_err(|error| error.context(format_args!("the Spawner of {entity}")))
@@ -86,22 +87,22 @@ impl Spawner {
     fn run(
         &self,
         builder: &mut Builder<'_>,
-        frame: &Frame<'_>,
+        frame: &LayoutFrame<'_>,
         scope: u32,
         spawner: Entity,
         pose: Transform,
     ) -> Result<()> {
         let prefab = frame.content.prefab(self.prefab.name())?;
-        builder.afford(frame.content.prefab_layouts[prefab as usize].size.times(self.count))?;
+        builder.check_limits(frame.content.prefab_layouts[prefab as usize].size.times(self.count))?;
         let mut random = Pcg32::new(self.seed, STREAM);
         let mut copy = |builder: &mut Builder<'_>| {
             builder.prefab(prefab, frame, scope, Root { entity: None, at: Some(self.place(&mut random, pose)) })
         };
         if builder.world.is_none() && self.count > 0 {
-            let alone = builder.progress.stands_for;
-            builder.progress.stands_for = Some(alone.unwrap_or(1).saturating_mul(self.count));
+            let alone = builder.progress.multiplicity;
+            builder.progress.multiplicity = Some(alone.unwrap_or(1).saturating_mul(self.count));
             let checked = copy(builder);
-            builder.progress.stands_for = alone;
+            builder.progress.multiplicity = alone;
             return checked.map(drop);
         }
         for index in 0..self.count {
@@ -111,7 +112,8 @@ impl Spawner {
         Ok(())
     }
 
-    /// Only sums, products and square roots of doubles, which every platform rounds alike.
+    /// Draws one copy's transform. It uses only sums, products and square roots of doubles, which every platform rounds
+    /// alike.
     fn place(&self, random: &mut Pcg32, pose: Transform) -> Transform {
         let mut signed = || f64::from(random.next_u32() as i32) / 2_147_483_648.0;
         let offset = DVec3::new(signed(), signed(), signed()) * self.half_extents.as_dvec3() * pose.scale.as_dvec3();

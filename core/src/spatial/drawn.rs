@@ -4,13 +4,14 @@ use glam::{Quat, Vec3};
 
 use super::Transform;
 use crate::Resource;
-use crate::ecs::{Entity, World, at_or_default};
+use crate::ecs::entity_map::EntityMap;
+use crate::ecs::{Entity, World};
 
 /// A longer move in one tick, in metres, is a teleport, and shows at once.
 #[cfg(any(feature = "net", feature = "render"))]
 pub(crate) const LONGEST_MOVE: f32 = 3.0;
 
-/// From an entity's own transform to the one that this frame shows.
+/// The difference between an entity's own transform and the one that this frame shows.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Offset {
     pub position: Vec3,
@@ -20,7 +21,11 @@ pub(crate) struct Offset {
 
 #[cfg_attr(not(any(feature = "net", feature = "render")), allow(dead_code))]
 impl Offset {
-    /// What makes `to` look like `from`.
+    /// The offset that changes nothing.
+    #[cfg(feature = "net")]
+    pub const NONE: Self = Self { position: Vec3::ZERO, rotation: Quat::IDENTITY, scale: Vec3::ZERO };
+
+    /// The offset that, applied to `to`, gives `from`.
     pub fn between(from: &Transform, to: &Transform) -> Self {
         let rotation =
             if from.rotation == to.rotation { Quat::IDENTITY } else { from.rotation * to.rotation.conjugate() };
@@ -41,10 +46,15 @@ impl Offset {
     }
 }
 
-/// By entity index. They are relative, so that what a `Draw` system does to an entity shows in full.
+/// This frame's offsets. They are relative, so a `Draw` system's change to a transform shows in full.
 #[derive(Default, Resource)]
 #[resource(outside)]
-struct Offsets(Vec<Option<(Entity, Offset)>>);
+struct Offsets(EntityMap<Offset>);
+
+/// For each entity that is drawn on a bone: that bone's place in the entity's parent.
+#[derive(Default, Resource)]
+#[resource(outside)]
+pub(crate) struct Sockets(pub EntityMap<Transform>);
 
 impl World {
     /// Replaces the offsets of all entities.
@@ -55,18 +65,18 @@ impl World {
         }
         if let Ok(Offsets(all)) = self.resource_mut() {
             all.clear();
-            offsets.for_each(|(entity, offset)| *at_or_default(all, entity.index() as usize) = Some((entity, offset)));
+            offsets.for_each(|(entity, offset)| all.insert(entity, offset));
         }
     }
 
     /// Where in the world this frame shows `entity`: part of the way through its latest tick's move, and on a
-    /// client with a correction fading out. `None` if it has no `Transform`.
+    /// client with a correction fading out, or on its bone. `None` if it has no `Transform`.
     pub fn drawn_transform(&self, entity: Entity) -> Option<Transform> {
-        let offsets = self.has_resource::<Offsets>().then(|| self.resource::<Offsets>().ok()).flatten();
+        let (offsets, sockets) = (self.optional_resource::<Offsets>(), self.optional_resource::<Sockets>());
         let local = |entity: Entity| {
-            let own = *self.has::<Transform>(entity).then(|| self.get::<Transform>(entity).ok())??;
-            let offset = offsets.and_then(|all| *all.0.get(entity.index() as usize)?).filter(|it| it.0 == entity);
-            Some(offset.map_or(own, |(_, offset)| offset.applied_to(own)))
+            let own = *self.get_optional::<Transform>(entity)?;
+            let own = offsets.and_then(|all| all.0.get(entity)).map_or(own, |offset| offset.applied_to(own));
+            Some(sockets.and_then(|all| all.0.get(entity)).map_or(own, |&bone| bone * own))
         };
         let ancestors = std::iter::successors(self.parent(entity), |&child| self.parent(child));
         Some(ancestors.filter_map(local).fold(local(entity)?, |child, parent| parent * child))

@@ -10,14 +10,19 @@ use crate::{Component, Error, ErrorKind, Result};
 
 /// The entity that this one moves and despawns with. [`World::set_parent`] adds it.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
-#[component(on_add = Self::added, on_remove = Self::removed)]
+#[component(skip_save, on_add = Self::added, on_remove = Self::removed)]
 pub struct Parent {
     entity: Entity,
-    /// Who this was made for. On any other entity it is a copy, which the parent does not know yet.
+    /// The child that this link was made for. On any other entity it is a copy, which the parent does not list yet.
     holder: Entity,
 }
 
 impl Parent {
+    /// The link for `child`. The caller must add `child` to the parent's [`Children`] before any hook runs.
+    pub(crate) fn new(child: Entity, parent: Entity) -> Self {
+        Self { entity: parent, holder: child }
+    }
+
     /// The parent.
     pub fn entity(&self) -> Entity {
         self.entity
@@ -40,10 +45,10 @@ impl Parent {
 
 /// The entities whose [`Parent`] this one is, oldest first. It stays, empty, when the last one leaves.
 #[derive(Component, Clone)]
-#[component(skip_clone, on_remove = Self::removed)]
+#[component(skip_clone, skip_save, on_remove = Self::removed)]
 pub struct Children {
     entities: Vec<Entity>,
-    /// How many at the front have left. They stay a while, so that the oldest can go without moving all the rest.
+    /// How many entries at the front are stale. They are dropped lazily, so that removing the oldest child is cheap.
     gone: usize,
 }
 
@@ -70,7 +75,11 @@ impl fmt::Debug for Children {
 }
 
 impl Children {
-    /// Takes as long as `child` is far from the nearer end.
+    pub(crate) fn new(entities: Vec<Entity>) -> Self {
+        Self { entities, gone: 0 }
+    }
+
+    /// Removes `child`, in time proportional to its distance from the nearer end.
     fn forget(&mut self, child: Entity) {
         const STRIDE: usize = 64;
         let (list, mut passed) = (&self.entities[self.gone..], 0);
@@ -131,7 +140,7 @@ impl World {
             if world.has::<Children>(parent) {
                 world.get_mut::<Children>(parent).map(|children| children.entities.push(child))
             } else {
-                world.insert(parent, Children { entities: vec![child], gone: 0 })
+                world.insert(parent, Children::new(vec![child]))
             }
         })
     }

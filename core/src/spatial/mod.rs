@@ -8,6 +8,8 @@ mod placement;
 mod transform;
 
 #[cfg(any(feature = "net", feature = "render"))]
+pub(crate) use drawn::Sockets;
+#[cfg(any(feature = "net", feature = "render"))]
 pub(crate) use drawn::{LONGEST_MOVE, Offset};
 pub use hierarchy::{Children, Parent};
 pub use placement::Placement;

@@ -11,7 +11,7 @@ pub struct Placement<'w> {
     parent: Option<&'w Parent>,
 }
 
-/// An entity without a `Transform` stands where its parent does.
+/// Composes the transforms from `entity` up to its root. An entity without a `Transform` stands where its parent does.
 #[inline]
 fn climb<'w>(entity: Entity, placement: impl Fn(Entity) -> Result<Placement<'w>>) -> Result<Transform> {
     let mut step = placement(entity)?;

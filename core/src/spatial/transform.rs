@@ -44,19 +44,19 @@ impl Transform {
         Self::IDENTITY.with_rotation(rotation)
     }
 
-    /// The same with another position.
+    /// This transform with another position.
     #[must_use]
     pub const fn with_position(self, position: Vec3) -> Self {
         Self { position, ..self }
     }
 
-    /// The same with another rotation.
+    /// This transform with another rotation.
     #[must_use]
     pub const fn with_rotation(self, rotation: Quat) -> Self {
         Self { rotation, ..self }
     }
 
-    /// The same with another scale.
+    /// This transform with another scale.
     #[must_use]
     pub const fn with_scale(self, scale: Vec3) -> Self {
         Self { scale, ..self }

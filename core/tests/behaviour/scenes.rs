@@ -180,11 +180,13 @@ fn faults_are_found_when_the_scene_loads() {
 }
 
 #[test]
-fn a_save_leaves_out_a_type_without_authoring_but_never_half_a_combination() {
+fn a_save_leaves_out_a_type_that_is_skipped_but_never_half_a_combination() {
     let unsaved = Meddle { method: "", act: |_| Ok(()) };
     let mut stage = spawned(&with_queue("()").unwrap());
     stage.later(unsaved.clone());
     stage.later(steps("a", 1));
+    assert_names(reloaded(&mut stage, "save.ron"), &["`Meddle`", "`World::skip_save`"]);
+    stage.world().skip_save::<Meddle>();
     assert_eq!(reloaded(&mut stage, "save.ron").unwrap().log(), "0 a.start");
 
     stage.now(Sequence::new().then(unsaved));

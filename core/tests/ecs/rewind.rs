@@ -207,3 +207,33 @@ fn a_resource_that_is_lent_out_stops_a_checkpoint_and_a_restore() -> Result<()> 
     })?;
     world.restore(&checkpoint)
 }
+
+#[derive(Component, Clone)]
+struct Ledger {
+    flat: std::collections::HashMap<u32, String>,
+    nested: Vec<Option<std::collections::HashMap<char, std::collections::HashSet<u8>>>>,
+}
+
+#[test]
+fn the_hash_ignores_the_order_of_hash_maps_and_nothing_else_in_them() {
+    let hash = |change: fn(&mut Ledger)| {
+        let flat = (0..20).map(|key| (key, format!("a \"{{, }}\" \\ '{key}"))).collect();
+        let nested = "{}',\"\\[(".chars().zip(0..).map(|(key, first)| (key, (first..first + 9).collect())).collect();
+        let (mut ledger, mut world) = (Ledger { flat, nested: vec![None, Some(nested)] }, World::new());
+        change(&mut ledger);
+        world.spawn(ledger);
+        world.state_hash()
+    };
+    let unchanged = hash(|_| {});
+    assert!((0..20).all(|_| hash(|_| {}) == unchanged));
+    let changes: [fn(&mut Ledger); 4] = [
+        |it| _ = it.flat.remove(&3),
+        |it| it.nested.reverse(),
+        |it| _ = it.nested[1].as_mut().unwrap().get_mut(&'{').unwrap().insert(99),
+        |it| {
+            let [a, b] = it.flat.get_disjoint_mut([&1, &2]).map(Option::unwrap);
+            std::mem::swap(a, b);
+        },
+    ];
+    assert!(changes.into_iter().all(|change| hash(change) != unchanged));
+}

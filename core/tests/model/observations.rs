@@ -11,7 +11,7 @@ fn sorted<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
     items
 }
 
-fn tokens(model: &Model) -> isize {
+fn tokens_in(model: &Model) -> isize {
     model.values().flat_map(|components| components.keys()).filter(|kind| kind.has_token()).count() as isize
 }
 
@@ -38,12 +38,17 @@ impl Pair {
         self.model.get(&entity)?.iter().find(|(kind, _)| kind.is_in(view)).map(|(_, value)| *value)
     }
 
+    /// How many there should be in the world and its checkpoint.
+    pub fn tokens(&self) -> isize {
+        tokens_in(&self.model) + self.saved.1.as_ref().map_or(0, tokens_in)
+    }
+
     pub fn compare(&mut self) {
-        assert_eq!(
-            ALIVE.get(),
-            tokens(&self.model) + self.saved.1.as_ref().map_or(0, tokens),
-            "a leak or a double drop"
-        );
+        assert_eq!(ALIVE.get(), self.tokens(), "a leak or a double drop");
+        self.compare_world();
+    }
+
+    pub fn compare_world(&mut self) {
         for view in Kind::ALL.map(View::Of).into_iter().chain([View::Valued, View::Listed]) {
             let len = with_view!(view, P => self.app.world_mut().pool::<P>().len());
             assert_eq!(len, self.values(view).len(), "{view:?}");

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use graftwork::__private::prediction::predict;
 use graftwork::Result;
 use graftwork::ecs::Checkpoint;
 use graftwork::prelude::*;
@@ -23,6 +24,7 @@ pub struct Operation {
     value: u32,
     as_command: bool,
     drop_panics: bool,
+    is_predicted: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -67,8 +69,9 @@ impl Operation {
         let action = select([&changes[..], &changes, &others, &writes].concat());
         let view = select([&Kind::ALL.map(View::Of)[..], &[View::Valued, View::Listed]].concat());
         let kinds = (select(&Kind::ALL[..]), select(&Kind::ALL[..]));
-        (action, any::<Index>(), kinds, view, 0..1000_u32, any::<bool>(), prop::bool::weighted(0.2)).prop_map(
-            |(action, target, kinds, view, value, as_command, drop_panics)| Self {
+        let manner = (any::<bool>(), prop::bool::weighted(0.2), prop::bool::weighted(0.1));
+        (action, any::<Index>(), kinds, view, 0..1000_u32, manner).prop_map(
+            |(action, target, kinds, view, value, (as_command, drop_panics, is_predicted))| Self {
                 action,
                 target,
                 kinds,
@@ -76,6 +79,7 @@ impl Operation {
                 value,
                 as_command,
                 drop_panics,
+                is_predicted,
             },
         )
     }
@@ -91,6 +95,21 @@ pub struct Pair {
 
 impl Pair {
     pub fn apply(&mut self, operation: Operation) {
+        if !operation.is_predicted {
+            return self.perform(operation);
+        }
+        // Prediction's commands reshape only what it predicts, which the model does not follow.
+        let as_command = operation.as_command && matches!(operation.action, Action::Spawn);
+        let mut world = std::mem::take(self.app.world_mut());
+        predict(&mut world, |world| {
+            std::mem::swap(world, self.app.world_mut());
+            self.perform(Operation { as_command, ..operation });
+            std::mem::swap(world, self.app.world_mut());
+        });
+        *self.app.world_mut() = world;
+    }
+
+    fn perform(&mut self, operation: Operation) {
         let Operation { kinds: (a, b), view, value, as_command, drop_panics, .. } = operation;
         let e = if self.known.is_empty() { Entity::PLACEHOLDER } else { *operation.target.get(&self.known) };
         match operation.action {

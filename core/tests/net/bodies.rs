@@ -75,7 +75,7 @@ fn tick(world: &World) -> u64 {
 }
 
 #[test]
-fn pushing_sleeping_crates_and_a_jointed_pair_is_predicted_within_a_centimetre() {
+fn pushing_sleeping_crates_and_a_jointed_pair_is_predicted_exactly() {
     let joint = r#"(name: "tail", prefab: "crate", components: {
         "Transform": (position: (24, 0.5, 1.7)),
         "Joint": (other: "head", kind: Hinge(axis: (0, 1, 0)), anchor: (0, 0, -0.75), other_anchor: (0, 0, 0.75)),
@@ -93,7 +93,7 @@ fn pushing_sleeping_crates_and_a_jointed_pair_is_predicted_within_a_centimetre()
         position(lab.server(), low).x > 14.5 && position(lab.server(), tail).distance(Vec3::new(24.0, 0.5, 1.7)) > 0.3
     );
     for errors in watches.map(|watch| lab.accuracy(watch).errors()) {
-        assert!(errors.len() > 100 && errors.iter().all(|&error| error < 0.01), "{errors:?}");
+        assert!(errors.len() > 100 && errors.iter().all(|&error| error == 0.0), "{errors:?}");
     }
 }
 

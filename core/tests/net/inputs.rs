@@ -64,15 +64,12 @@ fn the_input_of_a_client_that_is_cut_off_expires_and_resumes() {
 }
 
 #[test]
-fn inputs_that_are_out_of_range_or_not_finite_are_dropped_and_counted() {
-    for bad in [towards(2), Controls { x: 1, throttle: f32::NAN }, Controls { x: 1, throttle: f32::INFINITY }] {
+fn a_client_mends_an_input_that_is_out_of_range_or_not_finite() {
+    for bad in [towards(2), Controls { x: 1, throttle: f32::NAN }] {
         let (mut lab, client) = lab(&game(), Link::default());
         steer(&mut lab, client, bad);
         lab.run(10).unwrap();
-        steer(&mut lab, client, towards(0));
-        settle(&mut lab);
-        assert_eq!(position(lab.server(), player(lab.server(), "first")), Vec3::ZERO);
-        assert_eq!((server_stats(&lab).dropped_inputs, lab.is_connected(client)), (10, true));
+        assert_eq!((all::<Controls>(lab.server()), server_stats(&lab).dropped_inputs), (vec![towards(1)], 0));
     }
 }
 

@@ -58,8 +58,9 @@ fn a_wrong_prediction_is_corrected_at_once_and_fades_on_screen_unless_it_was_a_t
 }
 
 #[test]
-fn another_player_is_predicted_while_near_and_never_drawn_going_back_as_it_leaves() {
-    let (mut lab, walker) = lab(&game(), Link::default().rtt_ms(150));
+fn a_player_whom_those_near_predict_is_never_drawn_going_back_as_it_leaves() {
+    let level = LEVEL.replace(r#""Health": 100"#, r#""Health": 100, "PredictedBy": Near"#);
+    let (mut lab, walker) = lab(&game_with(&level, |_| {}), Link::default().rtt_ms(150));
     let watcher = lab.join("watcher").unwrap();
     steer(&mut lab, walker, towards(1));
     settle(&mut lab);

@@ -152,18 +152,21 @@ fn a_component_counts_as_changed_on_a_client_only_when_it_did() {
     assert_eq!(changed(&mut lab), 1);
 }
 
+#[derive(Component, Replicate)]
+struct Terrain(Vec<u8>);
+
 #[test]
-fn an_entity_that_is_too_large_is_an_error_and_the_rest_goes_on() {
-    within_mib(4, || {
+fn a_component_that_is_too_large_is_one_error_and_the_rest_of_its_entity_goes_on() {
+    within_mib(300, || {
         let (mut lab, client) = lab(&game(), Link::default());
-        let whale = lab.server_mut().world_mut().spawn(cargo(1, 2000));
-        lab.server_mut().world_mut().spawn(cargo(2, 8));
-        let errors: Vec<_> = (0..30).filter_map(|_| lab.run(1).err()).collect();
-        assert_eq!(
-            errors[0].to_string(),
-            format!("server: entity {whale} is too large to replicate: the limit is 800 bytes and 4096 values")
-        );
+        let whale = lab.server_mut().world_mut().spawn((Terrain(vec![0; 1 << 22]), Transform::IDENTITY, cargo(2, 8)));
+        let errors: Vec<_> = (0..30).filter_map(|_| Some(lab.run(1).err()?.to_string())).collect();
+        let limit = "the limit is 4194304 values";
+        assert_eq!(errors, [format!("server: the `Terrain` of entity {whale} is too large to replicate: {limit}")]);
+        lab.server_mut().world_mut().insert(whale, Transform::from_xyz(1.0, 2.0, 3.0)).unwrap();
+        settle(&mut lab);
         assert_eq!(all::<Cargo>(lab.client(client)), [cargo(2, 8)]);
+        assert_eq!(position(lab.client(client), lab.on_client(client, whale).unwrap()), Vec3::new(1.0, 2.0, 3.0));
     });
 }
 

@@ -167,7 +167,9 @@ fn a_message_for_an_entity_that_is_not_replicated_holds_up_nothing() {
     world.send(None, To::Entity(secret), text("lost"));
     world.send(secret, To::All, text("heard"));
     lab.run(6).unwrap();
-    assert_eq!((heard(lab.client(client)), dropped(lab.client(client))), (vec![(None, To::All, text("heard"))], 1));
+    assert_eq!(heard(lab.client(client)), [(None, To::All, text("heard"))]);
+    // It never left the server.
+    assert_eq!([lab.server(), lab.client(client)].map(dropped), [1, 0]);
 }
 
 #[test]
@@ -214,11 +216,27 @@ fn a_message_that_is_too_large_is_an_error_that_names_it() {
 fn a_flood_is_dropped_and_counted_and_the_client_stays() {
     within_mib(4, || {
         let (mut lab, client) = lab(&listening(), Link::default());
-        (0..2000).for_each(|times| ask(&mut lab, client, Wave { times }));
+        (0..5000).for_each(|times| ask(&mut lab, client, Wave { times }));
         lab.run(120).unwrap();
-        let taken = heard::<Wave>(lab.server()).len() as u64;
-        assert!((256..256 + 4 * 120).contains(&taken), "{taken}");
-        assert_eq!((taken + dropped(lab.server()), lab.is_connected(client)), (2000, true));
+        assert!((256..256 + 4 * 120).contains(&heard::<Wave>(lab.server()).len()));
+        lab.run(720).unwrap();
+        let (taken, dropped) = (heard::<Wave>(lab.server()).len() as u64, dropped(lab.server()));
+        assert!(dropped > 1000 && taken + dropped == 5000 && lab.is_connected(client), "{taken} and {dropped}");
+    });
+}
+
+#[test]
+fn a_burst_of_more_than_the_server_takes_at_once_waits_its_turn_even_after_a_goodbye() {
+    within_mib(4, || {
+        let (mut lab, client) = lab(&listening(), bad_link());
+        (0..2000).for_each(|times| ask(&mut lab, client, Wave { times }));
+        lab.leave(client);
+        lab.run(120).unwrap();
+        // A newcomer must not take its place meanwhile.
+        lab.join("second").unwrap();
+        lab.run(480).unwrap();
+        assert!(heard::<Wave>(lab.server()).into_iter().map(|it| it.2.times).eq(0..2000));
+        assert_eq!((dropped(lab.server()), player_names(lab.server())), (0, vec!["second".to_owned()]));
     });
 }
 
@@ -267,4 +285,16 @@ fn what_is_over_the_rate_waits() {
     assert!((60_000..90_000).contains(&up) && (240_000..300_000).contains(&down), "{up} up, {down} down");
     lab.run(90).unwrap();
     assert_eq!(heard::<news::Text>(lab.client(client)).len(), 15);
+}
+
+#[test]
+fn a_client_that_has_too_much_to_send_is_told() {
+    #[derive(Message, Clone)]
+    #[message(net = to_server)]
+    struct Novel(String);
+
+    let (mut lab, client) = lab(&listening(), Link::default());
+    (0..80).for_each(|_| ask(&mut lab, client, Novel("x".repeat(30_000))));
+    let error = lab.run(3).unwrap_err().to_string();
+    assert!(error.contains("cannot send `Novel`: 2 MiB wait to be sent already"), "{error}");
 }

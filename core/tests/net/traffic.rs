@@ -38,7 +38,7 @@ fn sixteen_predicted_players_with_new_keys_every_tick_take_under_5000_bytes_a_se
 }
 
 #[test]
-fn with_too_much_moving_the_budget_holds_and_everything_keeps_up() {
+fn with_too_much_moving_the_budget_holds_and_the_nearest_keep_up_best() {
     fn rise(mut crates: Query<&mut Transform, With<Health>>) {
         crates.iter_mut().for_each(|transform| transform.position.y += 1.0);
     }
@@ -48,8 +48,15 @@ fn with_too_much_moving_the_budget_holds_and_everything_keeps_up() {
     let (mut lab, client) = lab(&game, Link::default());
     let (down, _) = rates(&mut lab, client);
     assert!(down <= 20_000, "{down}");
-    let lowest = |app| all::<Transform>(app).iter().map(|transform| transform.position.y).fold(f32::MAX, f32::min);
-    assert!(lowest(lab.server()) - lowest(lab.client(client)) < 90.0);
+    let lowest = |app, metres: f32| {
+        let heights = all::<Transform>(app).into_iter().map(|it| it.position).filter(|it| it.x <= metres && it.y > 9.0);
+        heights.fold((0, f32::MAX), |(count, lowest), it| (count + 1, it.y.min(lowest)))
+    };
+    // A crate rises a metre in each tick. The last band is sent every 288 ticks.
+    for (metres, ticks) in [(64.0, 20.0), (350.0, 90.0), (1000.0, 2.0 * 288.0)] {
+        let (real, shown) = (lowest(lab.server(), metres), lowest(lab.client(client), metres));
+        assert!(real.0 == shown.0 && real.1 - shown.1 < ticks, "within {metres} m: {real:?} and {shown:?}");
+    }
 }
 
 #[test]

@@ -10,6 +10,8 @@ mod clients;
 mod contacts;
 mod hierarchy;
 mod joints;
+#[cfg(feature = "net")]
+mod networked;
 mod rewinding;
 mod scenes;
 mod sweeps;

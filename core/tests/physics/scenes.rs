@@ -73,3 +73,53 @@ fn a_world_whose_joint_has_let_go_still_saves_and_loads() {
     loaded.run(30);
     assert!(loaded.position(door).y < 4.0);
 }
+
+/// Each trigger and contact that has begun or ended.
+#[derive(Component, Authoring, Clone, Debug, Default, PartialEq)]
+struct Diary(Vec<String>);
+
+#[listener]
+impl Diary {
+    #[on]
+    fn trigger(&mut self, trigger: &Trigger) {
+        self.0.extend((trigger.state != TriggerState::Stay).then(|| format!("{:?}", trigger.state)));
+    }
+
+    #[on]
+    fn contact(&mut self, contact: &Contact) {
+        self.0.push(format!("{:?}", contact.state));
+    }
+}
+
+#[test]
+fn after_a_load_what_rests_stays_in_its_sensor_and_on_its_floor_and_what_flies_flies_on() {
+    const LEVEL: &str = r#"(version: 1, entities: [
+        (components: {"Transform": (position: (0, -1, 0)), "Collider": (shape: Cuboid(half_extents: (9, 1, 9)))}),
+        (components: {"Transform": (), "Collider": (shape: Ball(radius: 1)), "Sensor": ()}),
+        (name: "box", components: {
+            "Transform": (position: (0, 0.5, 0)), "RigidBody": (), "Diary": [],
+            "Collider": (shape: Cuboid(half_extents: (0.5, 0.5, 0.5))),
+        }),
+        (name: "meteor", components: {"Transform": (position: (50, 0, 0)), "RigidBody": (mass: 1)}),
+    ])"#;
+    let mut yard = Yard::with(Physics::with_gravity(Vec3::new(0.0, -3.0, 0.0)));
+    let level = Scene::from_ron(LEVEL).unwrap().spawn(yard.world()).unwrap();
+    let [crate_, meteor] = ["box", "meteor"].map(|name| level.entity(name).unwrap());
+    yard.run(200);
+    yard.world().resource_mut::<Physics>().unwrap().apply_impulse(meteor, Vec3::X);
+    let folder = tempfile::tempdir().unwrap();
+    yard.world().save(folder.path().join("save.ron")).unwrap();
+    let mut loaded = Yard::with(Physics::default());
+    let level = Scene::load(folder.path().join("save.ron")).unwrap().spawn(loaded.world()).unwrap();
+    assert_eq!(["box", "meteor"].map(|name| level.entity(name).unwrap()), [crate_, meteor]);
+
+    for yard in [&mut yard, &mut loaded] {
+        assert!(yard.is_grounded(crate_));
+        yard.run(30);
+        assert_eq!(yard.get::<Diary>(crate_).0, ["Begin", "Enter"]);
+        yard.world().get_mut::<Transform>(crate_).unwrap().position.y = 20.0;
+        yard.run(3);
+        assert_eq!(yard.get::<Diary>(crate_).0.len(), 4, "{:?}", yard.get::<Diary>(crate_));
+    }
+    assert_near(loaded.position(meteor), yard.position(meteor), 1e-4);
+}

@@ -4,7 +4,28 @@ use graftwork::ecs::Bundle;
 use graftwork::physics::*;
 use graftwork::prelude::*;
 
-pub struct Yard(pub App);
+pub struct Yard<H = App>(pub H);
+
+/// What runs a yard's app.
+pub trait Host {
+    fn app(&self) -> &App;
+    fn app_mut(&mut self) -> &mut App;
+    fn tick(&mut self) -> graftwork::Result<()>;
+}
+
+impl Host for App {
+    fn app(&self) -> &App {
+        self
+    }
+
+    fn app_mut(&mut self) -> &mut App {
+        self
+    }
+
+    fn tick(&mut self) -> graftwork::Result<()> {
+        self.tick()
+    }
+}
 
 /// What its entity has been sent.
 #[derive(Component, Clone, Debug, Default)]
@@ -40,12 +61,63 @@ impl Yard {
     /// With gravity, and a floor whose top is at a height of 0.
     pub fn floored() -> Self {
         let mut yard = Self::with(Physics::default());
-        yard.spawn((at(0.0, -0.5, 0.0), Collider::cuboid(Vec3::new(100.0, 0.5, 100.0))));
+        yard.floor();
         yard
+    }
+}
+
+impl<H: Host> Yard<H> {
+    /// Its top is at a height of 0.
+    pub fn floor(&mut self) -> Entity {
+        self.block((0.0, -0.5, 0.0), (100.0, 0.5, 100.0))
+    }
+
+    /// A fixed box.
+    pub fn block(&mut self, centre: impl Into<Vec3>, half: impl Into<Vec3>) -> Entity {
+        self.spawn((Transform::from_position(centre.into()), Collider::cuboid(half.into())))
+    }
+
+    /// A box that moves at `velocity`.
+    pub fn platform(&mut self, centre: impl Into<Vec3>, half: impl Into<Vec3>, velocity: Velocity) -> Entity {
+        let block = self.block(centre, half);
+        self.set(block, (RigidBody::kinematic(), velocity));
+        block
+    }
+
+    /// A character of any `shape` that is 2 m tall, with its soles just above `feet`.
+    pub fn character_of(&mut self, shape: Collider, feet: impl Into<Vec3>) -> Entity {
+        let place = Transform::from_position(feet.into() + Vec3::Y * 1.01);
+        self.spawn((place, RigidBody::kinematic(), shape, CharacterController::default(), Velocity::ZERO))
+    }
+
+    /// A capsule with a radius of 0.5.
+    pub fn character(&mut self, feet: impl Into<Vec3>) -> Entity {
+        self.character_of(Collider::capsule(2.0, 0.5), feet)
+    }
+
+    /// The point 1.01 m below its origin, where a character's ground is.
+    pub fn feet(&self, entity: Entity) -> Vec3 {
+        self.position(entity) - Vec3::Y * 1.01
+    }
+
+    /// Writes the level part of its velocity, as a game does.
+    pub fn steer(&mut self, entity: Entity, x: f32, z: f32) {
+        let linear = &mut self.edit::<Velocity>(entity).linear;
+        (linear.x, linear.z) = (x, z);
+    }
+
+    /// By an impulse.
+    pub fn throw(&mut self, entity: Entity, gain: impl Into<Vec3>) {
+        let impulse = gain.into() * self.raw(entity).mass();
+        self.physics().apply_impulse(entity, impulse);
+    }
+
+    pub fn is_grounded(&self, entity: Entity) -> bool {
+        self.0.app().world().resource::<Physics>().unwrap().is_grounded(entity)
     }
 
     pub fn world(&mut self) -> &mut World {
-        self.0.world_mut()
+        self.0.app_mut().world_mut()
     }
 
     pub fn physics(&mut self) -> &mut Physics {
@@ -84,7 +156,7 @@ impl Yard {
     }
 
     pub fn get<T: Component + Clone>(&self, entity: Entity) -> T {
-        self.0.world().get::<T>(entity).unwrap().clone()
+        self.0.app().world().get::<T>(entity).unwrap().clone()
     }
 
     pub fn edit<T: Component>(&mut self, entity: Entity) -> &mut T {
@@ -99,7 +171,7 @@ impl Yard {
     }
 
     pub fn position(&self, entity: Entity) -> Vec3 {
-        self.0.world().world_transform(entity).unwrap().position
+        self.0.app().world().world_transform(entity).unwrap().position
     }
 
     pub fn velocity(&self, entity: Entity) -> Vec3 {
@@ -107,7 +179,7 @@ impl Yard {
     }
 
     pub fn raw(&self, entity: Entity) -> &rapier3d::dynamics::RigidBody {
-        let physics = self.0.world().resource::<Physics>().unwrap();
+        let physics = self.0.app().world().resource::<Physics>().unwrap();
         &physics.rapier().bodies[physics.body_handle(entity).unwrap()]
     }
 

@@ -27,5 +27,5 @@ fn effects_that_no_window_takes_do_not_pile_up() {
         sounds.play(Sound::new(&format!("{number}.wav")).unwrap());
     }
     assert_eq!(particles.sparks().count(), 64 * 256);
-    assert_eq!((sounds.waiting().len(), sounds.waiting()[31].path.as_str()), (32, "999.wav"));
+    assert_eq!((sounds.waiting().len(), sounds.waiting()[63].path.as_str()), (64, "999.wav"));
 }

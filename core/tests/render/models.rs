@@ -84,6 +84,7 @@ fn a_fault_names_the_file_and_the_cause() {
         ("/nodes/0", json!({ "children": [0] }), "node 0 is its own ancestor"),
         ("/nodes/0", json!({}), "its scene has no triangles"),
         ("/nodes/0", json!({ "mesh": 0, "scale": [1e30, 1, 1] }), "each must be within 1000000 m"),
+        ("/accessors/0/type", json!("VEC2"), "accessor 0 has the wrong `type`"),
         ("/nodes/0/mesh", json!(7), "it names mesh 7, but has 1"),
         ("/accessors/0/count", json!(u64::MAX), "accessor 0 is empty, or reaches past the end"),
         ("/accessors/0/count", json!(3), "a triangle names vertex 3, but there are 3"),
@@ -92,6 +93,8 @@ fn a_fault_names_the_file_and_the_cause() {
         let fault = load_changed(|document| *document.pointer_mut(place).unwrap() = value).unwrap_err().to_string();
         assert!(fault.starts_with("cannot load the model `it.glb`: ") && fault.contains(expected), "{fault}");
     }
+    let compressed = load_changed(|it| it["extensionsRequired"] = json!(["KHR_draco_mesh_compression"]));
+    assert!(compressed.unwrap_err().to_string().ends_with("export it with no compression"));
     let missing = Assets::new("no such folder").model(&"it.glb".parse().unwrap()).unwrap_err();
     assert!(missing.kind() == ErrorKind::Missing && missing.to_string().ends_with("no such folder"), "{missing}");
 }
@@ -104,13 +107,18 @@ fn a_small_file_cannot_ask_for_much_memory() {
             document["nodes"] = vec![json!({ "mesh": 0 }); times].into();
         };
         let mut large = square();
-        shown(2, &mut large);
+        shown(9, &mut large);
         (large["accessors"][1]["count"], large["bufferViews"][0]["byteLength"]) = (750_003.into(), 1_600_000.into());
+        let mut many_primitives = square();
+        shown(300, &mut many_primitives);
+        many_primitives["meshes"][0]["primitives"] = vec![square()["meshes"][0]["primitives"][0].clone(); 300].into();
+        let unbacked = json!({ "componentType": 5126, "count": 30_000_000, "type": "VEC3" });
         let mut many_buffers = square();
         many_buffers["buffers"] = vec![json!({}); 100].into();
         for (loaded, limit) in [
-            (load_changed(|document| shown(4097, document)), "4096"),
-            (load(glb(&large, &vec![0; 1_600_000])), "500000"),
+            (load(glb(&many_primitives, &square_buffer())), "65536"),
+            (load_changed(|it| it["accessors"][0] = unbacked), "256 MiB"),
+            (load(glb(&large, &vec![0; 1_600_000])), "2000000"),
             (load(glb(&many_buffers, &vec![0; 1 << 20])), "64 MiB together"),
             (load(format!("{{\"nodes\": [{}]}}", "[],".repeat(200_000)).into_bytes()), "200000"),
         ] {
@@ -158,4 +166,23 @@ fn a_server_collides_with_a_model_or_with_the_cube_that_stands_for_it() {
         let height = app.world().get::<Transform>(ball).unwrap().position.y;
         assert!((height - top - 0.25).abs() < 0.01, "{path}: {height}");
     }
+}
+
+#[test]
+fn a_relative_folder_is_found_in_the_package_and_beside_the_program() {
+    let beside = tempfile::tempdir_in(std::env::current_exe().unwrap().parent().unwrap()).unwrap();
+    fs::write(beside.path().join("it.glb"), glb(&square(), &square_buffer())).unwrap();
+    assert!(Assets::new(beside.path().file_name().unwrap()).model(&"it.glb".parse().unwrap()).is_ok());
+    let missing = Assets::new("art").model(&"it.glb".parse().unwrap()).unwrap_err().to_string();
+    assert!(missing.contains(concat!("no such file in ", env!("CARGO_MANIFEST_DIR"))), "{missing}");
+}
+
+#[test]
+fn what_the_specification_allows_is_read() {
+    let model = load_changed(|document| {
+        (document["accessors"][0]["count"], document["nodes"][0]["name"]) = (json!(4.0), json!("a \" 1.0 \\"));
+        document["scenes"] = json!([{ "nodes": [0.0] }, {}]);
+        document["animations"] = json!([{ "channels": [{ "sampler": 0, "target": { "path": "pointer" } }] }]);
+    });
+    assert_eq!(model.unwrap().triangles().len(), 2);
 }

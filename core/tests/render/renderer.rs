@@ -63,8 +63,8 @@ fn a_model_outlives_the_fault_of_its_texture() {
     document["materials"][0] = json!({ "pbrMetallicRoughness": { "baseColorTexture": { "index": 0 } } });
     (document["textures"], document["images"]) = (json!([{ "source": 0 }]), json!([{ "uri": "skin.png" }]));
     let not_png = "a texture of the model `a/it.glb`: cannot load the texture `a/skin.png`: \
-        it is not a PNG image, the only kind that can be read";
-    for (skin, expected) in [(png(2, 2), vec![]), (b"\xff\xd8\xff".to_vec(), vec![not_png.to_owned()])] {
+        it is not a PNG, JPEG or WebP image; save it as one of those";
+    for (skin, expected) in [(png(2, 2), vec![]), (b"GIF89a".to_vec(), vec![not_png.to_owned()])] {
         let assets = Assets::default().with_file("a/it.glb", glb(&document, &square_buffer()));
         let mut app = app_with(assets.with_file("a/skin.png", skin));
         let entity = app.world_mut().spawn(Mesh::model("a/it.glb").unwrap());
@@ -84,4 +84,54 @@ fn a_texture_that_is_too_large_or_damaged_is_a_named_fault() {
         damaged[place] ^= 0x81;
         assert_eq!([damaged, file[..place].to_vec()].map(|file| faults_of_texture(file).len()), [1, 1], "{place}");
     }
+}
+
+#[test]
+fn no_damage_to_a_jpeg_or_webp_image_panics_and_a_large_one_keeps_the_limit() {
+    let webp = |width: u32| {
+        let (mut file, pixels) = (Vec::new(), (0..width * 24).map(|it| (it * 7) as u8).collect::<Vec<_>>());
+        image_webp::WebPEncoder::new(&mut file).encode(&pixels, width, 8, image_webp::ColorType::Rgb8).unwrap();
+        file
+    };
+    assert!(faults_of_texture(webp(4097))[0].ends_with("it is 4097 by 8 pixels; the limit is 4096 a side"));
+    for file in [include_bytes!("pictures/quarters.jpg").to_vec(), webp(8)] {
+        assert_eq!(faults_of_texture(file.clone()), [""; 0]);
+        assert_eq!(faults_of_texture(file[..file.len() / 2].to_vec()).len(), 1);
+        for place in 0..file.len() {
+            let mut damaged = file.clone();
+            damaged[place] ^= 0x81;
+            assert!(within_mib(160, || faults_of_texture(damaged)).iter().all(|it| it.contains("`it.png`")));
+        }
+    }
+}
+
+#[test]
+fn equal_images_are_decoded_once() {
+    let mut document = square();
+    document["materials"][0] = json!({ "pbrMetallicRoughness": { "baseColorTexture": { "index": 0 } } });
+    let image = base64::Engine::encode(&base64::engine::general_purpose::STANDARD, png(1024, 1024));
+    (document["textures"], document["images"]) =
+        (json!([{ "source": 0 }]), json!([{ "uri": format!("data:;base64,{image}") }]));
+    let paths = (0..200).map(|number| format!("{number}.glb"));
+    let mut app = app_with(
+        paths.clone().fold(Assets::default(), |it, path| it.with_file(&path, glb(&document, &square_buffer()))),
+    );
+    paths.for_each(|path| _ = app.world_mut().spawn(Mesh::model(&path).unwrap()));
+    within_mib(16, || app.tick().unwrap());
+    assert_eq!(faults(&app), [""; 0]);
+}
+
+#[test]
+fn saving_a_model_replaces_it_and_its_fault() {
+    let folder = tempfile::tempdir().unwrap();
+    let assets = Assets::new(folder.path());
+    let mut app = app_with(assets.clone());
+    let entity = app.world_mut().spawn(Mesh::model("it.glb").unwrap());
+    assert_eq!(
+        (half_extents(&mut app, entity), faults(&app).len(), assets.refresh()),
+        (Some(Vec3::splat(0.5)), 1, false)
+    );
+    std::fs::write(folder.path().join("it.glb"), glb(&square(), &square_buffer())).unwrap();
+    crate::files::refresh(&assets);
+    assert_eq!((half_extents(&mut app, entity), faults(&app)), (Some(Vec3::new(1.0, 0.0, 1.0)), vec![]));
 }

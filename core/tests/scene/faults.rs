@@ -66,7 +66,7 @@ fn each_slip_of_meaning_is_one_fault_with_its_place_and_a_suggestion() {
         ("2.5", "\"2.5\"", "9:72: `delay` takes a number, not the text `2.5`; remove the quotes"),
         ("(0, 0, 5)", "(0, 5)", "7:62: `position` takes 3 numbers, not 2 values in brackets; write it like `(1, 1, 1)`"),
         ("5 }", "2.5 }", "4:48: `Points` takes a whole number from 0 to 4294967295, not the number `2.5`; write it like `1`"),
-        ("version: 1", "version: 2, lighting: []", "2:14: version 2 is newer than this program, which reads version 1; update the program"),
+        ("version: 1", "version: 3, lighting: []", "2:14: version 3 is newer than this program, which reads up to version 2; update the program"),
         ("version: 1,", "", "1:1: the scene has no `version`; start it with `version: 1,`"),
         ("entities", "entites", "6:5: a scene has no field `entites`; did you mean `entities`?"),
     ]);
@@ -80,7 +80,7 @@ fn each_slip_of_punctuation_is_one_fault_with_its_place_and_a_suggestion() {
         ("5)) }", "5) }", "7:72: found `}` while the `(` of line 7, column 51 is still open; close that with `)`"),
         ("    ],\n)", "    ],\n", "12:1: found the end of the file while the `(` of line 1, column 1 is still open; close that with `)`"),
         ("\"west\"", "\"west", "8:32: expected `,` or `)`, found `gate`; look for a missing `\"` on this line"),
-        ("prefab: \"gate\"", "prefab: \"gate", "8:32: this text does not end on its line; add the closing `\"`, and write a line break as `\\n`"),
+        ("prefab: \"gate\"", "prefab: \"gate", "8:32: this text does not end on its line; add the closing `\"`"),
         ("\"west\"", "'west'", "8:16: text goes in double quotes; write `\"` in place of `'`"),
         ("\"west\"", "“west”", "8:16: expected a value, found `“`; write plain quotes, `\"`"),
         ("2.5", "2,5", "9:73: a comma ends the number here; write decimals with a point, like `2.5`"),

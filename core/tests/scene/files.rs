@@ -42,7 +42,6 @@ fn files_load_alike_as_windows_editors_save_them() {
             marked.clone().into_bytes(),
             utf16(&marked, u16::to_le_bytes),
             utf16(&marked, u16::to_be_bytes),
-            utf16(&crlf, u16::to_le_bytes),
         ] {
             let scene = load(&[(name, &bytes)]).unwrap();
             assert_eq!((points(&scene, "café"), scene.hash()), (3, plain.hash()));
@@ -62,9 +61,13 @@ fn lines_are_counted_alike_with_any_line_end() {
 #[test]
 fn other_encodings_are_refused_with_the_cure() {
     let latin1: Vec<_> = RON.chars().map(|character| character as u8).collect();
-    let expected = "a.ron:1:6: this character is in an encoding other than UTF-8; save the file as UTF-8";
+    let expected = "a.ron:1:6: this character is not UTF-8; save the file as UTF-8";
     assert_eq!(load(&[("a.ron", &latin1)]).unwrap_err(), expected);
-    assert!(load(&[("a.ron", &utf16(RON, u16::to_le_bytes)[..21])]).unwrap_err().contains("UTF-16 text is cut short"));
+    let cut_short = &utf16("\u{feff}(version: 1)", u16::to_le_bytes)[..21];
+    let expected = "a.ron:1:10: this character is not UTF-16LE; save the file as UTF-8";
+    assert_eq!(load(&[("a.ron", cut_short)]).unwrap_err(), expected);
+    let unmarked = load(&[("a.ron", &utf16("(version: 1)", u16::to_le_bytes))]).unwrap_err();
+    assert!(unmarked.starts_with("a.ron:1:2: ") && unmarked.contains("save the file as UTF-8"), "{unmarked}");
 }
 
 #[test]

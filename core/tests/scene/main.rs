@@ -12,8 +12,11 @@ mod listing;
 mod memory;
 mod prefabs;
 mod properties;
+mod ron_crate;
+mod rotations;
 mod saves;
 mod spawners;
+mod unsaved;
 
 use graftwork::prelude::*;
 use graftwork::scene::SceneInstance;

@@ -74,7 +74,7 @@ fn a_save_is_versioned_and_its_json_is_standard() {
     let path = folder.path().join("SAVE.JSON");
     spawn(EVERYTHING_RON).0.save(&path).unwrap();
     let json: serde_json::Value = serde_json::from_str(&fs::read_to_string(path).unwrap()).unwrap();
-    assert_eq!((&json["version"], &json["entities"][0]["name"]), (&1.into(), &"a".into()));
+    assert_eq!((&json["version"], &json["entities"][0]["name"]), (&2.into(), &"a".into()));
 }
 
 #[test]

@@ -14,7 +14,7 @@ pub struct Exit {
 }
 
 /// On the last level's exit, once everyone has reached it.
-#[derive(Component, Replicate, Clone, Debug, PartialEq)]
+#[derive(Component, Authoring, Replicate, Clone, Debug, PartialEq)]
 pub struct Won;
 
 #[system(side = Server)]

@@ -3,10 +3,10 @@
 use graftwork::prelude::*;
 
 /// Takes that many points. Whatever has no [`Health`] does not hear it.
-#[derive(Message, Clone, Debug)]
+#[derive(Message, Authoring, Clone, Debug)]
 pub struct Damage(pub u8);
 
-#[derive(Message, Clone, Debug)]
+#[derive(Message, Authoring, Clone, Debug)]
 struct Died;
 
 /// What a creature can still take.

@@ -8,11 +8,11 @@ use crate::ball::Ball;
 use crate::teams::Team;
 
 /// Puts the ball and the players back.
-#[derive(Message, Clone)]
+#[derive(Message, Authoring, Clone)]
 pub struct KickOff;
 
 /// The server's word to a goal that the ball has gone in.
-#[derive(Message, Clone)]
+#[derive(Message, Authoring, Clone)]
 #[message(net = to_client)]
 struct Scored;
 

@@ -14,7 +14,7 @@ struct PowerUp {
     back_at: u64,
 }
 
-#[derive(Message, Clone)]
+#[derive(Message, Authoring, Clone)]
 struct TakenBy(Entity);
 
 #[listener(side = Server)]

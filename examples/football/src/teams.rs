@@ -38,7 +38,7 @@ fn pick_teams(new: Query<Entity, Added<Player>>, teams: Query<&Team>, mut comman
     }
 }
 
-/// Looks are not replicated, so each client makes them from the team.
+/// A client may make its looks for itself, here from the team.
 #[system(stage = Draw)]
 fn dress(mut players: Query<(Entity, &Player, &Team, &mut Material)>, mut hud: ResMut<Hud>) {
     for (entity, player, &team, material) in players.iter_mut() {

@@ -3,9 +3,17 @@
 use graftwork::net::Player;
 use graftwork::physics::{Trigger, TriggerState};
 use graftwork::prelude::*;
-use graftwork::render::{Anchor, Hud};
+use graftwork::render::{ActionState, Anchor, Hud, Sound, Sounds};
 
 use crate::score::Score;
+
+#[system(stage = Draw)]
+fn ring(bell: Res<ActionState<crate::bell::Bell>>, mut sounds: ResMut<Sounds>) -> graftwork::Result<()> {
+    if bell.interact {
+        sounds.play(Sound::new("coin.wav")?.with_pitch(0.5));
+    }
+    Ok(())
+}
 
 /// A sensor that pays the player who came first, for as long as they stay.
 #[hybrid_component]

@@ -1,6 +1,9 @@
 //! Reach the coin before the others do.
 
+pub mod bell;
 pub mod coin;
+#[cfg(feature = "render")]
+pub mod help;
 pub mod hill;
 pub mod player;
 pub mod score;
@@ -8,6 +11,7 @@ pub mod score;
 #[cfg(test)]
 mod tests;
 
+use graftwork::asset::Assets;
 use graftwork::net::Game;
 use graftwork::physics::Physics;
 use graftwork::prelude::*;
@@ -24,4 +28,5 @@ pub fn game() -> graftwork::Result<Game> {
 /// Called for the server and for each client. `discover` adds every `#[system]` of this crate.
 fn setup(app: &mut App) {
     app.add_module(Physics::default()).discover(module_path!());
+    app.world_mut().insert_resource(Assets::default().with_file("coin.wav", coin::chime()));
 }

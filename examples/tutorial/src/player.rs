@@ -1,17 +1,24 @@
-//! From the keys to a moving capsule.
+//! From the controls to a moving capsule.
 
-use graftwork::net::Mine;
+use std::f32::consts::PI;
+
 use graftwork::physics::{Physics, Velocity};
 use graftwork::prelude::*;
-use graftwork::render::{Key, Keyboard};
+use graftwork::render::{Key, Pad};
 
-/// All that a client tells the server, once a tick.
-#[derive(Component, Input, Clone, Default, PartialEq)]
+/// All that a client tells the server, once a tick. `Actions` fills it in, and lets the player rebind it.
+#[derive(Actions, Component, Input, Clone, Default, PartialEq)]
 pub struct Controls {
-    /// The direction on the ground, as X and Z.
+    /// To the right and backwards, as the camera sees it.
+    #[action(wasd)]
     #[input(range = -1.0..=1.0, step = 0.125)]
     pub walk: Vec2,
+    /// Which way the camera looks, in radians.
+    #[action(yaw)]
+    #[input(range = -PI..=PI, step = 0.01)]
+    pub yaw: f32,
     /// Whether to jump.
+    #[action(held = [Key::Space, Pad::South])]
     pub jump: bool,
 }
 
@@ -33,18 +40,11 @@ impl Walker {
     }
 }
 
-#[system(stage = Input)]
-fn read_keys(keys: Res<Keyboard>, mut controls: Single<&mut Controls, With<Mine>>) {
-    controls.walk.x = keys.axis(&[Key::A, Key::Left], &[Key::D, Key::Right]).into();
-    controls.walk.y = keys.axis(&[Key::W, Key::Up], &[Key::S, Key::Down]).into();
-    controls.jump = keys.held(Key::Space);
-}
-
 /// Runs on the server, and ahead of it on a client, so that a key acts at once.
 #[system(stage = Predict)]
 fn walk(physics: Res<Physics>, mut players: Query<(Entity, &Controls, &Walker, &mut Velocity)>) {
     for (entity, controls, walker, velocity) in players.iter_mut() {
-        let wanted = controls.walk.clamp_length_max(1.0) * walker.speed;
+        let wanted = Vec2::from_angle(-controls.yaw).rotate(controls.walk.clamp_length_max(1.0)) * walker.speed;
         velocity.linear = velocity.linear.lerp(Vec3::new(wanted.x, velocity.linear.y, wanted.y), 0.2);
         if controls.jump && physics.is_grounded(entity) {
             velocity.linear.y = walker.jump_speed;

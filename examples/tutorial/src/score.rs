@@ -2,7 +2,9 @@
 
 use graftwork::net::{Mine, Player};
 use graftwork::prelude::*;
-use graftwork::render::{Anchor, Hud, LineStyle};
+use graftwork::render::{Anchor, Hud, LineStyle, Settings};
+
+use crate::player::Controls;
 
 /// A player's points. `Replicate` sends each change to every client.
 #[derive(Component, Authoring, Replicate, Clone, Debug)]
@@ -14,7 +16,7 @@ pub fn of(world: &World, player: Entity) -> i64 {
 }
 
 #[system(stage = Draw)]
-fn show(players: Query<(Entity, &Player, &Score, Option<&Mine>)>, mut hud: ResMut<Hud>) {
+fn show(players: Query<(Entity, &Player, &Score, Option<&Mine>)>, settings: Res<Settings>, mut hud: ResMut<Hud>) {
     for (entity, player, score, mine) in players.iter() {
         hud.line(Anchor::Above(entity), player.name());
         let line = hud.line(Anchor::TopLeft, player.name()).set_value(score.0);
@@ -22,6 +24,7 @@ fn show(players: Query<(Entity, &Player, &Score, Option<&Mine>)>, mut hud: ResMu
             line.set_style(LineStyle::Highlight);
         }
     }
-    hud.line(Anchor::BottomLeft, "Move").set_value("WASD");
-    hud.line(Anchor::BottomLeft, "Jump").set_value("Space");
+    for action in [Controls::WALK, Controls::JUMP] {
+        hud.line(Anchor::BottomLeft, action.label()).set_value(settings.prompt(action));
+    }
 }

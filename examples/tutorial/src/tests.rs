@@ -33,3 +33,17 @@ fn a_bot_takes_the_coin_and_another_player_sees_its_score() -> graftwork::Result
     assert!(lab.client(ada).world().view::<&Score>().iter().any(|score| score.0 > 0));
     Ok(())
 }
+
+#[test]
+fn once_all_is_still_each_client_has_what_the_server_has() -> graftwork::Result<()> {
+    let mut lab = lab()?;
+    let ada = lab.join("Ada")?;
+    lab.client_mut(ada).world_mut().resource_mut::<Keyboard>()?.press(Key::W);
+    lab.run(60)?;
+    lab.client_mut(ada).world_mut().resource_mut::<Keyboard>()?.release(Key::W);
+    let late = lab.join("Bo")?;
+    lab.run(300)?;
+    // A failure names each entity and type that differs.
+    assert_eq!([lab.differences(ada), lab.differences(late)], [[], []]);
+    Ok(())
+}

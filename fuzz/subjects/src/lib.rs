@@ -4,6 +4,7 @@
 //! the kept inputs with no fuzzer.
 
 mod game;
+mod handshakes;
 mod models;
 mod network;
 mod recordings;
@@ -16,6 +17,7 @@ use std::fmt::Write;
 use std::fs;
 use std::path::PathBuf;
 
+pub use handshakes::HANDSHAKE;
 pub use models::GLTF;
 pub use network::{CLIENT, SERVER, SNAPSHOT};
 pub use recordings::REPLAY;

@@ -7,7 +7,7 @@ use graftwork::__private::net::rig;
 use crate::game::{self, game};
 use crate::{NUMBERS, Subject, script, words_of};
 
-/// Recordings.
+/// Recordings of either version.
 pub const REPLAY: Subject = Subject { run, seeds, words: || script::words().chain(words_of(NUMBERS)).collect() };
 
 /// An input's first byte says what the rest is: a file, its records, or its records after an honest first one.
@@ -15,9 +15,13 @@ const FILE: u8 = 0;
 const RECORDS: u8 = 1;
 const LATER_RECORDS: u8 = 2;
 
+/// With this bit, records are given the heading of version 1.
+const OLD: u8 = 0x80;
+
 const HEADING: usize = 12;
 const SCENE: u8 = 4;
 const HASH: u8 = 7;
+const ENTERED: u8 = 10;
 
 const MOST_RECORDS: usize = 100;
 
@@ -63,7 +67,8 @@ fn run(input: &[u8]) -> bool {
     } else {
         let start = honest_records().take((form % 3 == LATER_RECORDS).into());
         let frames = start.map(frame).chain(script::pieces(rest).take(MOST_RECORDS).map(frame));
-        HONEST[..HEADING].iter().copied().chain(frames.flatten()).collect()
+        let heading = if form & OLD == 0 { &HONEST[..HEADING] } else { b"GRAFTREC\x01\0\0\0" };
+        heading.iter().copied().chain(frames.flatten()).collect()
     };
     rig::replay(&game(), file).is_ok_and(|ticks| ticks > 0)
 }
@@ -71,11 +76,12 @@ fn run(input: &[u8]) -> bool {
 fn seeds() -> Vec<Vec<u8>> {
     let mut records: Vec<_> = honest_records().map(|(kind, bytes)| (kind, bytes.to_vec())).collect();
     let whole = script::join(records.clone());
-    // A hash would end each changed replay.
+    // A hash would end the check of each changed replay.
     records.retain(|(kind, _)| *kind != HASH);
     let start: serde_json::Value = serde_json::from_slice(&records.remove(0).1).unwrap();
     let later = script::join(records.clone());
     records.insert(records.len() / 2, (SCENE, start["sources"].to_string().into()));
+    records.insert(records.len() - 1, (ENTERED, start["sources"].to_string().into()));
     let seeds =
         [(FILE, HONEST.clone()), (RECORDS, whole), (LATER_RECORDS, later), (LATER_RECORDS, script::join(records))];
     seeds.map(|(form, rest)| [vec![form], rest].concat()).into()

@@ -46,6 +46,6 @@ macro_rules! subjects {
 }
 
 subjects!(
-    server: SERVER, client: CLIENT, snapshot: SNAPSHOT, scene_ron: SCENE_RON, scene_json: SCENE_JSON, save: SAVE,
-    replay: REPLAY, gltf: GLTF
+    handshake: HANDSHAKE, server: SERVER, client: CLIENT, snapshot: SNAPSHOT, scene_ron: SCENE_RON,
+    scene_json: SCENE_JSON, save: SAVE, replay: REPLAY, gltf: GLTF
 );

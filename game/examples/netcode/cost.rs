@@ -12,7 +12,7 @@ use crate::table::Table;
 use crate::table::Target::AtMost;
 
 /// The same capsules with the same keys, in rapier alone and with its default settings.
-struct Bare {
+pub struct Bare {
     world: PhysicsWorld,
     capsules: Vec<RigidBodyHandle>,
     reach: f32,
@@ -20,7 +20,7 @@ struct Bare {
 }
 
 impl Bare {
-    fn new(half_width: f32, players: u16) -> Self {
+    pub fn new(half_width: f32, players: u16) -> Self {
         let mut world = PhysicsWorld::new();
         for (centre, half) in walls(half_width) {
             world.insert_collider(ColliderBuilder::cuboid(half.x, half.y, half.z).translation(centre), None);
@@ -34,8 +34,12 @@ impl Bare {
         Self { capsules: (0..players).map(add).collect(), world, reach: half_width - 2.0, tick: 0 }
     }
 
+    pub fn place(&mut self, capsule: usize, position: Vec3) {
+        self.world.bodies[self.capsules[capsule]].set_translation(position, true);
+    }
+
     /// Times the step alone.
-    fn step(&mut self) -> Duration {
+    pub fn step(&mut self) -> Duration {
         self.tick += 1;
         for (seat, capsule) in (0..).zip(&self.capsules) {
             let body = &mut self.world.bodies[*capsule];
@@ -46,7 +50,7 @@ impl Bare {
     }
 }
 
-fn timed<T>(work: impl FnOnce() -> T) -> (Duration, T) {
+pub fn timed<T>(work: impl FnOnce() -> T) -> (Duration, T) {
     let start = Instant::now();
     let result = work();
     (start.elapsed(), result)
@@ -60,14 +64,16 @@ fn warmed_up(half_width: f32, players: u16, setup: fn(&mut App)) -> Result<(Lab,
     Ok((lab, clients, bare))
 }
 
+/// A client with no physics predicts nothing. That makes a crowd quick, and is all the same to the server.
+fn on_the_server_only(app: &mut App) {
+    if app.world().side() == Side::Server {
+        capsules::setup(app);
+    }
+}
+
 pub fn server_tick(table: &mut Table) -> Result<()> {
     const TICKS: u32 = 240;
-    // A client with no physics predicts nothing. That makes this quick, and is all the same to the server.
-    let (mut lab, _, mut bare) = warmed_up(50.0, 256, |app| {
-        if app.world().side() == Side::Server {
-            capsules::setup(app);
-        }
-    })?;
+    let (mut lab, _, mut bare) = warmed_up(50.0, 256, on_the_server_only)?;
     let (mut ours, mut theirs) = (Duration::ZERO, Duration::ZERO);
     for _ in 0..TICKS {
         lab.step_clients()?;

@@ -35,8 +35,9 @@ pub fn field_with_setup(half_width: f32, entities: &str, setup: impl Fn(&mut App
 
 /// The floor and four walls, as centres and half extents.
 pub fn walls(half_width: f32) -> [(Vec3, Vec3); 5] {
-    let wall = |side: Vec3| (side * (half_width + 1.0), (Vec3::ONE - side.abs()) * 100.0 + side.abs());
-    [(Vec3::NEG_Y, Vec3::new(100.0, 1.0, 100.0)), wall(Vec3::X), wall(Vec3::NEG_X), wall(Vec3::Z), wall(Vec3::NEG_Z)]
+    let reach = half_width.max(100.0);
+    let wall = |side: Vec3| (side * (half_width + 1.0), (Vec3::ONE - side.abs()) * reach + side.abs());
+    [(Vec3::NEG_Y, Vec3::new(reach, 1.0, reach)), wall(Vec3::X), wall(Vec3::NEG_X), wall(Vec3::Z), wall(Vec3::NEG_Z)]
 }
 
 pub fn placed(prefab: &str, Vec3 { x, y, z }: Vec3) -> String {

@@ -5,6 +5,7 @@
 mod ball;
 mod bytes;
 mod cost;
+mod crowd;
 mod fields;
 mod lone;
 mod processes;
@@ -14,6 +15,7 @@ mod smoothness;
 mod soak;
 mod table;
 mod visits;
+mod worlds;
 
 use std::process::ExitCode;
 
@@ -28,6 +30,7 @@ const CASES: &[(&str, Case)] = &[
     ("lone_player", lone::in_the_lab),
     ("two_processes", processes::measure),
     ("one_ball", ball::measure),
+    ("crowd", crowd::measure),
     ("interpolation", smoothness::interpolation),
     ("bytes_spread_out", bytes::spread_out),
     ("bytes_arena", bytes::arena),
@@ -35,6 +38,9 @@ const CASES: &[(&str, Case)] = &[
     ("bytes_at_rest", bytes::at_rest),
     ("server_tick", cost::server_tick),
     ("rollback", cost::rollback),
+    ("world_still", worlds::still),
+    ("world_late_joiner", worlds::late_joiner),
+    ("world_thousand", worlds::thousand),
     ("stack", smoothness::stack),
     ("soak", soak::measure),
 ];

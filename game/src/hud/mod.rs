@@ -5,10 +5,10 @@ mod scoreboard;
 
 use graftwork::net::{Mine, Player};
 use graftwork::prelude::*;
-use graftwork::render::{Anchor, Color, Hud};
+use graftwork::render::{Anchor, Color, Hud, Settings};
 
 use crate::collectibles::Collectible;
-use crate::controls::Controls;
+use crate::controls::{Controls, Keys};
 use crate::round::Phase;
 use crate::score::Score;
 
@@ -45,19 +45,18 @@ fn name_tags(mut hud: ResMut<Hud>, others: Query<(Entity, &Player), Without<Mine
     }
 }
 
-const KEYS: [(&str, &str); 6] = [
-    ("Move", "WASD or arrows"),
-    ("Jump", "Space"),
-    ("Scores", "Tab"),
-    ("Chat", "Enter"),
-    ("Tools", "F3"),
-    ("Menu", "Esc"),
-];
+const FIXED_KEYS: [(&str, &str); 3] = [("Chat", "Enter"), ("Tools", "F3"), ("Menu", "Esc")];
 const KEYS_SECONDS: f64 = 8.0;
 
 /// The keys show until a while after the first is used. A `Local` is a system's own memory.
 #[system(stage = Draw)]
-fn keys(mut hud: ResMut<Hud>, time: Res<Time>, controls: Single<&Controls, With<Mine>>, mut used: Local<Option<f64>>) {
+fn keys(
+    mut hud: ResMut<Hud>,
+    time: Res<Time>,
+    settings: Res<Settings>,
+    controls: Single<&Controls, With<Mine>>,
+    mut used: Local<Option<f64>>,
+) {
     if **controls != Controls::default() {
         used.get_or_insert(time.elapsed());
     }
@@ -65,7 +64,8 @@ fn keys(mut hud: ResMut<Hud>, time: Res<Time>, controls: Single<&Controls, With<
     if seconds_left > 0.0 {
         let [gold, color] = [GOLD, Color::WHITE].map(|color| fading(color, seconds_left as f32));
         hud.line(Anchor::BottomRight, "Collect the most points").set_size(15.0).set_color(gold);
-        for (action, keys) in KEYS {
+        let bound = [Keys::WALK, Keys::JUMP, Keys::SCORES].map(|action| (action.label(), settings.prompt(action)));
+        for (action, keys) in bound.into_iter().chain(FIXED_KEYS.map(|(action, key)| (action, key.to_owned()))) {
             hud.line(Anchor::BottomRight, action).set_value(keys).set_size(15.0).set_color(color);
         }
     }

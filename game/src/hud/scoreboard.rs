@@ -4,8 +4,9 @@ use std::cmp::Reverse;
 
 use graftwork::net::{Mine, Player};
 use graftwork::prelude::*;
-use graftwork::render::{Anchor, Hud, Key, Keyboard, LineStyle};
+use graftwork::render::{ActionState, Anchor, Hud, LineStyle};
 
+use crate::controls::Keys;
 use crate::round::Phase;
 use crate::score::Score;
 use crate::seats::Seat;
@@ -20,8 +21,8 @@ struct Entry<'w> {
 }
 
 #[system(stage = Draw)]
-fn scoreboard(mut hud: ResMut<Hud>, keys: Res<Keyboard>, phase: Query<&Phase>, entries: Query<Entry>) {
-    let is_open = keys.held(Key::Tab) || phase.iter().any(Phase::is_break);
+fn scoreboard(mut hud: ResMut<Hud>, keys: Res<ActionState<Keys>>, phase: Query<&Phase>, entries: Query<Entry>) {
+    let is_open = keys.scores || phase.iter().any(Phase::is_break);
     let (anchor, rows, size) = if is_open { (Anchor::Center, 8, 20.0) } else { (Anchor::TopRight, 3, 15.0) };
     let mut ranking: Vec<_> = entries.iter().collect();
     ranking.sort_by_key(|entry| (Reverse(entry.score.0), entry.seat.0));

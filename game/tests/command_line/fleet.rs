@@ -127,6 +127,16 @@ fn an_allocated_server_is_not_made_ready_again_and_ends_if_nobody_comes() {
 }
 
 #[test]
+fn a_server_that_restarts_in_an_allocated_pod_never_says_that_it_is_ready() {
+    let mut sidecar = Sidecar::new("nonsense");
+    let (_server, _) = sidecar.server(&[]);
+    (0..3).for_each(|_| sidecar.expect("POST /health", 200));
+    sidecar.status = ALLOCATED;
+    (0..2).for_each(|_| sidecar.expect("POST /health", 200));
+    assert_eq!(sidecar.count("POST /ready"), 0);
+}
+
+#[test]
 fn the_manifest_s_arguments_start_a_server_that_gets_ready() {
     let (folder, mut sidecar) = (tempfile::tempdir().unwrap(), Sidecar::new(SCHEDULED));
     let key = key(&folder, "key");

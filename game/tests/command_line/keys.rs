@@ -82,3 +82,18 @@ fn tokens_name_the_public_address_whatever_is_dialled() {
     assert!(join(&token(&key, &address, "bob", &[])).failure().1.contains("another address"));
     assert_eq!(join(&key).failure().1, format!("error: {key}: this is not a token; the command `token` makes one"));
 }
+
+#[test]
+fn a_key_and_a_token_that_powershell_has_saved_as_utf_16_work() {
+    let save_as_utf_16 = |file: &str| {
+        let text = format!("\u{feff}{}\r\n", fs::read_to_string(file).unwrap().trim_end());
+        fs::write(file, text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()).unwrap();
+    };
+    let folder = tempfile::tempdir().unwrap();
+    let key = key(&folder, "key");
+    let token = token(&key, "game.example", "Zoë", &[]);
+    [&key, &token].into_iter().for_each(|file| save_as_utf_16(file));
+    let (_server, address) = Run::server(&["--key", &key, "--public", "game.example"]);
+    let report = Run::start(&["join", &address, "--headless", "--json", "--seconds", "0", "--token", &token]).json();
+    assert_eq!(names(&report["clients"]), ["Zoë"]);
+}

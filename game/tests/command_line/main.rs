@@ -1,5 +1,6 @@
 //! The `capsules` binary, run as a user would, over loopback.
 
+mod connections;
 mod failures;
 #[cfg(all(unix, feature = "agones"))]
 mod fleet;

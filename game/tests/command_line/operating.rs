@@ -9,7 +9,7 @@ use crate::scrape::Monitor;
 
 #[test]
 fn a_signal_tells_the_clients_finishes_the_recording_and_exits_with_0() {
-    for signal in ["INT", "TERM"] {
+    for signal in ["INT", "TERM"].into_iter().chain(cfg!(target_os = "linux").then_some("HUP")) {
         let folder = tempfile::tempdir().unwrap();
         let file = path_in(&folder, "match.rec");
         let (server, address, monitor) = Monitor::server(&["--record", &file, "--json"]);
@@ -22,6 +22,15 @@ fn a_signal_tells_the_clients_finishes_the_recording_and_exits_with_0() {
         assert!(replayed.stderr.is_empty(), "{replayed:?}");
         assert_eq!(serde_json::from_slice::<Value>(&replayed.stdout).unwrap()["state_hash"], live["state_hash"]);
     }
+}
+
+#[test]
+fn a_server_under_nohup_plays_on_after_a_hangup() {
+    let mut server = Run::start_through("nohup", &["server", "--listen", "127.0.0.1:0"]);
+    let address = server.wait_for("listening on ");
+    server.signal("HUP");
+    let report = Run::start(&["join", &address, "--headless", "--seconds", "1", "--json"]).json();
+    assert!(names(&report["players"]) == ["player"] && server.is_running());
 }
 
 #[test]

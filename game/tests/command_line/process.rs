@@ -1,4 +1,5 @@
 use std::io::{BufRead, BufReader, Read};
+use std::path::PathBuf;
 use std::process::{Child, ChildStderr, Command, Output, Stdio};
 
 use serde_json::Value;
@@ -17,9 +18,17 @@ impl Run {
     }
 
     pub fn start_with(arguments: &[&str], variables: &[(&str, &str)]) -> Self {
-        // An example is the game itself.
-        let program = option_env!("CARGO_BIN_EXE_capsules").map_or(std::env::current_exe().unwrap(), Into::into);
-        let mut command = Command::new(program);
+        Self::spawn(Command::new(program()), arguments, variables)
+    }
+
+    /// Through a tool that becomes the game, as `nohup` does.
+    pub fn start_through(tool: &str, arguments: &[&str]) -> Self {
+        let mut command = Command::new(tool);
+        command.arg(program()).stdin(Stdio::null());
+        Self::spawn(command, arguments, &[])
+    }
+
+    fn spawn(mut command: Command, arguments: &[&str], variables: &[(&str, &str)]) -> Self {
         command.args(arguments).envs(variables.iter().copied()).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
         let child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         Self { child: Some(child), log: None, logged: String::new() }
@@ -87,6 +96,11 @@ impl Run {
         assert!(output.stdout.is_empty() && log.lines().count() == 1, "{output:?}");
         (output.status.code().unwrap(), log.trim_end().to_owned())
     }
+}
+
+/// An example is the game itself.
+fn program() -> PathBuf {
+    option_env!("CARGO_BIN_EXE_capsules").map_or(std::env::current_exe().unwrap(), Into::into)
 }
 
 impl Drop for Run {

@@ -21,8 +21,8 @@ fn saving_an_import_moves_the_server_its_clients_and_the_recording_to_the_new_sc
     server.wait_for("joined name=\"player\"");
 
     fs::write(&import, player_at(7).replace("position", "positon")).unwrap();
-    let fault = server.wait_for("player.ron:1:");
-    assert!(fault.contains("positon"), "{fault}");
+    // On a busy machine the server may first see the file empty, in the middle of that write.
+    while !server.wait_for("player.ron:1:").contains("positon") {}
     fs::write(&import, player_at(25)).unwrap();
     server.wait_for("reloaded ");
 

@@ -107,6 +107,25 @@ fn a_saved_arena_loads_with_the_cubes_that_were_left_and_restarts_as_the_origina
     assert!(position(&loaded, level.entity("ball").unwrap()).distance(ball_s_place) < 0.01);
 }
 
+#[test]
+fn a_match_goes_on_from_a_servers_save_with_its_scores_its_cubes_and_its_clock() {
+    let game = capsules::game().unwrap().bot(capsules::bots::race);
+    let (mut lab, folder) = (Lab::new(&game, Link::default()).unwrap(), tempfile::tempdir().unwrap());
+    lab.join_bot("ann").unwrap();
+    lab.run(3 * SECOND).unwrap();
+    lab.server().world().save(folder.path().join("save.ron")).unwrap();
+    let saved = (table(lab.server()), cubes(lab.server()), phase(lab.server()));
+    assert!(saved.0[0].1 > 0);
+
+    let mut lab = Lab::new(&game.scene(Scene::load(folder.path().join("save.ron")).unwrap()), Link::default()).unwrap();
+    assert_eq!((cubes(lab.server()), table(lab.server())), (saved.1.clone(), vec![]));
+    let ann = lab.join("ann").unwrap();
+    assert_eq!(table(lab.server()), saved.0);
+    lab.run(SECOND).unwrap();
+    assert_eq!((table(lab.client(ann)), cubes(lab.client(ann))), (table(lab.server()), cubes(lab.server())));
+    assert_eq!(phase(lab.client(ann)), saved.2);
+}
+
 fn table(app: &App) -> Vec<(String, u32)> {
     let players = app.world().view::<(&Player, &Score)>();
     let mut table: Vec<_> = players.iter().map(|(player, score)| (player.name().to_owned(), score.0)).collect();

@@ -79,7 +79,7 @@ impl Fields<'_> {
         quote!(#asks let __value = #constructor { #(#values),* };)
     }
 
-    /// The same, but starting from the struct's `Default`, which `option` asks for.
+    /// Like [`read`](Self::read), but starts from the struct's `Default`, which `option` asks for.
     pub fn read_over_default(&self, option: &Ident) -> TokenStream {
         let asks = self.ask(true);
         let assignments = self.all.iter().enumerate().map(|(index, field)| {

@@ -136,7 +136,7 @@ fn via(ty: &Type<'_>, form: &Expr) -> Methods {
     }
 }
 
-/// Nothing for a generic type, which no scene can name.
+/// Registers the type so that scenes can name it. `None` for a generic type, which no scene can name.
 fn registration(ty: &Type<'_>) -> Option<TokenStream> {
     let (private, runtime, ident) = (private(), runtime(), ty.ident);
     let convert = ty.convert.as_ref().map(|option| {

@@ -21,7 +21,7 @@ pub struct Type<'a> {
 }
 
 pub enum Form<'a> {
-    /// With the `default` option, if missing fields come from the type's `Default`.
+    /// Holds the `default` option's token if missing fields come from the type's `Default`.
     Struct(Fields<'a>, Option<Ident>),
     Enum(Vec<Variant<'a>>),
     Via(Expr),
@@ -35,7 +35,7 @@ pub struct Variant<'a> {
 }
 
 pub struct Fields<'a> {
-    /// Whether files give them by name. So they do for a type with none.
+    /// Whether files give the fields by name. It is true for a type with no fields.
     pub named: bool,
     pub all: Vec<Field<'a>>,
 }
@@ -60,7 +60,7 @@ pub enum Fallback {
 pub struct Names(pub Vec<syn::LitStr>);
 
 impl Fields<'_> {
-    /// Those that files hold, each with its place among all.
+    /// The fields that files hold, each with its position in `all`.
     pub fn written(&self) -> impl Iterator<Item = (usize, &Field<'_>)> + Clone {
         self.all.iter().enumerate().filter(|(_, field)| !field.skipped)
     }

@@ -23,11 +23,14 @@ pub fn implementation(behaviour: &Behaviour<'_>) -> TokenStream {
     let (method, caller) = (local("method"), local("caller"));
     let arms = behaviour.methods.iter().map(|it| arm(it, &caller));
     let base = behaviour.extends.as_ref().map(base);
+    let at_type = private_at(ty.span());
+    let boxer = quote_spanned!(ty.span()=> #at_type::boxer::<Self>());
     anonymous(&quote! {
         use #private::{NotAParam as _, NotShown as _, ProbeFallback as _};
 
         #[automatically_derived]
         impl #parameters #root::behaviour::Behaviour for #ty #bounds {
+            const __BOXER: #private::Boxer<Self> = #boxer;
             const __NAME: #root::registry::TypeName = #private::name!(#name);
             const __REWIND: #private::Rewind<Self> = #private::Probe::<Self>::REWIND;
 
@@ -77,7 +80,7 @@ fn checked(ty: &syn::Type) -> TokenStream {
     quote_spanned!(last=> .and(#private::Probe::<#ty>::param()))
 }
 
-/// A field that is missing or is no behaviour is an error on the option's value.
+/// The `__base` method for `extends`. A field that is missing or is no behaviour is reported on the option's value.
 fn base(field: &Member) -> TokenStream {
     let (private, heir) = (private(), local("heir"));
     let span = Span::mixed_site().located_at(field.span());

@@ -22,7 +22,7 @@ pub fn attribute(options: TokenStream, input: TokenStream) -> TokenStream {
     };
     let implementation = expand::implementation(&Behaviour::parse(options, &block, &mut errors));
     let dictated = dictated_signatures();
-    // After a mistake some methods are never called, which is no second mistake.
+    // After an error some methods are never called, which should not add a dead-code warning.
     let unused = (errors.count() > 0).then(|| quote!(#[allow(dead_code)]));
     quote!(#dictated #unused #block #implementation #errors)
 }

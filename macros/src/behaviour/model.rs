@@ -16,7 +16,7 @@ pub struct Behaviour<'a> {
     pub extends: Option<Member>,
     pub animation: Option<LitStr>,
     pub side: Option<TokenStream>,
-    /// Those without a mistake.
+    /// The methods that parsed without an error.
     pub methods: Vec<Method<'a>>,
 }
 
@@ -26,7 +26,7 @@ pub struct Method<'a> {
 }
 
 impl<'a> Behaviour<'a> {
-    /// Even after a mistake it is a behaviour, so that the code that queues it raises no further error.
+    /// Returns a behaviour even after an error, so that the code that queues it raises no further error.
     pub fn parse(options: TokenStream, block: &'a ItemImpl, errors: &mut Errors) -> Self {
         let before = errors.count();
         let options = Options::parse("behaviour", options, USAGE, errors);
@@ -69,7 +69,7 @@ fn is_called_by_queues(item: &ImplItemFn) -> bool {
     METHODS.contains(&&*text(&item.sig.ident))
 }
 
-/// The method that `name` stands for in another engine, or is a slip of the keys for.
+/// The method that `name` probably means: the same letters in any order or case, with or without `on_` in front.
 fn meant_by(name: &str) -> Option<&'static str> {
     let name = name.to_lowercase();
     let name = name.strip_prefix("on_").unwrap_or(&name);

@@ -47,7 +47,7 @@ fn statement(binding: &Binding, step: &Step) -> TokenStream {
     quote!(#cfgs #plan.property::<#ty, _>(#private::step::#wrapper(#closure));)
 }
 
-/// A type that is no property is then reported once, not once for each of its methods.
+/// The tokens that first named this step's property. With those, an invalid type is reported once, not per method.
 fn first_mention<'a>(binding: &'a Binding, step: &Step) -> Option<&'a Type> {
     let first = binding.steps.iter().find(|other| other.property_text() == step.property_text())?;
     first.property.as_ref().map(|property| &property.ty)

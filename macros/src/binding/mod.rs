@@ -21,7 +21,7 @@ pub fn attribute(options: TokenStream, input: TokenStream) -> TokenStream {
         return quote!(#input #errors);
     };
     let registration = Binding::parse(options, &mut block, &mut errors).map(|binding| expand::registration(&binding));
-    // After a mistake nothing calls the methods, which is no second mistake.
+    // After an error nothing calls the methods, which should not add a dead-code warning.
     let unused = (errors.count() > 0).then(|| quote!(#[allow(dead_code)]));
     let excuses = dictated_signatures();
     quote!(#unused #excuses #block #registration #errors)

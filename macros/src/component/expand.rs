@@ -1,61 +1,94 @@
 //! The impls that make a type a component.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 
 use super::model::Model;
-use crate::support::{anonymous, bounded, name_of, private, rewind, root, shareable};
+use crate::support::{
+    IMPL_ATTRIBUTES, bounded, lexed, on_load, private, private_source, rewind_options, root_source, shareable, text,
+    visits,
+};
 
 pub fn expand(model: &Model<'_>) -> TokenStream {
-    let (root, private, Model { input, is_hybrid, options, .. }) = (root(), private(), model);
-    let (ident, shareable) = (&input.ident, shareable());
-    let clone = options.flag("clone").map(|_| quote!(+ ::core::clone::Clone));
-    let generics = bounded(&input.generics, &quote!(#shareable #clone));
-    let (parameters, arguments, bounds) = generics.split_for_impl();
-    let header =
-        |name: TokenStream| quote!(#[automatically_derived] impl #parameters #name for #ident #arguments #bounds);
-
-    let component = header(quote!(#root::ecs::Component));
-    let (rewind, description) = (rewind(input, options.flag("outside").is_some()), description(model));
-    let (base_items, deref) = match &model.base {
-        Some((member, base)) => (base_items(member, base), deref(member, base, &header)),
-        None => (quote!(type Base = #private::NoBase;), TokenStream::new()),
+    let Model { input, is_hybrid, options, .. } = model;
+    let (ident, root, private) = (&input.ident, root_source(), private_source());
+    let generics = if input.generics.params.is_empty() {
+        input.generics.clone()
+    } else {
+        let (shareable, clone) = (shareable(), options.flag("clone").map(|_| quote!(+ ::core::clone::Clone)));
+        bounded(&input.generics, &quote!(#shareable #clone))
     };
-    let hybrid = is_hybrid.then(|| header(quote!(#root::ecs::Hybrid))).into_iter();
+    let (parameters, arguments, bounds) = generics.split_for_impl();
+    let header = |keywords: &str, name: TokenStream| {
+        let start = lexed(&format!("{IMPL_ATTRIBUTES} {keywords}"));
+        quote!(#start #parameters #name for #ident #arguments #bounds)
+    };
+    let safe_header = |name| header("impl", name);
+
+    // The impl vouches that its declaration probes `Self`.
+    let component = header("unsafe impl", lexed(&format!("{root}::ecs::Component")));
+    let (items, description) = (lexed(&items(model, &private)), description(model));
+    let base_items = model.base.as_ref().map(|(member, base)| base_items(member, base));
+    let deref = model.base.as_ref().map(|(member, base)| deref(member, base, &safe_header));
+    let hybrid = is_hybrid.then(|| safe_header(lexed(&format!("{root}::ecs::Hybrid")))).into_iter();
     let listed = model.implements.iter().map(|path| quote!(dyn #path));
-    let listed = listed.chain(options.flag("listener").map(|_| quote!(#private::Handlers)));
-    let lists = listed.map(|listed| header(quote!(#private::Lists<#listed>)));
-    let entry = input
-        .generics
-        .params
-        .is_empty()
-        .then(|| quote!(#private::inventory::submit! { #private::ComponentEntry::of::<#ident>() }));
+    let listed = listed.chain(options.flag("listener").map(|_| lexed(&format!("{private}::Handlers"))));
+    let lists = listed.map(|listed| {
+        let private = lexed(&private);
+        safe_header(quote!(#private::Lists<#listed>))
+    });
 
-    anonymous(&quote! {
-        #component {
-            #base_items
-            const EXTENSIBLE: bool = #is_hybrid;
-            const REWIND: #private::Rewind<Self> = #rewind;
-            const DESCRIPTION: &'static #private::Description<Self> = &#description;
-
-            #[inline]
-            fn __slot() -> &'static #private::PoolSlot {
-                static SLOT: #private::PoolSlot = #private::PoolSlot::new();
-                &SLOT
-            }
-        }
+    quote! {
+        #component { #items #description #base_items }
         #(#hybrid {})*
         #(#lists {})*
         #deref
-        #entry
-    })
+    }
 }
 
-fn description(model: &Model<'_>) -> TokenStream {
-    let (private, options) = (private(), &model.options);
+/// The source of the items that repeat no type or expression of the user's. Those that have a default are left out.
+fn items(Model { input, is_hybrid, options, name, base, .. }: &Model<'_>, private: &str) -> String {
+    let name = match name {
+        Some(name) => format!(r#"module: "", short: {:?}, line: 0"#, name.value()),
+        None => format!("module: ::core::module_path!(), short: {:?}, line: ::core::line!()", text(&input.ident)),
+    };
+    let on_load =
+        if input.generics.params.is_empty() { on_load(private, "declare", &input.ident) } else { String::new() };
+    let mut items = format!(
+        "const DECLARATION: {private}::Declaration = {{
+            use {private}::NotClone as _;
+            static __STATICS: {private}::ComponentStatics = {private}::NEW_STATICS;
+            {on_load}
+            {private}::Declaration {{ {name}, statics: &__STATICS, cloning: {private}::Probe::<Self>::CLONING }}
+        }};"
+    );
+    if base.is_none() {
+        items += &format!("type Base = {private}::NoBase;");
+    }
+    if *is_hybrid {
+        items += "const EXTENSIBLE: bool = true;";
+    }
+    let (options, visits) = (rewind_options(options), visits(input, "self"));
+    if !options.is_empty() {
+        items += &format!("const REWIND: {private}::Rewind<Self> = {private}::declared_rewind::<Self>(){options};");
+    }
+    if !visits.is_empty() {
+        items += &format!("fn __fields(&self, __fields: &mut {private}::Fields<'_>) {{ {visits} }}");
+    }
+    items
+}
+
+/// `None` where the trait's own will do.
+fn description(model: &Model<'_>) -> Option<TokenStream> {
+    let options = &model.options;
+    let keys = ["on_add", "on_remove", "implements", "listener", "sparse", "skip_clone"];
+    if model.base.is_none() && keys.iter().all(|key| options.flag(key).is_none()) {
+        return None;
+    }
+    let private = private();
     let hook = |key| {
         let (method, function) = (options.flag(key)?, options.value(key)?);
-        let world = syn::Ident::new("world", proc_macro2::Span::mixed_site());
+        let world = Ident::new("world", Span::mixed_site());
         Some(quote!(#private::Setup(|#world| #world.#method::<Self>(#function))))
     };
     let attachments = (["on_add", "on_remove"].into_iter().filter_map(hook))
@@ -63,10 +96,9 @@ fn description(model: &Model<'_>) -> TokenStream {
         .chain(options.flag("listener").map(|_| quote!(<Self as #private::GenericListener>::HANDLERS)))
         .chain(options.flag("listener").map(|_| quote!(<Self as #private::GenericListener>::SETUP)));
 
-    let name = name_of(&model.input.ident, model.name.as_ref());
     let flags = ["sparse", "skip_clone"].into_iter().filter_map(|key| options.flag(key));
-    let plain = quote!(#private::Description::<Self>::new(#name, const { &[#(&#attachments),*] }) #(.#flags())*);
-    match &model.base {
+    let plain = quote!(#private::Description::<Self>::new(const { &[#(&#attachments),*] }) #(.#flags())*);
+    let description = match &model.base {
         // The closure compiles only if the field has exactly this type, and `Deref` only if it is aligned.
         Some((member, base)) => quote!({
             let (plain, offset) = (#plain, ::core::mem::offset_of!(Self, #member));
@@ -74,7 +106,8 @@ fn description(model: &Model<'_>) -> TokenStream {
             unsafe { plain.base::<#base>(offset, field) }
         }),
         None => plain,
-    }
+    };
+    Some(quote!(const DESCRIPTION: &'static #private::Description<Self> = &#description;))
 }
 
 fn base_items(member: &syn::Member, base: &syn::Type) -> TokenStream {

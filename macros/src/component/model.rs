@@ -9,6 +9,7 @@ const USAGE: &[&str] = &[
     "sparse",
     "outside",
     "skip_clone",
+    "skip_save",
     "name = \"…\"",
     "on_add = function",
     "on_remove = function",
@@ -28,7 +29,7 @@ pub struct Model<'a> {
 }
 
 impl<'a> Model<'a> {
-    /// `None` if no impl could stand.
+    /// Returns `None` if the errors leave no impl that could compile.
     pub fn parse(input: &'a DeriveInput, is_hybrid: bool, errors: &mut Errors) -> Option<Self> {
         let is_attribute =
             |it: &&syn::Attribute| it.path().segments.last().is_some_and(|last| last.ident == "hybrid_component");
@@ -56,7 +57,7 @@ impl<'a> Model<'a> {
     }
 }
 
-/// Those of `#[component(…)]` and `#[hybrid_component(…)]` together.
+/// The options of `#[component(…)]` and `#[hybrid_component(…)]`, parsed as one list.
 fn options(input: &DeriveInput, is_hybrid: bool, errors: &mut Errors) -> Options {
     let name = if is_hybrid { "hybrid_component" } else { "component" };
     let mut attributes = input.attrs.clone();

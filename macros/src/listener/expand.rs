@@ -1,13 +1,13 @@
 //! A listener's table of handlers.
 
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
-use quote::{quote, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{ItemImpl, Type};
 
 use super::model::{Handler, Model, Trigger, message};
 use crate::support::params::{self, context};
-use crate::support::{anonymous, attach, bounded, private, shareable, spelled, text};
+use crate::support::{anonymous, attach, bounded, mentions, private, shareable, spelled, text};
 
 pub fn expand(item: &ItemImpl, model: &Model) -> TokenStream {
     let (private, ty) = (private(), &*item.self_ty);
@@ -43,7 +43,31 @@ pub fn expand(item: &ItemImpl, model: &Model) -> TokenStream {
             }
         }
     };
-    anonymous(&quote!(use #private::{NoPool as _, NotPooled as _}; #declaration))
+    let effects = model.handlers.iter().filter(|handler| handler.is_effect).map(|it| list_effect(item, it));
+    anonymous(&quote!(use #private::{NoPool as _, NotPooled as _}; #declaration #(#effects)*))
+}
+
+/// Lists an effect's message, so that a server passes it on.
+fn list_effect(item: &ItemImpl, Handler { signature, cfgs, trigger, .. }: &Handler) -> TokenStream {
+    let private = private();
+    let refuse = |why: &str| {
+        let text =
+            format!("a server cannot pass on {why}; name the message, or write `side = Client` in place of `effect`");
+        quote_spanned!(signature.ident.span()=> ::core::compile_error!(#text);)
+    };
+    let message = match trigger {
+        Trigger::Message(ty) => Some(quote!(#ty)),
+        Trigger::Pattern(it) => Some(it.message.to_token_stream()),
+        Trigger::Start(_) | Trigger::Any => None,
+    };
+    let types = item.generics.type_params().map(|it| &it.ident);
+    let parameters: Vec<_> = types.chain(item.generics.const_params().map(|it| &it.ident)).collect();
+    let entry = match message.map(|message| replace_self(message, &item.self_ty)) {
+        Some(message) if mentions(message.clone(), &parameters) => refuse("a message that depends on a parameter"),
+        Some(message) => quote!(#private::inventory::submit! { #private::net::EffectType::of::<#message>() }),
+        None => refuse("every message"),
+    };
+    quote!(#cfgs #private::if_net! { #entry })
 }
 
 fn expand_handler(ty: &Type, handler: &Handler) -> TokenStream {
@@ -89,7 +113,7 @@ fn expand_handler(ty: &Type, handler: &Handler) -> TokenStream {
     }
 }
 
-/// The table stands outside the impl, where `Self` means nothing.
+/// Replaces `Self` with `ty`, because the table of handlers is emitted outside the impl.
 fn replace_self(tokens: TokenStream, ty: &Type) -> TokenStream {
     let replace = |token| match token {
         TokenTree::Ident(ident) if ident == "Self" => quote!(#ty),

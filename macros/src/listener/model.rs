@@ -24,7 +24,7 @@ pub struct Handler {
 }
 
 pub enum Trigger {
-    /// With its attribute.
+    /// A `#[start]` method. The attribute is kept so that an error can point at it.
     Start(Box<Attribute>),
     Any,
     Message(Box<Type>),

@@ -12,7 +12,7 @@ const USAGE: &[&str] = &["Enum::Variant(field)", "any", "effect", "manual", "sid
 /// A message picked out by a pattern.
 pub struct Pattern {
     pub message: Path,
-    /// Empty for a struct.
+    /// The enum variants that the pattern matches; empty for a struct.
     pub variants: Vec<String>,
     /// `None` for a struct's name alone.
     pub pattern: Option<Pat>,

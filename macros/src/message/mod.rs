@@ -10,17 +10,19 @@ use syn::{Data, DeriveInput, LitStr, Variant};
 
 pub use self::module::expand as module;
 use crate::support::{
-    Errors, Options, anonymous, bounded, name_of, private, refuse_lifetimes, rewind, root, shareable, text,
+    Errors, Options, anonymous, bounded, lexed, name_of, private, private_source, refuse_lifetimes, rewind, root,
+    shareable, text,
 };
 
-const USAGE: &[&str] = &["name = \"…\"", remote::USAGE[0], remote::USAGE[1]];
+const USAGE: &[&str] = &["name = \"…\"", "skip_save", remote::USAGE[0], remote::USAGE[1], remote::ANY_OWNER];
 
 struct Model<'a> {
     input: &'a DeriveInput,
     name: Option<LitStr>,
+    rewind: String,
     /// For an enum, each variant and the name that its id is made from.
     variants: Option<Vec<(&'a Variant, String)>>,
-    /// What a message with `net` has besides.
+    /// The extra impl of a message with the `net` option.
     remote: Option<TokenStream>,
 }
 
@@ -38,6 +40,7 @@ fn parse<'a>(input: &'a DeriveInput, errors: &mut Errors) -> Option<Model<'a>> {
     (!refuse_lifetimes(&input.generics, "a message waits for its delivery, so it", errors)).then(|| Model {
         input,
         name,
+        rewind: rewind(input, &options),
         variants,
         remote: remote::expand(input, &options, errors),
     })
@@ -49,6 +52,12 @@ fn variants<'a>(data: &'a syn::DataEnum, errors: &mut Errors) -> Vec<(&'a Varian
         let options = Options::of("message", &variant.attrs, USAGE, errors);
         if let Some(key) = options.flag("net") {
             errors.at(key, "all of an enum's variants go the same way; move `net` above the enum");
+        }
+        if let Some(key) = options.flag(remote::ANY_OWNER) {
+            errors.at(key, "all of an enum's variants reach the same listeners; move `any_owner` above the enum");
+        }
+        if let Some(key) = options.flag("skip_save") {
+            errors.at(key, "a save keeps all of an enum's variants or none; move `skip_save` above the enum");
         }
         let renamed = options.text("name", errors);
         let name = renamed.as_ref().map_or_else(|| text(&variant.ident), LitStr::value);
@@ -70,11 +79,11 @@ fn variants<'a>(data: &'a syn::DataEnum, errors: &mut Errors) -> Vec<(&'a Varian
     variants
 }
 
-fn expand(Model { input, name, variants, remote }: &Model<'_>) -> TokenStream {
+fn expand(Model { input, name, rewind, variants, remote }: &Model<'_>) -> TokenStream {
     let (root, private, ident) = (root(), private(), &input.ident);
     let generics = bounded(&input.generics, &shareable());
     let (parameters, arguments, bounds) = generics.split_for_impl();
-    let (name, rewind, is_generic) = (name_of(ident, name.as_ref()), rewind(input, false), !generics.params.is_empty());
+    let (name, is_generic) = (name_of(ident, name.as_ref()), !generics.params.is_empty());
     let entry = (!is_generic).then(|| quote!(#private::inventory::submit! { #private::MessageEntry::of::<#ident>() }));
 
     let (mut listed, mut variant_of, mut ids) = (quote!(::core::option::Option::None), None, None);
@@ -91,23 +100,28 @@ fn expand(Model { input, name, variants, remote }: &Model<'_>) -> TokenStream {
         });
         ids = Some(variant_ids(input, &idents));
     }
+    let items = lexed(&format!(
+        "const REWIND: {runtime}::Rewind<Self> = {rewind};
+
+        #[inline]
+        fn __slot() -> &'static {runtime}::MessageSlot {{
+            static SLOT: {runtime}::MessageSlot = {runtime}::MessageSlot::new();
+            &SLOT
+        }}",
+        runtime = private_source(),
+    ));
+    let travels = crate::net::travels(input, remote.is_some());
     let impls = anonymous(&quote! {
         #[automatically_derived]
         impl #parameters #root::message::Message for #ident #arguments #bounds {
             const DESCRIPTION: #private::MessageDescription =
                 #private::MessageDescription { name: #name, variants: #listed, is_generic: #is_generic };
-            const REWIND: #private::Rewind<Self> = #rewind;
-
-            #[inline]
-            fn __slot() -> &'static #private::MessageSlot {
-                static SLOT: #private::MessageSlot = #private::MessageSlot::new();
-                &SLOT
-            }
-
+            #items
             #variant_of
         }
         #entry
         #remote
+        #travels
     });
     quote!(#ids #impls)
 }

@@ -2,40 +2,43 @@
 
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 
-use super::model::{Audience, Field, Model, Shape};
-use crate::support::{private, private_at};
+use super::model::{Audience, Field, Model, TypeBody};
+use crate::support::{mentions, private, private_at};
 
 pub fn replicate(model: &Model<'_>) -> TokenStream {
     let (private, name) = (private(), model.name);
     let (parameters, arguments, bounds) = model.generics.split_for_impl();
     let Codec { layout, write, read } = Codec::of(model);
     let (out, from, step) = (local("out"), local("from"), local("_step"));
-    let (merging, interpolated) = match &model.shape {
-        Shape::Struct(fields) => (merging(fields), fields.iter().any(|field| field.interpolate)),
-        Shape::Enum(_) | Shape::Unsupported => (quote!(), false),
+    let (merging, interpolated) = match &model.body {
+        TypeBody::Struct(fields) => (merging(fields), fields.iter().any(|field| field.interpolate)),
+        TypeBody::Enum(_) | TypeBody::Unsupported => (quote!(), false),
     };
-    let interpolated =
-        interpolated.then(|| quote!(#[automatically_derived] impl #private::net::Interpolated for #name {}));
-    let registration = (!matches!(model.shape, Shape::Unsupported)).then(|| {
-        quote! {
-            #private::inventory::submit! {
-                #private::net::Registration(|| {
-                    use #private::net::{ComponentProbe as _, ValueProbe as _};
-                    (&#private::net::Probe::<#name>::NEW).replicated_type()
-                })
-            }
+    let lifelong = model.generics.params.first().map(|_| quote!(Self: 'static,));
+    let (needed, own) = (field_bounds(model), bounds.map(|bounds| &bounds.predicates));
+    let bounds = quote!(#needed #own);
+    let interpolated = interpolated.then(|| {
+        quote!(#[automatically_derived] impl #parameters #private::net::Interpolated for #name #arguments where #bounds {})
+    });
+    let text = name.unraw().to_string();
+    let registration = match model.body {
+        TypeBody::Unsupported => quote!(),
+        _ if lifelong.is_some() => {
+            quote!(#private::inventory::submit! { #private::net::Generic(#private::name!(#text)) })
+        }
+        _ => quote! {
+            #private::register_replicated!(#name, #text, false);
             #private::inventory::submit! {
                 #private::net::BinaryEntry(|| {
                     use #private::net::{BinaryProbe as _, NoBinaryProbe as _};
                     (&#private::net::Probe::<#name>::NEW).binary_form()
                 })
             }
-        }
-    });
-    let lifelong = model.generics.params.first().map(|_| quote!(Self: 'static,));
-    let bounds = bounds.map(|bounds| &bounds.predicates);
+        },
+    };
     quote! {
         #[automatically_derived]
         impl #parameters #private::net::Replicate for #name #arguments where #lifelong #bounds {
@@ -57,8 +60,31 @@ pub fn replicate(model: &Model<'_>) -> TokenStream {
     }
 }
 
+/// What a generic type asks of each field whose type mentions a parameter.
+fn field_bounds(model: &Model<'_>) -> TokenStream {
+    let types = model.generics.type_params().map(|it| &it.ident);
+    let parameters: Vec<_> = types.chain(model.generics.const_params().map(|it| &it.ident)).collect();
+    let fields: Vec<_> = match &model.body {
+        TypeBody::Struct(fields) => fields.iter().collect(),
+        TypeBody::Enum(variants) => variants.iter().flat_map(|(_, fields)| fields).collect(),
+        TypeBody::Unsupported => Vec::new(),
+    };
+    let private = private();
+    let bounds =
+        fields.into_iter().filter(|field| mentions(field.ty.to_token_stream(), &parameters)).flat_map(|field| {
+            let needs = [
+                (field.is_sent(), "Replicate"),
+                (field.audience != Audience::Everyone, "Unsent"),
+                (field.step.is_some(), "Stepped"),
+                (field.interpolate, "Interpolated"),
+            ];
+            needs.into_iter().filter(|(is_needed, _)| *is_needed).map(|(_, name)| (field.ty, format_ident!("{name}")))
+        });
+    bounds.map(|(ty, name)| quote!(#ty: #private::net::#name,)).collect()
+}
+
 pub fn input(model: &Model<'_>) -> TokenStream {
-    if matches!(model.shape, Shape::Unsupported) && !model.generics.params.is_empty() {
+    if matches!(model.body, TypeBody::Unsupported) && !model.generics.params.is_empty() {
         return quote!();
     }
     let (private, name) = (private(), model.name);
@@ -80,8 +106,13 @@ pub fn input(model: &Model<'_>) -> TokenStream {
     }
 }
 
-/// `destination` is a variant of `Side`.
-pub fn rpc(model: &Model<'_>, destination: &Ident) -> TokenStream {
+/// The `Rpc` impl and its registration. `destination` is a variant of `Side`.
+pub fn rpc(model: &Model<'_>, destination: &Ident, any_owner: bool) -> TokenStream {
+    let any_owner = any_owner.then(|| {
+        quote!(
+            const ANY_OWNER: ::core::primitive::bool = true;
+        )
+    });
     let (private, root, name) = (private(), crate::support::root(), model.name);
     let Codec { layout, write, read } = Codec::of(model);
     let (out, from) = (local("out"), local("from"));
@@ -89,6 +120,7 @@ pub fn rpc(model: &Model<'_>, destination: &Ident) -> TokenStream {
         #[automatically_derived]
         impl #private::net::Rpc for #name {
             const DESTINATION: #root::ecs::Side = #root::ecs::Side::#destination;
+            #any_owner
             const FIELDS_LAYOUT: ::core::primitive::u64 = #layout;
 
             fn write_fields(&self, #out: &mut #private::net::Writer<'_>) {
@@ -104,12 +136,51 @@ pub fn rpc(model: &Model<'_>, destination: &Ident) -> TokenStream {
     }
 }
 
+/// The `Travels` impl, which lets a server pass a message on to effects. If a field cannot be sent, the impl does not
+/// apply, and that is no error: `for<'_>` keeps the compiler from checking its bounds here.
+pub fn travels(model: &Model<'_>, is_rpc: bool) -> TokenStream {
+    let (private, root, name) = (private(), crate::support::root(), model.name);
+    let (parameters, arguments, bounds) = model.generics.split_for_impl();
+    let fields: Vec<_> = match &model.body {
+        TypeBody::Struct(fields) => fields.iter().collect(),
+        TypeBody::Enum(variants) => variants.iter().flat_map(|(_, fields)| fields).collect(),
+        TypeBody::Unsupported => return quote!(),
+    };
+    if is_rpc {
+        return quote!(#private::if_net! { #[automatically_derived] impl #private::net::Travels for #name {} });
+    }
+    let Codec { layout, write, read } = Codec::of(model);
+    let (out, from, own) = (local("out"), local("from"), bounds.map(|bounds| &bounds.predicates));
+    let types = fields.iter().map(|field| field.ty);
+    quote! {
+        #private::if_net! {
+            #[automatically_derived]
+            impl #parameters #private::net::Travels for #name #arguments
+            where
+                Self: #root::message::Message, #(for<'__any> #types: #private::net::EffectField,)* #own
+            {
+                fn layout() -> ::core::option::Option<::core::primitive::u64> {
+                    ::core::option::Option::Some(#layout)
+                }
+
+                fn write_fields(&self, #out: &mut #private::net::Writer<'_>) {
+                    #write
+                }
+
+                fn read_fields(#from: &mut #private::net::Reader<'_>) -> ::core::option::Option<Self> {
+                    #read
+                }
+            }
+        }
+    }
+}
+
 /// A name that the user's expressions cannot see.
 fn local(name: &str) -> Ident {
     Ident::new(name, Span::mixed_site())
 }
 
-/// A constant and two bodies.
+/// The expression for a type's layout hash, and the bodies of its write and read methods.
 struct Codec {
     layout: TokenStream,
     write: TokenStream,
@@ -120,13 +191,13 @@ impl Codec {
     fn of(model: &Model<'_>) -> Self {
         let (private, from) = (private(), local("from"));
         let (some, none) = (quote!(::core::option::Option::Some), quote!(::core::option::Option::None));
-        let (description, fields, write, read): (String, Vec<_>, _, _) = match &model.shape {
-            Shape::Struct(fields) => {
+        let (description, fields, write, read): (String, Vec<_>, _, _) = match &model.body {
+            TypeBody::Struct(fields) => {
                 let writes = fields.iter().map(|field @ Field { member, .. }| field.write(&quote!(&self.#member)));
                 let reads = fields.iter().map(Field::read);
                 (describe(fields), fields.iter().collect(), quote!(#(#writes)*), quote!(#some(Self { #(#reads),* })))
             }
-            Shape::Enum(variants) => {
+            TypeBody::Enum(variants) => {
                 let numbered = || variants.iter().zip((0..).map(Literal::i64_unsuffixed));
                 let writes = numbered().map(|((name, fields), number)| write_variant(name, fields, &number));
                 let reads = numbered().map(|((name, fields), number)| {
@@ -140,7 +211,7 @@ impl Codec {
                     quote!(match #from.word()? { #(#reads)* _ => #none }),
                 )
             }
-            Shape::Unsupported => (String::new(), Vec::new(), quote!(), none),
+            TypeBody::Unsupported => (String::new(), Vec::new(), quote!(), none),
         };
         let parts = fields.into_iter().filter(|field| field.is_sent()).map(Field::layout);
         let layout = quote!(#private::net::layout(#description, &[#(#parts),*]));
@@ -158,7 +229,7 @@ fn write_variant(name: &Ident, fields: &[Field<'_>], number: &Literal) -> TokenS
     quote!(Self::#name { #(#members: #values,)* .. } => { #out.word(#number); #(#writes)* })
 }
 
-/// What the words mean, beyond the fields' types and steps.
+/// Describes the names and audiences of the sent fields, for the layout hash.
 fn describe(fields: &[Field<'_>]) -> String {
     let described = fields.iter().filter(|field| field.is_sent()).map(|field| {
         let audience = if field.audience == Audience::Owner { " owner_only" } else { "" };
@@ -241,6 +312,11 @@ impl Field<'_> {
 
     fn write(&self, value: &TokenStream) -> TokenStream {
         let (write, out, step) = (self.item("to_words"), local("out"), self.step());
+        if let Some(range) = self.range.as_ref().filter(|_| self.is_clamped) {
+            let clamped = self.item_of("Ranged", "clamped");
+            let clamped = quote_spanned!(self.ty.span()=> #clamped(#value, #range));
+            return quote!(#write(&#clamped, #out, #step););
+        }
         match self.audience {
             Audience::Everyone => quote!(#write(#value, #out, #step);),
             Audience::Owner => quote!(if #out.owner_only() { #write(#value, #out, #step); }),
@@ -254,7 +330,7 @@ impl Field<'_> {
         let mut value = quote_spanned!(self.ty.span()=> #read(#from, #step)?);
         if let Some(range) = &self.range {
             let within = self.item_of("Ranged", "within");
-            value = quote_spanned!(self.ty.span()=> #within(#value, #range)?);
+            value = quote_spanned!(self.ty.span()=> #within(#value, #range, #step)?);
         }
         let unsent = self.item_of("Unsent", "unsent");
         match self.audience {

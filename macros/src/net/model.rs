@@ -3,7 +3,7 @@
 use proc_macro2::Ident;
 use syn::{Data, DeriveInput, Expr, ExprLit, Fields, Generics, Lit, LitFloat, Member, Type, UnOp};
 
-use crate::support::{Errors, Options};
+use crate::support::{Errors, Options, refuse_lifetimes};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Derive {
@@ -11,6 +11,8 @@ pub enum Derive {
     Input,
     /// A message with `net`.
     Message,
+    /// Any other message, which travels if an effect hears it.
+    Effect,
 }
 
 impl Derive {
@@ -18,7 +20,7 @@ impl Derive {
         match self {
             Self::Replicate => "Replicate",
             Self::Input => "Input",
-            Self::Message => "Message",
+            Self::Message | Self::Effect => "Message",
         }
     }
 
@@ -26,14 +28,14 @@ impl Derive {
         match self {
             Self::Replicate => "replicate",
             Self::Input => "input",
-            Self::Message => "message",
+            Self::Message | Self::Effect => "message",
         }
     }
 
     fn usage(self) -> &'static [&'static str] {
         match self {
             Self::Replicate => &["step = 0.01", "interpolate", "owner_only", "skip"],
-            Self::Input | Self::Message => &["range = -1..=1", "step = 0.01"],
+            Self::Input | Self::Message | Self::Effect => &["range = -1..=1", "step = 0.01"],
         }
     }
 }
@@ -41,16 +43,17 @@ impl Derive {
 pub struct Model<'a> {
     pub name: &'a Ident,
     pub generics: &'a Generics,
-    pub shape: Shape<'a>,
+    pub body: TypeBody<'a>,
 }
 
-pub enum Shape<'a> {
+pub enum TypeBody<'a> {
     Struct(Vec<Field<'a>>),
     Enum(Vec<(&'a Ident, Vec<Field<'a>>)>),
-    /// Already reported. It still gets an impl, so that its users compile.
+    /// A type that has been reported as an error. It still gets an impl, so that the code that uses it compiles.
     Unsupported,
 }
 
+/// Which clients a field is sent to.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Audience {
     Everyone,
@@ -66,41 +69,46 @@ pub struct Field<'a> {
     pub interpolate: bool,
     pub step: Option<Expr>,
     pub range: Option<Expr>,
+    /// Whether the sender brings it into its range.
+    pub is_clamped: bool,
 }
 
 impl<'a> Model<'a> {
     pub fn parse(input: &'a DeriveInput, derive: Derive, errors: &mut Errors) -> Self {
         refuse_options(&input.attrs, derive, errors);
         let name = derive.name();
-        let shape = match &input.data {
-            _ if !input.generics.params.is_empty() => {
+        let body = match &input.data {
+            _ if derive == Derive::Replicate && refuse_lifetimes(&input.generics, "a replicated type", errors) => {
+                TypeBody::Unsupported
+            }
+            _ if matches!(derive, Derive::Input | Derive::Message) && !input.generics.params.is_empty() => {
                 let why = "both sides must list the same types";
                 errors.at(
                     &input.generics,
                     format!("`{name}` cannot be derived for a generic type, because {why}; use concrete types"),
                 );
-                Shape::Unsupported
+                TypeBody::Unsupported
             }
-            Data::Struct(data) => Shape::Struct(fields(&data.fields, derive, false, errors)),
+            Data::Struct(data) => TypeBody::Struct(fields(&data.fields, derive, false, errors)),
             Data::Enum(data) if !data.variants.is_empty() => {
                 let variant = |variant: &'a syn::Variant| {
                     refuse_options(&variant.attrs, derive, errors);
                     (&variant.ident, fields(&variant.fields, derive, true, errors))
                 };
-                Shape::Enum(data.variants.iter().map(variant).collect())
+                TypeBody::Enum(data.variants.iter().map(variant).collect())
             }
             Data::Enum(_) | Data::Union(_) => {
                 errors.at(&input.ident, format!("`{name}` needs a struct, or an enum with at least one variant"));
-                Shape::Unsupported
+                TypeBody::Unsupported
             }
         };
-        Self { name: &input.ident, generics: &input.generics, shape }
+        Self { name: &input.ident, generics: &input.generics, body }
     }
 }
 
 fn refuse_options(attributes: &[syn::Attribute], derive: Derive, errors: &mut Errors) {
     // A message's own derive reads the options of its type and its variants.
-    if derive == Derive::Message {
+    if matches!(derive, Derive::Message | Derive::Effect) {
         return;
     }
     let name = derive.attribute();
@@ -129,6 +137,7 @@ impl<'a> Field<'a> {
             interpolate: false,
             step: None,
             range: None,
+            is_clamped: derive == Derive::Input,
         };
         if options.flag("skip").is_some() {
             if let Some(other) = ["step", "interpolate", "owner_only"].into_iter().find_map(|key| options.flag(key)) {

@@ -4,14 +4,14 @@ use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
 use syn::{FnArg, ItemTrait, Pat, TraitItem, TraitItemFn, parse_quote};
 
-use super::{Kind, inheritable, needs_sized};
+use super::{PoolAttribute, inheritable, needs_sized};
 use crate::support::{Errors, Options, anonymous, cfgs, name_of, params, private, refuse_lifetimes, root, text};
 
-pub fn expand(kind: Kind, options: TokenStream, mut item: ItemTrait, errors: &mut Errors) -> TokenStream {
-    let usage: &[_] = if kind == Kind::Hybrid { &["multiple", "name = \"…\""] } else { &[] };
+pub fn expand(kind: PoolAttribute, options: TokenStream, mut item: ItemTrait, errors: &mut Errors) -> TokenStream {
+    let usage: &[_] = if kind == PoolAttribute::Hybrid { &["multiple", "name = \"…\""] } else { &[] };
     let options = Options::parse(kind.attribute(), options, usage, errors);
     let name = name_of(&item.ident, options.text("name", errors).as_ref());
-    let multiple = kind == Kind::Notification || options.flag("multiple").is_some();
+    let multiple = kind == PoolAttribute::Notification || options.flag("multiple").is_some();
     if refuse_lifetimes(&item.generics, "a pool trait", errors) {
         return item.into_token_stream();
     }
@@ -36,10 +36,10 @@ pub fn expand(kind: Kind, options: TokenStream, mut item: ItemTrait, errors: &mu
         fall_to_base(method, is_mutable, &quote!(<#object as #ident #arguments>), &key_type);
     }
     item.colon_token.get_or_insert_default();
-    if kind == Kind::Hybrid {
+    if kind == PoolAttribute::Hybrid {
         item.supertraits.push(parse_quote!(#root::ecs::AnyComponent));
     }
-    let marker = if kind == Kind::Hybrid { quote!(HybridImpl) } else { quote!(NotificationImpl) };
+    let marker = if kind == PoolAttribute::Hybrid { quote!(HybridImpl) } else { quote!(NotificationImpl) };
     item.supertraits.push(parse_quote!(#private::#marker<#key_type>));
 
     let types = generics.type_params().map(|param| &param.ident);

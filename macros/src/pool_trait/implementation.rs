@@ -5,10 +5,10 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{ImplItem, ItemImpl};
 
-use super::Kind;
+use super::PoolAttribute;
 use crate::support::{Errors, Options, anonymous, attach, bounded, cfgs, private, shareable, spelled, text};
 
-pub fn expand(kind: Kind, options: TokenStream, mut item: ItemImpl, errors: &mut Errors) -> TokenStream {
+pub fn expand(kind: PoolAttribute, options: TokenStream, mut item: ItemImpl, errors: &mut Errors) -> TokenStream {
     Options::parse(kind.attribute(), options, &[], errors);
     let Some((path, _)) = item.trait_.clone() else {
         let attribute = kind.attribute();
@@ -23,7 +23,7 @@ pub fn expand(kind: Kind, options: TokenStream, mut item: ItemImpl, errors: &mut
     let (ty, (parameters, _, bounds)) = (&item.self_ty, item.generics.split_for_impl());
 
     let object = quote_spanned!(path.span()=> dyn #path);
-    // Only this needs the trait to have a pool, and it is written once, so that one without is one error.
+    // Only this expression needs the trait to have a pool. It is emitted once, so a trait without one gives one error.
     let implementation = quote!(#private::Implementation::of::<#ty, #object>());
     let provided: Vec<_> = (item.items.iter())
         .filter_map(|it| {

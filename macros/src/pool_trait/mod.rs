@@ -12,12 +12,12 @@ use crate::support::Errors;
 
 /// Which of the two attributes it is.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Kind {
+pub enum PoolAttribute {
     Hybrid,
     Notification,
 }
 
-impl Kind {
+impl PoolAttribute {
     fn attribute(self) -> &'static str {
         match self {
             Self::Hybrid => "hybrid_component",
@@ -26,15 +26,15 @@ impl Kind {
     }
 }
 
-pub fn expand(kind: Kind, options: TokenStream, input: TokenStream) -> TokenStream {
+pub fn expand(kind: PoolAttribute, options: TokenStream, input: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
     let expansion = match (errors.keep(syn::parse2(input.clone())), kind) {
         (Some(Item::Trait(item)), _) => declaration::expand(kind, options, item, &mut errors),
         (Some(Item::Impl(item)), _) => implementation::expand(kind, options, item, &mut errors),
-        (Some(Item::Struct(item)), Kind::Hybrid) => component::hybrid(options, item.into()),
-        (Some(Item::Enum(item)), Kind::Hybrid) => component::hybrid(options, item.into()),
+        (Some(Item::Struct(item)), PoolAttribute::Hybrid) => component::hybrid(options, item.into()),
+        (Some(Item::Enum(item)), PoolAttribute::Hybrid) => component::hybrid(options, item.into()),
         (Some(_), _) => {
-            let types = if kind == Kind::Hybrid { "a struct, an enum, " } else { "" };
+            let types = if kind == PoolAttribute::Hybrid { "a struct, an enum, " } else { "" };
             errors.here(format!("`#[{}]` goes above {types}a trait, or an impl of such a trait", kind.attribute()));
             input
         }

@@ -11,19 +11,20 @@ use super::root;
 ///
 /// Until then it writes the item twice, with the first such parameter and without it, each under that condition and
 /// under the macro again. The compiler keeps one, so no macro has to carry conditions into its lists of types.
-pub fn settle_parameters(
+pub fn resolve_parameter_cfgs(
     name: &str,
     options: TokenStream,
     input: TokenStream,
     expand: impl FnOnce(TokenStream, TokenStream) -> TokenStream,
 ) -> TokenStream {
-    let settled = |holds| {
-        let (mut item, mut first) = (syn::parse2::<Item>(input.clone()).ok()?, First { holds, condition: None });
+    let resolved = |holds| {
+        let (mut item, mut first) =
+            (syn::parse2::<Item>(input.clone()).ok()?, FirstCondition { holds, condition: None });
         first.visit_item_mut(&mut item);
         Some((first.condition?, item))
     };
-    let Some((condition, with)) = settled(true) else { return expand(options, input) };
-    let without = settled(false).map(|(_, item)| item);
+    let Some((condition, with)) = resolved(true) else { return expand(options, input) };
+    let without = resolved(false).map(|(_, item)| item);
     let (root, name) = (root(), Ident::new(name, Span::call_site()));
     quote! {
         #[cfg(#condition)] #[#root::#name(#options)] #with
@@ -32,22 +33,22 @@ pub fn settle_parameters(
 }
 
 /// Takes the first condition off its parameter, and the parameter with it unless the condition `holds`.
-struct First {
+struct FirstCondition {
     holds: bool,
     condition: Option<TokenStream>,
 }
 
-impl VisitMut for First {
+impl VisitMut for FirstCondition {
     fn visit_signature_mut(&mut self, signature: &mut Signature) {
         let inputs = std::mem::take(&mut signature.inputs).into_iter();
-        signature.inputs = inputs.filter_map(|input| self.settle(input)).collect();
+        signature.inputs = inputs.filter_map(|input| self.resolve(input)).collect();
     }
 
     fn visit_block_mut(&mut self, _: &mut syn::Block) {}
 }
 
-impl First {
-    fn settle(&mut self, mut input: FnArg) -> Option<FnArg> {
+impl FirstCondition {
+    fn resolve(&mut self, mut input: FnArg) -> Option<FnArg> {
         let (FnArg::Typed(typed), None) = (&mut input, &self.condition) else { return Some(input) };
         let is_cfg = |attribute: &Attribute| attribute.path().is_ident("cfg") && attribute.meta.require_list().is_ok();
         let Some(index) = typed.attrs.iter().position(is_cfg) else { return Some(input) };

@@ -1,4 +1,4 @@
-//! Small things about the items that macros are put on.
+//! Helpers that read and name the items that macros are put on.
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};

@@ -11,11 +11,11 @@ use super::{Errors, bare, last_segment, private_at};
 /// Parameters that the framework lends, and the code that asks for them and passes them on.
 #[derive(Default)]
 pub struct Params {
-    /// Without lifetimes, and without the context.
+    /// The parameters' types, with lifetimes elided and without the context.
     pub types: Vec<Type>,
     /// What to call the function with, in order.
     pub arguments: Vec<Ident>,
-    /// One for each of `types`.
+    /// The generated variable for each of `types`.
     names: Vec<Ident>,
     pub has_context: bool,
 }
@@ -94,7 +94,8 @@ impl Params {
     }
 }
 
-/// A game may well have a component called `Commands` or `Mailbox`, which it would ask for by reference.
+/// Whether `ty` is the framework's type of that name. A game's own `Commands` or `Mailbox` component would be asked for
+/// by reference.
 fn is_ours(ty: &Type, name: &str) -> bool {
     name == "World" || referent(ty).is_none()
 }

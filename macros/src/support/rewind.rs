@@ -1,44 +1,73 @@
 //! How a derived type is copied and hashed for checkpoints.
 
-use proc_macro2::{Span, TokenStream};
-use quote::{format_ident, quote};
-use syn::{Data, DeriveInput, Fields, Generics, parse_quote};
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::{Data, DeriveInput, Field, Generics, Type, parse_quote};
 
-use super::{Errors, private};
+use super::{Errors, Options, bare, private_source, source_of, text};
 
-/// A `Rewind<Self>`: it copies if the type is `Clone`, and hashes each field that is `Debug`.
-pub fn rewind(input: &DeriveInput, outside: bool) -> TokenStream {
-    let private = private();
-    let (value, digest) =
-        (format_ident!("value", span = Span::mixed_site()), format_ident!("digest", span = Span::mixed_site()));
-    let arms: Vec<_> = match &input.data {
-        Data::Struct(data) if !is_packed(input) => {
-            vec![arm(&quote!(Self), &data.fields, None, &digest)]
-        }
-        Data::Enum(data) if !data.variants.is_empty() => (data.variants.iter().enumerate())
-            .map(|(number, syn::Variant { ident, fields, .. })| {
-                arm(&quote!(Self::#ident), fields, Some(number), &digest)
-            })
-            .collect(),
-        // No field of these can be borrowed.
-        _ => vec![quote!(_ => #private::Field(#value).digest(#digest),)],
-    };
-    let outside = outside.then(|| quote!(.outside()));
-    quote!({
-        use #private::{FieldFallback as _, ProbeFallback as _};
-        #private::Probe::<Self>::REWIND.hashed_by(|#value, #digest| match #value { #(#arms)* }) #outside
-    })
+/// The source of a `Rewind<Self>`: it copies if the type is `Clone`, and visits each field that is `Debug`.
+pub fn rewind(input: &DeriveInput, options: &Options) -> String {
+    let (private, visits, options) = (private_source(), visits(input, "__value"), rewind_options(options));
+    format!(
+        "{{
+            use {private}::ProbeFallback as _;
+            {private}::Probe::<Self>::REWIND.with_fields(|__value, __visitor| {{
+                let __fields = &mut {private}::Fields(__visitor);
+                {visits}
+            }}){options}
+        }}"
+    )
 }
 
-fn arm(path: &TokenStream, fields: &Fields, variant: Option<usize>, digest: &syn::Ident) -> TokenStream {
-    let private = private();
-    let members = fields.members();
-    let names: Vec<_> = (0..fields.len()).map(|n| format_ident!("field_{n}", span = Span::mixed_site())).collect();
-    let methods = fields.iter().map(|field| {
-        if field.attrs.iter().any(|it| it.path().is_ident("base")) { quote!(digest_base) } else { quote!(digest) }
-    });
-    let variant = variant.map(|number| quote!(#digest.debug(&#number);));
-    quote!(#path { #(#members: #names,)* } => { #variant #(#private::Field(#names).#methods(#digest);)* })
+/// The source of the calls that apply the options to a `Rewind`.
+pub fn rewind_options(options: &Options) -> String {
+    ["outside", "skip_save"].into_iter().filter_map(|key| options.flag(key)).map(|key| format!(".{key}()")).collect()
+}
+
+/// The source of the statements that show `__fields` each field of `value`, a `&Self`, that is `Debug`.
+pub fn visits(input: &DeriveInput, value: &str) -> String {
+    let private = private_source();
+    let member = |position: usize, field: &Field| field.ident.as_ref().map_or_else(|| position.to_string(), source_of);
+    let visit = |field: &Field, place: &str| {
+        let label = field.ident.as_ref().map(text).unwrap_or_default();
+        if field.attrs.iter().any(|it| it.path().is_ident("base")) {
+            format!("{private}::Field(&{place}).__visit_base({label:?}, __fields);")
+        } else if is_primitive(&field.ty) {
+            format!("__fields.primitive({label:?}, {place});")
+        } else {
+            format!("{private}::Field(&{place}).__visit({label:?}, __fields);")
+        }
+    };
+    match &input.data {
+        Data::Struct(data) if !is_packed(input) => (data.fields.iter().enumerate())
+            .map(|(position, field)| visit(field, &format!("{value}.{}", member(position, field))))
+            .collect(),
+        Data::Enum(data) if !data.variants.is_empty() => {
+            let arms = data.variants.iter().enumerate().map(|(number, variant)| {
+                let fields = || variant.fields.iter().enumerate();
+                let bindings: String =
+                    fields().map(|(n, field)| format!("{}: __field_{n},", member(n, field))).collect();
+                let visits: String = fields().map(|(n, field)| visit(field, &format!("*__field_{n}"))).collect();
+                let (ident, name) = (source_of(&variant.ident), text(&variant.ident));
+                format!("Self::{ident} {{ {bindings} }} => {{ __fields.0.variant({number}, {name:?}); {visits} }}")
+            });
+            format!("match {value} {{ {} }}", arms.collect::<String>())
+        }
+        // No field of these can be borrowed.
+        _ => format!(r#"{private}::Field({value}).__visit("", __fields);"#),
+    }
+}
+
+fn is_primitive(ty: &Type) -> bool {
+    let Type::Path(path) = bare(ty) else { return false };
+    path.qself.is_none()
+        && path.path.get_ident().is_some_and(|name| {
+            matches!(
+                &*name.to_string(),
+                "bool" | "char" | "f32" | "f64" | "i8" | "i16" | "i32" | "i64" | "u8" | "u16" | "u32" | "u64" | "usize"
+            )
+        })
 }
 
 /// Reports a lifetime parameter, which nothing that a world stores can have. Returns whether there was one.

@@ -1,4 +1,4 @@
-//! `cargo xtask new`: writes a component, a message, a listener, a behaviour, a system or a whole game.
+//! `cargo xtask new`: writes a component, a message, a listener, a behaviour, a system, actions or a whole game.
 //!
 //! A game's `xtask` package is one call to [`main`]. A file in the `templates` folder of its workspace takes the place
 //! of the `graftwork-templates` file of the same name.
@@ -48,6 +48,8 @@ pub enum New {
     Behaviour(item::Args),
     /// A function that runs each tick
     System(item::Args),
+    /// What a player can do with keys, the mouse or a gamepad
+    Actions(item::Args),
     /// A small networked game, in a workspace of its own
     Game(game::Args),
 }
@@ -60,6 +62,7 @@ impl New {
             Self::Listener(args) => item::run(Kind::Listener, args),
             Self::Behaviour(args) => item::run(Kind::Behaviour, args),
             Self::System(args) => item::run(Kind::System, args),
+            Self::Actions(args) => item::run(Kind::Actions, args),
             Self::Game(args) => game::run(args),
         }
     }

@@ -1,4 +1,5 @@
-//! The `window` step of `cargo xtask ci`: real keys move the player, and the frame shows the arena.
+//! The `window` step of `cargo xtask ci`: models are drawn right, a real key that the settings name moves the
+//! player in another layout, and the frame shows the arena.
 
 use std::collections::HashSet;
 use std::fs::{self, File};
@@ -9,6 +10,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::Demo;
 use super::display::{ADVICE, Display, Process, missing_program};
+use crate::cargo;
 
 /// In metres. A key that is seen for a single tick moves the player less.
 const LEAST_MOVE: f64 = 1.5;
@@ -20,11 +22,17 @@ pub fn obstacle() -> Option<String> {
 
 pub fn run() -> Result<()> {
     let (display, demo) = (Display::start()?, Demo::unoptimised()?);
+    check_features(&display, &demo.root)?;
+    // On AZERTY, the key in Q's place types an A, and the one in A's place a Q.
+    cargo::run(display.command("setxkbmap").arg("fr"))?;
+    let settings = display.settings.path().join("graftwork/capsules");
+    fs::create_dir_all(&settings)?;
+    fs::write(settings.join("settings.ron"), r#"(version: 1, controls: {"Keys.walk.left": ["Key.Q"]})"#)?;
     let picture = demo.scratch.join("check.png");
     // A busy machine may take longer to draw its first frame than the key is held, so each try holds it longer.
     let mut outcome = Ok(());
     for seconds in [2, 6, 18] {
-        let start = play(&display, &demo, "j", seconds, &picture)?;
+        let start = play(&display, &demo, "q", seconds, &picture)?;
         let end = play(&display, &demo, "a", seconds, &picture)?;
         outcome = check_move(start, end).and_then(|()| check_picture(&picture, floor_color(&demo.root)?));
         match &outcome {
@@ -33,6 +41,18 @@ pub fn run() -> Result<()> {
         }
     }
     outcome.with_context(|| format!("the last frame is {}", picture.display()))
+}
+
+/// Runs the one test that needs a display, with the shaders for software and those for a graphics card.
+fn check_features(display: &Display, root: &Path) -> Result<()> {
+    for quality in ["low", "high"] {
+        let line = "test --workspace --test render -- --ignored pictures";
+        eprintln!("$ GRAFTWORK_QUALITY={quality} cargo {line}");
+        let mut command = cargo::command();
+        display.show(&mut command).env("GRAFTWORK_QUALITY", quality);
+        cargo::run(command.current_dir(root).args(line.split(' ')))?;
+    }
+    Ok(())
 }
 
 /// Holds `key`, quits through the menu, and returns where the server last had the player.
@@ -50,8 +70,8 @@ fn play(display: &Display, demo: &Demo, key: &str, seconds: u64, picture: &Path)
 
 fn check_move(start: [f64; 3], end: [f64; 3]) -> Result<()> {
     let (left, aside) = (start[0] - end[0], (start[2] - end[2]).abs());
-    eprintln!("with an idle key the player ended at {start:.2?}, and with A at {end:.2?}");
-    ensure!(left >= LEAST_MOVE && left > aside, "A has not moved the player {LEAST_MOVE} m to the left");
+    eprintln!("with the old key the player ended at {start:.2?}, and with the new at {end:.2?}");
+    ensure!(left >= LEAST_MOVE && left > aside, "the key has not moved the player {LEAST_MOVE} m to the left");
     Ok(())
 }
 

@@ -10,12 +10,14 @@ use anyhow::{Context, Result, bail, ensure};
 /// For anything that should take a few seconds, on a machine that is slow and busy.
 const PATIENCE: Duration = Duration::from_secs(120);
 
-pub const ADVICE: &str = "on Debian, install xvfb xdotool libxi6 libxkbcommon0 libgl1 libgl1-mesa-dri";
+pub const ADVICE: &str = "on Debian, install xvfb xdotool libxi6 libxkbcommon0 libgl1 libgl1-mesa-dri x11-xkb-utils";
 
 /// The first program that a display needs and this machine lacks.
 pub fn missing_program() -> Option<&'static str> {
     let folders = std::env::var_os("PATH").unwrap_or_default();
-    ["Xvfb", "xdotool"].into_iter().find(|name| !std::env::split_paths(&folders).any(|it| it.join(name).is_file()))
+    ["Xvfb", "xdotool", "setxkbmap"]
+        .into_iter()
+        .find(|name| !std::env::split_paths(&folders).any(|it| it.join(name).is_file()))
 }
 
 /// A child that does not outlive its owner.
@@ -50,6 +52,7 @@ impl Drop for Process {
 
 pub struct Display {
     name: String,
+    pub settings: tempfile::TempDir,
     _server: Process,
 }
 
@@ -64,14 +67,20 @@ impl Display {
         let mut number = String::new();
         BufReader::new(server.0.stdout.as_mut().context("Xvfb has no output")?).read_line(&mut number)?;
         ensure!(!number.trim().is_empty(), "`Xvfb {options}` did not start");
-        Ok(Self { name: format!(":{}", number.trim()), _server: server })
+        Ok(Self { name: format!(":{}", number.trim()), settings: tempfile::tempdir()?, _server: server })
     }
 
     /// A program that will draw in software on this display, whatever the machine has.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
-        command.env("DISPLAY", &self.name).env("LIBGL_ALWAYS_SOFTWARE", "1").env("GRAFTWORK_QUALITY", "low");
+        self.show(&mut command);
         command
+    }
+
+    pub fn show<'a>(&self, command: &'a mut Command) -> &'a mut Command {
+        // The player's own settings would change the keys.
+        command.env("XDG_CONFIG_HOME", self.settings.path());
+        command.env("DISPLAY", &self.name).env("LIBGL_ALWAYS_SOFTWARE", "1").env("GRAFTWORK_QUALITY", "low")
     }
 
     /// Waits for the demo's window. With no window manager, the keys go to the one under the pointer.

@@ -2,8 +2,19 @@
 
 use std::process::Command;
 
-/// The crates that open a window, or draw in it.
-const WINDOW: [&str; 3] = ["dejavu", "macroquad", "miniquad"];
+/// The crates that open a window, draw in it, decode images, reach devices or list games.
+const WINDOW: [&str; 10] = [
+    "dejavu",
+    "dirs",
+    "egui",
+    "graftwork-devices",
+    "image-webp",
+    "macroquad",
+    "mdns-sd",
+    "miniquad",
+    "png",
+    "zune-jpeg",
+];
 
 fn window_crates(features: &str) -> Vec<&'static str> {
     let line = "tree --offline --package capsules --edges normal --prefix none --no-default-features --features";

@@ -9,6 +9,8 @@ const FLOORS: &[&str] = &[
     "memory",
     "opaque",
     "error",
+    "suggest",
+    "platform",
     "registry",
     "ecs",
     "message",
@@ -17,20 +19,29 @@ const FLOORS: &[&str] = &[
     "spatial",
     "binding",
     "animation",
-    "scene",
     "asset",
+    "scene",
     "physics",
     "net",
+    "input",
+    "audio",
+    "settings",
+    "ui",
     "render",
+    "tools",
+    "window",
     "launch",
 ];
 
 /// These gather the floors' names for users and macros, so they stand above all floors.
 const ROOF: &[&str] = &["lib", "prelude", "private"];
 
+/// `render::Window` is the path that users know, so that one file re-exports it from above.
+const REEXPORT: (&str, &str) = ("core/src/render/mod.rs", "window");
+
 /// What the crate's root has besides floors, and any floor may name: errors, vectors and macros.
 const GROUND: &str = "Error ErrorKind Result glam __name __rewind_of Aspect Authoring Component Message Resource \
-    hybrid_component listener messages notification system";
+    hybrid_component listener messages module_state notification system";
 
 fn level(name: &str) -> Option<usize> {
     FLOORS.iter().position(|floor| *floor == name).or(GROUND.split(' ').any(|word| word == name).then_some(0))
@@ -80,6 +91,7 @@ fn faults(source: &Source) -> Vec<String> {
     let mut named = Vec::new();
     named_in_root(source.tokens.clone(), module.split('/').count(), &mut named);
     named.retain(|name| level(&name.to_string()).is_none_or(|level| level > own));
+    named.retain(|name| (path.as_str(), name.to_string().as_str()) != REEXPORT);
     let fault = |name: &Ident| format!("{path}:{}: `{name}` is not a floor below `{floor}`", name.span().start().line);
     named.iter().map(fault).collect()
 }

@@ -4,6 +4,7 @@ mod builds;
 mod fences;
 mod floors;
 mod limits;
+mod paths;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -1,7 +1,6 @@
 //! A game in bevy_ecs: one schedule on one thread, which ends by copying each column into a resource.
 
 use std::hint::black_box;
-use std::sync::Arc;
 
 use bevy_ecs::component::Mutable;
 use bevy_ecs::prelude::*;
@@ -9,9 +8,10 @@ use harness::Meter;
 use harness::game::{self, LIFETIME, Outcome, QUAKE};
 use harness::task::{self, FULL_HEALTH, checksum};
 
-use super::messages::{Damage, Quake, feel_quakes, take_damage};
+use super::messages::{Damage, Quake, feel_quakes};
+use super::mixed::{self, Grow, Heal, Push};
 use super::{Health, Position, Velocity, moving, new_world};
-use crate::boxed::{Running, Shape, Waiting, action, shape};
+use crate::enums::{Action, Shape, Waiting};
 
 #[derive(Component, Clone)]
 struct Mass(f32);
@@ -19,10 +19,6 @@ struct Mass(f32);
 struct Cooldown(i32);
 #[derive(Component, Clone)]
 struct Lifetime(i32);
-#[derive(Component, Clone)]
-struct Shaped(Arc<dyn Shape>);
-#[derive(Resource)]
-struct Creatures(Vec<Entity>);
 #[derive(Resource, Default)]
 struct Score(u64);
 #[derive(Resource)]
@@ -43,15 +39,15 @@ fn each_pair<A: Component<Mutability = Mutable>, B: Component>(
     }
 }
 
-fn act(mut actors: Query<(&mut Position, &mut Running, &mut Waiting)>) {
+fn act(mut actors: Query<(&mut Position, &mut Action, &mut Waiting)>) {
     actors.iter_mut().for_each(|(mut position, mut running, mut waiting)| {
         let (position, waiting) = (position.bypass_change_detection(), waiting.bypass_change_detection());
         running.bypass_change_detection().tick(waiting, &mut position.0);
     });
 }
 
-fn measure(shapes: Query<&Shaped>, mut score: ResMut<Score>) {
-    score.0 += shapes.iter().map(|shape| u64::from(shape.0.area())).sum::<u64>();
+fn measure(shapes: Query<&Shape>, mut score: ResMut<Score>) {
+    score.0 += shapes.iter().map(|shape| u64::from(shape.area())).sum::<u64>();
 }
 
 fn expire(mut lifetimes: Query<(Entity, &mut Lifetime)>, mut commands: Commands) {
@@ -66,17 +62,9 @@ fn fire(mut commands: Commands) {
     commands.spawn_batch((0..game::volley()).map(|index| (moving(index), Lifetime(LIFETIME))));
 }
 
-fn attack(
-    creatures: Res<Creatures>,
-    mut tick: Local<usize>,
-    mut damages: ResMut<Messages<Damage>>,
-    mut quakes: ResMut<Messages<Quake>>,
-) {
-    damages.clear();
-    damages.write_batch(game::hits(*tick).map(|(index, amount)| Damage { entity: creatures.0[index], amount }));
+fn quake(mut quakes: ResMut<Messages<Quake>>) {
     quakes.clear();
     quakes.write(Quake(black_box(QUAKE)));
-    *tick += 1;
 }
 
 fn save<C: Component + Clone>(query: Query<&C>, mut saved: ResMut<Saved<C>>) {
@@ -100,17 +88,16 @@ fn populate() -> World {
         let body = (Mass(game::mass(index)), Health(FULL_HEALTH), Cooldown(task::damage(index)));
         let mut creature = world.spawn((moving(index), body));
         if game::actors().contains(&index) {
-            creature.insert((Running(Some(action(game::behaviour(index)))), Waiting::default()));
+            creature.insert((Action::of(game::behaviour(index)), Waiting::default()));
         } else if game::shaped().contains(&index) {
-            creature.insert(Shaped(shape(index).into()));
+            creature.insert(Shape::of(index));
         }
         creature.id()
     };
     let creatures = (0..game::creature_count()).map(spawn).collect();
     world.spawn_batch((0..game::projectile_count()).map(|index| (moving(index), Lifetime(game::lifetime(index)))));
-    world.insert_resource(Creatures(creatures));
+    mixed::install(&mut world, creatures, game::mail());
     world.init_resource::<Score>();
-    world.init_resource::<Messages<Damage>>();
     world.init_resource::<Messages<Quake>>();
     world
 }
@@ -126,7 +113,8 @@ fn schedule(world: &mut World) -> Schedule {
         measure,
         expire,
         fire,
-        attack,
+        mixed::send,
+        quake,
     );
     macro_rules! saving {
         ($($system:ident: $($saved:ty),*;)*) => {($($({
@@ -135,12 +123,12 @@ fn schedule(world: &mut World) -> Schedule {
         },)*)*)};
     }
     let checkpoint = saving! {
-        save: Position, Velocity, Mass, Health, Cooldown, Lifetime, Shaped, Running, Waiting;
-        save_messages: Damage, Quake;
+        save: Position, Velocity, Mass, Health, Cooldown, Lifetime, Shape, Action, Waiting;
+        save_messages: Damage, Heal, Push, Grow, Quake;
     };
     world.insert_resource(Saved::<Entity>(Vec::new()));
     let mut schedule = Schedule::default();
-    schedule.add_systems((act, take_damage, feel_quakes, systems.chain(), checkpoint, save_ids).chain());
+    schedule.add_systems((act, mixed::deliver(), feel_quakes, systems.chain(), checkpoint, save_ids).chain());
     schedule
 }
 

@@ -39,7 +39,7 @@ fn hurt(healths: &mut Query<&mut Health>, damage: &Damage) {
     }
 }
 
-pub(super) fn take_damage(mut damages: MessageReader<Damage>, mut healths: Query<&mut Health>) {
+fn take_damage(mut damages: MessageReader<Damage>, mut healths: Query<&mut Health>) {
     damages.read().for_each(|damage| hurt(&mut healths, damage));
 }
 

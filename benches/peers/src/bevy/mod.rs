@@ -2,6 +2,7 @@
 
 mod game;
 mod messages;
+mod mixed;
 
 use bevy_ecs::prelude::*;
 use harness::task::{self, FEW_TABLES, SURVIVORS, Vector, checksum, count};
@@ -9,6 +10,7 @@ use harness::{Meter, declare_tags, for_each_tag};
 
 pub use game::game_tick;
 pub use messages::{message_broadcast, message_bystanders, message_directed, observer_directed};
+pub use mixed::message_mixed;
 
 #[derive(Component, Clone, Copy)]
 struct Position(Vector);
@@ -82,6 +84,17 @@ pub fn iterate<const TABLES: usize>(meter: &mut Meter) -> u64 {
             rows.for_each(|(p, v)| task::advance(&mut p.0, &v.0));
         }
     });
+    state(&mut world)
+}
+
+pub fn iterate_for(meter: &mut Meter) -> u64 {
+    let (mut world, _) = populate(count(), 1);
+    let advance = world.register_system(|query: Query<(&mut Position, &Velocity)>| {
+        for (mut p, v) in query {
+            task::advance(&mut p.bypass_change_detection().0, &v.0);
+        }
+    });
+    meter.repeat(|| world.run_system(advance).unwrap());
     state(&mut world)
 }
 

@@ -36,11 +36,9 @@ pub fn behaviour_tick(meter: &mut Meter) -> u64 {
         let [first, second] = task::plan(index).map(action);
         (Position(task::position(index)), Running(Some(first)), Waiting([second].into()))
     }));
-    meter.repeat(|| act(&mut world));
+    meter.repeat(|| {
+        let actors = world.query_mut::<(&mut Position, &mut Running, &mut Waiting)>();
+        actors.into_iter().for_each(|(position, running, waiting)| running.tick(waiting, &mut position.0));
+    });
     checksum(world.query_mut::<&Position>().into_iter().map(|position| position.0))
-}
-
-pub(super) fn act(world: &mut World) {
-    let actors = world.query_mut::<(&mut Position, &mut Running, &mut Waiting)>();
-    actors.into_iter().for_each(|(position, running, waiting)| running.tick(waiting, &mut position.0));
 }

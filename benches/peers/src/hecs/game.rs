@@ -1,15 +1,16 @@
 //! A game in hecs: systems are functions, and messages and checkpoints are vectors.
 
 use std::hint::black_box;
-use std::sync::Arc;
 
 use harness::Meter;
 use harness::game::{self, LIFETIME, Outcome, QUAKE};
-use harness::task::{self, FULL_HEALTH, checksum};
+use harness::mail::Passes;
+use harness::task::{self, FULL_HEALTH, checksum, count};
 use hecs::{Entity, Query, World};
 
-use super::{Checkpoint, Health, Position, Velocity, boxes, copy_columns, moving};
-use crate::boxed::{Running, Shape, Waiting, action, shape};
+use super::messages::Queues;
+use super::{Checkpoint, Health, Position, Velocity, copy_columns, moving};
+use crate::enums::{Action, Message, Shape, Waiting};
 
 #[derive(Clone)]
 struct Mass(f32);
@@ -23,10 +24,8 @@ struct Game {
     world: World,
     creatures: Vec<Entity>,
     expired: Vec<Entity>,
-    damages: Vec<(Entity, i32)>,
-    quakes: Vec<i32>,
+    queues: Queues,
     score: u64,
-    tick: usize,
 }
 
 #[derive(Default)]
@@ -36,11 +35,10 @@ struct Saved {
     healths: Vec<Health>,
     cooldowns: Vec<Cooldown>,
     lifetimes: Vec<Lifetime>,
-    shapes: Vec<Arc<dyn Shape>>,
-    running: Vec<Running>,
+    shapes: Vec<Shape>,
+    running: Vec<Action>,
     waiting: Vec<Waiting>,
-    damages: Vec<(Entity, i32)>,
-    quakes: Vec<i32>,
+    messages: Vec<Message<Entity>>,
     score: u64,
 }
 
@@ -53,6 +51,20 @@ fn each<'w, Q: Query>(world: &'w mut World, system: impl FnMut(Q::Item<'w>)) {
     world.query_mut::<Q>().into_iter().for_each(system);
 }
 
+fn act(world: &mut World) {
+    each::<(&mut Position, &mut Action, &mut Waiting)>(world, |(p, action, waiting)| action.tick(waiting, &mut p.0));
+}
+
+pub fn behaviour_tick_with_enums(meter: &mut Meter) -> u64 {
+    let mut world = World::new();
+    world.extend((0..count()).map(|index| {
+        let [first, second] = task::plan(index).map(Action::of);
+        (Position(task::position(index)), first, Waiting([second].into()))
+    }));
+    meter.repeat(|| act(&mut world));
+    checksum(world.query_mut::<&Position>().into_iter().map(|position| position.0))
+}
+
 impl Game {
     fn new() -> Self {
         let mut game = Self::default();
@@ -63,9 +75,9 @@ impl Game {
                 .insert(creature, (Mass(game::mass(index)), Health(FULL_HEALTH), Cooldown(task::damage(index))))
                 .unwrap();
             if game::actors().contains(&index) {
-                world.insert(creature, (Running(Some(action(game::behaviour(index)))), Waiting::default())).unwrap();
+                world.insert(creature, (Action::of(game::behaviour(index)), Waiting::default())).unwrap();
             } else if game::shaped().contains(&index) {
-                world.insert_one(creature, Arc::<dyn Shape>::from(shape(index))).unwrap();
+                world.insert_one(creature, Shape::of(index)).unwrap();
             }
             game.creatures.push(creature);
         }
@@ -73,17 +85,7 @@ impl Game {
         game
     }
 
-    fn deliver(&mut self) {
-        let mut healths = self.world.view_mut::<&mut Health>();
-        for (entity, amount) in self.damages.drain(..) {
-            if let Some(health) = healths.get_mut(entity) {
-                health.0 -= amount;
-            }
-        }
-        self.quakes.drain(..).for_each(|amount| each::<&mut Health>(&mut self.world, |health| health.0 -= amount));
-    }
-
-    fn run_systems(&mut self) {
+    fn run_systems(&mut self, mail: &mut Passes) {
         let world = &mut self.world;
         each::<(&mut Velocity, &Mass)>(world, |(v, mass)| game::fall(&mut v.0, mass.0));
         each::<&mut Velocity>(world, |v| game::drag(&mut v.0));
@@ -91,7 +93,7 @@ impl Game {
         each::<(&Position, &mut Velocity)>(world, |(p, v)| game::bounce(&p.0, &mut v.0));
         each::<&mut Health>(world, |health| game::regenerate(&mut health.0));
         each::<&mut Cooldown>(world, |cooldown| game::cool_down(&mut cooldown.0));
-        self.score += world.query_mut::<&Arc<dyn Shape>>().into_iter().map(|s| u64::from(s.area())).sum::<u64>();
+        self.score += world.query_mut::<&Shape>().into_iter().map(|s| u64::from(s.area())).sum::<u64>();
         each::<(Entity, &mut Lifetime)>(world, |(entity, lifetime)| {
             if game::expires(&mut lifetime.0) {
                 self.expired.push(entity);
@@ -99,9 +101,8 @@ impl Game {
         });
         self.expired.drain(..).for_each(|entity| world.despawn(entity).unwrap());
         world.spawn_batch((0..game::volley()).map(|index| projectile(index, LIFETIME)));
-        self.damages.extend(game::hits(self.tick).map(|(index, amount)| (self.creatures[index], amount)));
-        self.quakes.push(black_box(QUAKE));
-        self.tick += 1;
+        Message::send_all(mail.take(), &self.creatures, &mut self.queues.waiting);
+        self.queues.waiting.push(Message::Quake(black_box(QUAKE)));
     }
 
     fn save(&mut self, saved: &mut Saved) {
@@ -113,18 +114,17 @@ impl Game {
         copy_columns(&self.world, &mut saved.shapes);
         copy_columns(&self.world, &mut saved.running);
         copy_columns(&self.world, &mut saved.waiting);
-        saved.damages.clone_from(&self.damages);
-        saved.quakes.clone_from(&self.quakes);
+        saved.messages.clone_from(&self.queues.waiting);
         saved.score = self.score;
     }
 }
 
 pub fn game_tick(meter: &mut Meter) -> u64 {
-    let (mut game, mut saved) = (Game::new(), Saved::default());
+    let (mut game, mut saved, mut mail) = (Game::new(), Saved::default(), game::mail());
     meter.repeat(|| {
-        boxes::act(&mut game.world);
-        game.deliver();
-        game.run_systems();
+        act(&mut game.world);
+        game.queues.deliver(&game.world);
+        game.run_systems(&mut mail);
         game.save(black_box(&mut saved));
     });
     let outcome = Outcome {

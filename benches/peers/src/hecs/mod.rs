@@ -2,13 +2,17 @@
 
 mod boxes;
 mod game;
+mod messages;
+mod rollback;
 
 use harness::task::{self, FEW_TABLES, SURVIVORS, Vector, checksum, count};
 use harness::{Meter, declare_tags, for_each_tag};
 use hecs::{Bundle, ColumnBatchType, Entity, PreparedQuery, World};
 
 pub use boxes::{behaviour_tick, get_trait, iterate_trait};
-pub use game::game_tick;
+pub use game::{behaviour_tick_with_enums, game_tick};
+pub use messages::message_mixed;
+pub use rollback::rollback;
 
 #[derive(Clone, Copy)]
 struct Position(Vector);
@@ -91,6 +95,16 @@ pub fn iterate<const TABLES: usize>(meter: &mut Meter) -> u64 {
     let (mut world, _) = populate(count(), TABLES);
     let mut query = PreparedQuery::<(&mut Position, &Velocity)>::new();
     meter.repeat(|| query.query_mut(&mut world).for_each(|(p, v)| task::advance(&mut p.0, &v.0)));
+    state(&mut world)
+}
+
+pub fn iterate_for(meter: &mut Meter) -> u64 {
+    let (mut world, _) = populate(count(), 1);
+    meter.repeat(|| {
+        for (p, v) in world.query_mut::<(&mut Position, &Velocity)>() {
+            task::advance(&mut p.0, &v.0);
+        }
+    });
     state(&mut world)
 }
 

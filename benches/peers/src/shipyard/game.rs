@@ -1,10 +1,10 @@
 //! A game in shipyard: systems run straight on the world, messages wait in a unique, and a checkpoint is a clone.
 
 use std::hint::black_box;
-use std::sync::Arc;
 
 use harness::Meter;
 use harness::game::{self, LIFETIME, Outcome, QUAKE};
+use harness::mail::{self, DT};
 use harness::task::{self, Digest, FULL_HEALTH, checksum};
 use shipyard::sparse_set::SparseSet;
 use shipyard::{
@@ -12,7 +12,7 @@ use shipyard::{
 };
 
 use super::{Health, Position, Velocity, advance, moving, new_world};
-use crate::boxed::{Running, Shape, Waiting, action, shape};
+use crate::enums::{Action, Message, Shape, Waiting};
 
 #[derive(Component, Clone)]
 struct Mass(f32);
@@ -20,15 +20,13 @@ struct Mass(f32);
 struct Cooldown(i32);
 #[derive(Component, Clone)]
 struct Lifetime(i32);
-#[derive(Component, Clone)]
-struct Shaped(Arc<dyn Shape>);
 #[derive(Unique, Clone)]
 struct Score(u64);
 
 #[derive(Unique, Clone, Default)]
 struct Mail {
-    damages: Vec<(EntityId, i32)>,
-    quakes: Vec<i32>,
+    waiting: Vec<Message<EntityId>>,
+    delivering: Vec<Message<EntityId>>,
 }
 
 fn projectile(index: usize, ticks: i32) -> (Position, Velocity, Lifetime) {
@@ -42,9 +40,9 @@ fn populate() -> (World, Vec<EntityId>) {
         let creature = world.add_entity(moving(index));
         world.add_component(creature, (Mass(game::mass(index)), Health(FULL_HEALTH), Cooldown(task::damage(index))));
         if game::actors().contains(&index) {
-            world.add_component(creature, (Running(Some(action(game::behaviour(index)))), Waiting::default()));
+            world.add_component(creature, (Action::of(game::behaviour(index)), Waiting::default()));
         } else if game::shaped().contains(&index) {
-            world.add_component(creature, Shaped(shape(index).into()));
+            world.add_component(creature, Shape::of(index));
         }
         creature
     };
@@ -53,24 +51,40 @@ fn populate() -> (World, Vec<EntityId>) {
     world.add_unique(Score(0));
     world.add_unique(Mail::default());
     world.register_clone::<(SparseSet<Position>, SparseSet<Velocity>, SparseSet<Mass>, SparseSet<Health>)>();
-    world.register_clone::<(SparseSet<Cooldown>, SparseSet<Lifetime>, SparseSet<Shaped>, SparseSet<Running>)>();
+    world.register_clone::<(SparseSet<Cooldown>, SparseSet<Lifetime>, SparseSet<Shape>, SparseSet<Action>)>();
     world.register_clone::<(SparseSet<Waiting>, UniqueStorage<Score>, UniqueStorage<Mail>)>();
     (world, creatures)
 }
 
-fn act(mut running: ViewMut<Running>, mut waiting: ViewMut<Waiting>, mut positions: ViewMut<Position>) {
+fn act(mut running: ViewMut<Action>, mut waiting: ViewMut<Waiting>, mut positions: ViewMut<Position>) {
     (&mut running, &mut waiting, &mut positions)
         .iter()
         .for_each(|(running, waiting, p)| running.tick(waiting, &mut p.0));
 }
 
-fn deliver(mut mail: UniqueViewMut<Mail>, mut healths: ViewMut<Health>) {
-    for (entity, amount) in mail.damages.drain(..) {
-        if let Ok(mut health) = (&mut healths).get(entity) {
-            health.0 -= amount;
+fn deliver(
+    mut queues: UniqueViewMut<Mail>,
+    mut healths: ViewMut<Health>,
+    mut positions: ViewMut<Position>,
+    mut shapes: ViewMut<Shape>,
+) {
+    let (Mail { waiting, delivering }, dt) = (&mut *queues, black_box(DT));
+    std::mem::swap(waiting, delivering);
+    for message in delivering.drain(..) {
+        match message {
+            Message::Damage(to, amount) => (&mut healths).get(to).into_iter().for_each(|mut it| it.0 -= amount),
+            Message::Heal { receiver, sender, amount } => {
+                if (&mut healths).get(receiver).is_ok_and(|mut it| mail::heal(&mut it.0, amount, dt)) {
+                    waiting.push(Message::Damage(sender, 1));
+                }
+            }
+            Message::Push(to, amount) => {
+                (&mut positions).get(to).into_iter().for_each(|mut it| mail::push(&mut it.0, amount));
+            }
+            Message::Grow(to, amount) => (&mut shapes).get(to).into_iter().for_each(|mut it| it.grow(amount)),
+            Message::Quake(amount) => (&mut healths).iter().for_each(|health| health.0 -= amount),
         }
     }
-    mail.quakes.drain(..).for_each(|amount| (&mut healths).iter().for_each(|health| health.0 -= amount));
 }
 
 fn update(world: &World) {
@@ -84,8 +98,8 @@ fn update(world: &World) {
     });
     world.run(|mut h: ViewMut<Health>| (&mut h).iter().for_each(|h| game::regenerate(&mut h.0)));
     world.run(|mut c: ViewMut<Cooldown>| (&mut c).iter().for_each(|c| game::cool_down(&mut c.0)));
-    world.run(|shapes: View<Shaped>, mut score: UniqueViewMut<Score>| {
-        score.0 += shapes.iter().map(|shape| u64::from(shape.0.area())).sum::<u64>();
+    world.run(|shapes: View<Shape>, mut score: UniqueViewMut<Score>| {
+        score.0 += shapes.iter().map(|shape| u64::from(shape.area())).sum::<u64>();
     });
 }
 
@@ -103,7 +117,7 @@ fn column<C: Component + Send + Sync, T: Digest>(world: &World, value: impl Fn(&
 
 pub fn game_tick(meter: &mut Meter) -> u64 {
     let (mut world, creatures) = populate();
-    let (mut saved, mut expired, mut tick) = (World::new(), Vec::new(), 0);
+    let (mut saved, mut expired, mut passes) = (World::new(), Vec::new(), game::mail());
     meter.repeat(|| {
         world.run(act);
         world.run(deliver);
@@ -111,10 +125,9 @@ pub fn game_tick(meter: &mut Meter) -> u64 {
         expire(&mut world, &mut expired);
         (0..game::volley()).for_each(|index| _ = world.add_entity(projectile(index, LIFETIME)));
         world.run(|mut mail: UniqueViewMut<Mail>| {
-            mail.damages.extend(game::hits(tick).map(|(index, amount)| (creatures[index], amount)));
-            mail.quakes.push(black_box(QUAKE));
+            Message::send_all(passes.take(), &creatures, &mut mail.waiting);
+            mail.waiting.push(Message::Quake(black_box(QUAKE)));
         });
-        tick += 1;
         saved = world.clone();
     });
     let outcome = Outcome {

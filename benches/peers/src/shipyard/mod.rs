@@ -83,6 +83,17 @@ pub fn iterate<const TABLES: usize>(meter: &mut Meter) -> u64 {
     state(&world)
 }
 
+pub fn iterate_for(meter: &mut Meter) -> u64 {
+    let (world, _) = populate(count(), 1);
+    let advance = |mut positions: ViewMut<Position>, velocities: View<Velocity>| {
+        for (p, v) in (&mut positions, &velocities).iter() {
+            task::advance(&mut p.0, &v.0);
+        }
+    };
+    meter.repeat(|| world.run(advance));
+    state(&world)
+}
+
 pub fn iterate_base(meter: &mut Meter) -> u64 {
     let (world, _) = populate(count(), 1);
     let nudge = |mut positions: ViewMut<Position>| {

@@ -7,6 +7,7 @@ use crate::ecs::{Entity, World, missing_resource};
 use crate::registry::{ComponentType, PoolType};
 use crate::{Error, ErrorKind, Result};
 
+/// What a [`Term`] borrows.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Target {
     Pool(&'static PoolType),
@@ -45,9 +46,9 @@ impl fmt::Display for Term {
     }
 }
 
-/// One way for an entity to match: in all of these pools and in none of those.
+/// One way for an entity to match: it is in every pool of `with`, and in none of `without`.
 #[derive(Clone, Default)]
-pub(super) struct Shape {
+pub(super) struct Signature {
     pub with: Vec<&'static PoolType>,
     pub without: Vec<&'static PoolType>,
 }
@@ -56,20 +57,30 @@ pub(super) struct Shape {
 #[derive(Clone)]
 pub struct Access {
     pub(crate) terms: Vec<Term>,
-    /// An entity matches if it has any of these shapes.
-    pub(super) shapes: Vec<Shape>,
+    /// An entity matches if it fits any of these signatures.
+    pub(super) signatures: Vec<Signature>,
     /// The pools whose changes are filtered for.
-    pub(super) watched: Vec<&'static PoolType>,
+    pub(super) tracked: Vec<&'static PoolType>,
     pub(super) needed_resources: Vec<Target>,
 }
 
 impl Default for Access {
     fn default() -> Self {
-        Self { terms: Vec::new(), shapes: vec![Shape::default()], watched: Vec::new(), needed_resources: Vec::new() }
+        Self {
+            terms: Vec::new(),
+            signatures: vec![Signature::default()],
+            tracked: Vec::new(),
+            needed_resources: Vec::new(),
+        }
     }
 }
 
 impl Access {
+    /// Whether it filters for changes.
+    pub(crate) fn tracks_changes(&self) -> bool {
+        !self.tracked.is_empty()
+    }
+
     pub(crate) fn borrow(&mut self, target: Target, writes: bool) {
         self.terms.push(Term { target, writes });
         match target {
@@ -79,11 +90,11 @@ impl Access {
     }
 
     pub(super) fn with(&mut self, pool: &'static PoolType) {
-        self.shapes.iter_mut().for_each(|shape| shape.with.push(pool));
+        self.signatures.iter_mut().for_each(|signature| signature.with.push(pool));
     }
 
     pub(super) fn without(&mut self, pool: &'static PoolType) {
-        self.shapes.iter_mut().for_each(|shape| shape.without.push(pool));
+        self.signatures.iter_mut().for_each(|signature| signature.without.push(pool));
     }
 
     /// Adds the borrows of `add`, but not its conditions.
@@ -95,13 +106,13 @@ impl Access {
 
     /// Adds the conditions of any one of `alternatives`.
     pub(super) fn any_of(&mut self, alternatives: &[fn(&mut Self)]) {
-        let (before, mut after) = (std::mem::take(&mut self.shapes), Vec::new());
+        let (before, mut after) = (std::mem::take(&mut self.signatures), Vec::new());
         for add in alternatives {
-            self.shapes.clone_from(&before);
+            self.signatures.clone_from(&before);
             add(self);
-            after.append(&mut self.shapes);
+            after.append(&mut self.signatures);
         }
-        self.shapes = after;
+        self.signatures = after;
     }
 
     pub(crate) fn writes(&self) -> bool {
@@ -115,8 +126,8 @@ impl Access {
 
     /// The pools that every match is in.
     pub(crate) fn required(&self) -> impl Iterator<Item = &'static PoolType> {
-        let first = self.shapes.first().into_iter().flat_map(|shape| &shape.with).copied();
-        first.filter(|pool| self.shapes.iter().all(|shape| shape.with.contains(pool)))
+        let first = self.signatures.first().into_iter().flat_map(|signature| &signature.with).copied();
+        first.filter(|pool| self.signatures.iter().all(|signature| signature.with.contains(pool)))
     }
 
     /// Refuses two borrows of its own that could be of one instance.
@@ -147,14 +158,14 @@ impl Access {
     /// Whether an entity with a `ty` could match both.
     fn can_meet(&self, other: &Self, ty: &ComponentType) -> bool {
         let implies = |with: &PoolType, pool: &PoolType| with.members().iter().all(|member| member.is_in(pool));
-        let compatible = |a: &Shape, b: &Shape| {
+        let compatible = |a: &Signature, b: &Signature| {
             let is_forced = |pool| ty.is_in(pool) || a.with.iter().chain(&b.with).any(|with| implies(with, pool));
             !a.without.iter().chain(&b.without).any(|pool| is_forced(pool))
         };
-        self.shapes.iter().any(|a| other.shapes.iter().any(|b| compatible(a, b)))
+        self.signatures.iter().any(|a| other.signatures.iter().any(|b| compatible(a, b)))
     }
 
-    /// Why the entity does not match.
+    /// The error that explains why the entity does not match.
     #[cold]
     pub(crate) fn mismatch(&self, world: &World, entity: Entity) -> Error {
         for target in &self.needed_resources {

@@ -12,7 +12,7 @@ use crate::registry::{PoolType, Pooled};
 /// In a query, `All<&dyn T>` or `All<&mut dyn T>` matches the entities that have any implementor of `T`, and
 /// iterates over them: those in table storage by name, then the sparse ones.
 pub struct All<R> {
-    /// Lives as long as the reference `R` does.
+    /// Its true lifetime is that of the reference `R`, not `'static`.
     instances: Instances<'static>,
     now: u64,
     /// Invariant, because the stride depends on the exact type.

@@ -22,7 +22,7 @@ pub type RawSharedItem<'w, P> = <<<P as Param>::Raw as Fetch>::Shared as Fetch>:
 pub trait Param {
     /// This type, borrowing for `'w`.
     type Item<'w>;
-    /// The same with every borrow shared.
+    /// [`Item`](Self::Item) with every borrow shared.
     type SharedItem<'w>;
     #[doc(hidden)]
     type Raw: Fetch;

@@ -1,4 +1,4 @@
-//! From a row to borrows. Only this crate can name or implement these traits.
+//! Turns a row of storage into borrows. Only this crate can name or implement these traits.
 #![allow(unsafe_code)]
 
 use std::marker::PhantomData;
@@ -10,11 +10,11 @@ use crate::ecs::storage::{At, Cursor, Finder, Storage};
 use crate::ecs::{Entity, Res, ResMut, World};
 use crate::registry::{ComponentType, PoolType, Pooled};
 
-/// What a fetch starts from.
+/// The world and the settings from which a fetch builds its source.
 #[derive(Clone, Copy)]
 pub struct Env<'w> {
     pub(super) world: &'w World,
-    /// The time that writes are stamped with.
+    /// The change tick that writes record.
     pub(super) now: u64,
     /// Which implementor of a `multiple` trait a [`Receiver`] is after.
     pub(crate) receiver: Option<&'static ComponentType>,
@@ -34,7 +34,8 @@ impl<'w> Env<'w> {
 
 /// # Safety
 ///
-/// `access` declares every borrow that an item makes, and `Shared` borrows the same things without writing.
+/// `access` declares every borrow that an item makes, `Shared` borrows the same things without writing, and
+/// `IS_LASTING` is true only as it says.
 pub unsafe trait Fetch {
     type Item<'a>;
     type Shared: ReadOnlyFetch;
@@ -44,6 +45,8 @@ pub unsafe trait Fetch {
     type Cursor<'w>: Copy;
     /// Whether an item has a trait object.
     const IS_DYNAMIC: bool = false;
+    /// Whether a cursor at row 0 also reaches the rows that are added later, until a column or a resource moves.
+    const IS_LASTING: bool = false;
 
     fn access(access: &mut Access);
 
@@ -58,7 +61,7 @@ pub unsafe trait Fetch {
     /// `at` is the place of a living entity in the source's world, or [`At::NOWHERE`].
     unsafe fn cursor<'w>(source: &Self::Source<'w>, at: At) -> Option<Self::Cursor<'w>>;
 
-    /// Whether the rows lie as in slices and no write needs a stamp.
+    /// Whether the rows are packed as in slices, and no write has to update a change tick.
     #[inline(always)]
     fn is_plain(_: &Self::Cursor<'_>) -> bool {
         true
@@ -129,10 +132,10 @@ pub struct Rows<'w>(&'w Storage);
 #[derive(Clone, Copy)]
 pub struct EntityCursor<'w> {
     indices: &'w [u32],
-    records: &'w [crate::ecs::storage::Record],
+    records: &'w [crate::ecs::storage::EntityRecord],
 }
 
-/// `&P`.
+/// The fetch of `&P`.
 pub struct Read<P: ?Sized>(PhantomData<fn(&P)>);
 
 // SAFETY: declares the one pool that it reads.
@@ -142,6 +145,7 @@ unsafe impl<P: Pooled + ?Sized> Fetch for Read<P> {
     type Source<'w> = Finder<'w>;
     type Cursor<'w> = Cursor<P>;
     const IS_DYNAMIC: bool = P::POOL.size().is_none();
+    const IS_LASTING: bool = true;
 
     fn access(access: &mut Access) {
         access.borrow(Target::Pool(PoolType::of::<P>()), false);
@@ -175,7 +179,7 @@ unsafe impl<P: Pooled + ?Sized> Fetch for Read<P> {
     }
 }
 
-/// `&mut P`.
+/// The fetch of `&mut P`.
 pub struct Write<P: ?Sized>(PhantomData<fn(&P)>);
 
 // SAFETY: declares the one pool that it writes.
@@ -185,6 +189,7 @@ unsafe impl<P: Pooled + ?Sized> Fetch for Write<P> {
     type Source<'w> = (Finder<'w>, u64);
     type Cursor<'w> = (Cursor<P>, u64);
     const IS_DYNAMIC: bool = Read::<P>::IS_DYNAMIC;
+    const IS_LASTING: bool = true;
 
     fn access(access: &mut Access) {
         access.borrow(Target::Pool(PoolType::of::<P>()), true);
@@ -208,15 +213,15 @@ unsafe impl<P: Pooled + ?Sized> Fetch for Write<P> {
 
     #[inline(always)]
     fn is_plain((cursor, _): &Self::Cursor<'_>) -> bool {
-        cursor.is_packed() && !cursor.is_watched()
+        cursor.is_packed() && !cursor.is_tracked()
     }
 
     #[inline(always)]
     unsafe fn item<'a, const PLAIN: bool>((cursor, now): &Self::Cursor<'_>, offset: usize) -> &'a mut P {
         // SAFETY: the caller's promise.
         unsafe {
-            if !PLAIN && let Some(stamp) = cursor.stamp(offset) {
-                stamp.changed.set(*now);
+            if !PLAIN && let Some(ticks) = cursor.change_ticks(offset) {
+                ticks.changed.set(*now);
             }
             &mut *cursor.value::<PLAIN>(offset)
         }
@@ -232,6 +237,7 @@ unsafe impl<P: Pooled + ?Sized> Fetch for Receiver<P> {
     type Shared = Read<P>;
     type Source<'w> = (<Write<P> as Fetch>::Source<'w>, Option<&'static ComponentType>);
     type Cursor<'w> = <Write<P> as Fetch>::Cursor<'w>;
+    const IS_LASTING: bool = true;
 
     fn access(access: &mut Access) {
         Write::<P>::access(access);
@@ -279,6 +285,7 @@ macro_rules! resource_fetch {
             type Shared = ReadResource<R>;
             type Source<'w> = Option<NonNull<R>>;
             type Cursor<'w> = NonNull<R>;
+            const IS_LASTING: bool = true;
 
             fn access(access: &mut Access) {
                 access.borrow(Target::resource::<R>(), $writes);
@@ -319,6 +326,7 @@ unsafe impl<R: Fetch> Fetch for Option<R> {
     type Shared = Option<R::Shared>;
     type Source<'w> = R::Source<'w>;
     type Cursor<'w> = Option<R::Cursor<'w>>;
+    const IS_LASTING: bool = R::IS_LASTING;
 
     fn access(access: &mut Access) {
         access.optional(R::access);
@@ -394,6 +402,7 @@ macro_rules! tuple_fetch {
             type Source<'w> = ($($R::Source<'w>,)*);
             type Cursor<'w> = ($($R::Cursor<'w>,)*);
             const IS_DYNAMIC: bool = false $(|| $R::IS_DYNAMIC)*;
+            const IS_LASTING: bool = true $(&& $R::IS_LASTING)*;
 
             fn access(access: &mut Access) {
                 $($R::access(access);)*

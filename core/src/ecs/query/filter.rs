@@ -2,6 +2,7 @@
 #![allow(unsafe_code)]
 
 use std::marker::PhantomData;
+use std::ops::Range;
 
 use super::access::Access;
 use super::fetch::Env;
@@ -17,7 +18,7 @@ use crate::registry::{PoolType, Pooled};
 pub trait Filter: sealed::Sealed {
     #[doc(hidden)]
     type Source<'w>: Copy;
-    /// Whether it reads change stamps.
+    /// Whether it reads change ticks.
     #[doc(hidden)]
     const WATCHES: bool;
 
@@ -35,6 +36,13 @@ pub trait Filter: sealed::Sealed {
     #[inline(always)]
     fn may_pass(_: &Self::Source<'_>, _table: u32) -> bool {
         true
+    }
+
+    /// The first of these rows of the table that may pass, or their end.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn first_candidate(_: &Self::Source<'_>, _table: u32, rows: Range<usize>) -> usize {
+        rows.start
     }
 }
 
@@ -95,7 +103,7 @@ presence_filter!(With, with, true);
 presence_filter!(Without, without, false);
 
 macro_rules! change_filter {
-    ($Filter:ident, $stamp:ident) => {
+    ($Filter:ident, $tick:ident) => {
         impl<P: ?Sized> sealed::Sealed for $Filter<P> {}
 
         impl<P: Pooled + ?Sized> Filter for $Filter<P> {
@@ -104,7 +112,7 @@ macro_rules! change_filter {
 
             fn access(access: &mut Access) {
                 access.with(PoolType::of::<P>());
-                access.watched.push(PoolType::of::<P>());
+                access.tracked.push(PoolType::of::<P>());
             }
 
             #[inline(always)]
@@ -114,9 +122,9 @@ macro_rules! change_filter {
 
             #[inline(always)]
             fn passes((finder, since): &Self::Source<'_>, at: At) -> bool {
-                let is_new = |(view, row): (&crate::ecs::storage::View, usize)| {
+                let is_new = |(view, row): (&crate::ecs::storage::ColumnView, usize)| {
                     // SAFETY: the finder of `P` gives a view of that pool, and a row of it.
-                    unsafe { view.cursor::<P>(row).stamp(0).is_some_and(|stamp| stamp.$stamp.get() > *since) }
+                    unsafe { view.cursor::<P>(row).change_ticks(0).is_some_and(|ticks| ticks.$tick.get() > *since) }
                 };
                 if P::POOL.multiple {
                     finder.instances(at).any(|instance| is_new((instance.view, instance.row)))
@@ -129,6 +137,13 @@ macro_rules! change_filter {
             fn may_pass((finder, since): &Self::Source<'_>, table: u32) -> bool {
                 let newest = finder.in_table(table).and_then(|view| view.newest());
                 P::POOL.multiple || !finder.sets().is_empty() || newest.is_some_and(|it| it.changed.get() > *since)
+            }
+
+            #[inline(always)]
+            fn first_candidate((finder, since): &Self::Source<'_>, table: u32, rows: Range<usize>) -> usize {
+                let Some(ticks) = finder.table_ticks(table).filter(|_| !P::POOL.multiple) else { return rows.start };
+                let skipped = ticks[rows.clone()].iter().position(|ticks| ticks.$tick.get() > *since);
+                skipped.map_or(rows.end, |skipped| rows.start + skipped)
             }
         }
     };
@@ -166,6 +181,16 @@ macro_rules! tuple_filter {
             #[inline(always)]
             fn may_pass(source: &Self::Source<'_>, table: u32) -> bool {
                 $empty $($join $F::may_pass(&source.$n, table))*
+            }
+
+            #[inline(always)]
+            #[allow(unused_mut)]
+            fn first_candidate(source: &Self::Source<'_>, table: u32, mut rows: Range<usize>) -> usize {
+                // One alternative of an `Or` could skip the rows that pass another.
+                if $empty {
+                    $(rows.start = $F::first_candidate(&source.$n, table, rows.clone());)*
+                }
+                rows.start
             }
         }
     };

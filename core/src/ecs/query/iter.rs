@@ -6,9 +6,9 @@ use std::ops::Range;
 use std::slice;
 
 use super::fetch::Fetch;
-use super::{Filter, Plan, QueryData};
-use crate::ecs::World;
-use crate::ecs::storage::{At, Finder, NONE, Storage, View};
+use super::{Filter, QueryData, QueryPlan};
+use crate::ecs::storage::{At, ColumnView, Finder, NONE, Storage};
+use crate::ecs::{ActorCursor, World};
 
 /// The matches of a [`Query`](super::Query).
 pub struct Iter<'w, 'q, Q: QueryData, F: Filter>(pub(super) Runs<'w, 'q, Q::Raw, F>);
@@ -35,33 +35,48 @@ pub(super) struct Runs<'w, 'a, R: Fetch, F: Filter> {
     source: R::Source<'w>,
     /// The tables to visit whole.
     tables: slice::Iter<'w, u32>,
-    /// In their place, where each entity has to be looked at.
+    /// Replaces `tables` when each entity has to be tested on its own.
     candidates: Option<Candidates<'w, F>>,
     cursor: Option<R::Cursor<'w>>,
     offset: usize,
     len: usize,
+    /// `len` if the run is plain, and otherwise 0, so that one comparison selects the fast path of `next`.
+    plain_len: usize,
     borrow: PhantomData<&'a ()>,
 }
 
+/// Walks the entities of tables or sparse sets one by one, and yields those that pass the filter.
 struct Candidates<'w, F: Filter> {
     filter: F::Source<'w>,
     indices: slice::Iter<'w, u32>,
+    /// The table that `indices` are the last rows of, unless they are a sparse set's.
+    table: Option<u32>,
     tables: slice::Iter<'w, u32>,
-    sets: slice::Iter<'w, View>,
+    sets: slice::Iter<'w, ColumnView>,
+    actor_cursor: Option<&'w ActorCursor>,
 }
 
 impl<'w, F: Filter> Candidates<'w, F> {
     #[inline]
     fn next(&mut self, storage: &'w Storage) -> Option<At> {
         loop {
-            let mut places = self.indices.by_ref().map(|&index| storage.entities.at(index));
-            if let Some(at) = places.find(|&at| F::passes(&self.filter, at)) {
-                return Some(at);
+            if let Some(table) = self.table.filter(|_| F::WATCHES) {
+                let all = &storage.tables[table as usize].indices;
+                self.indices =
+                    all[F::first_candidate(&self.filter, table, all.len() - self.indices.len()..all.len())..].iter();
+            }
+            if let Some(&index) = self.indices.next() {
+                let at = storage.entities.at(index);
+                if F::passes(&self.filter, at) {
+                    return Some(at);
+                }
+                continue;
             }
             self.indices = match self.sets.next() {
                 Some(view) => storage.set_indices(view).iter(),
                 None => {
                     let table = self.tables.find(|&&table| F::may_pass(&self.filter, table))?;
+                    self.table = Some(*table);
                     storage.tables[*table as usize].indices.iter()
                 }
             };
@@ -75,13 +90,15 @@ impl<'w, 'a, R: Fetch, F: Filter> Runs<'w, 'a, R, F> {
     /// `plan` is up to date and covers `R` and `F`. The borrows of `R` are the caller's to give for `'a`, and
     /// unless `R` keeps to its entity, they are shared.
     #[inline(always)]
-    pub unsafe fn new(world: &'w World, plan: &'w Plan, source: R::Source<'w>, filter: F::Source<'w>) -> Self {
+    pub unsafe fn new(world: &'w World, plan: &'w QueryPlan, source: R::Source<'w>, filter: F::Source<'w>) -> Self {
         // SAFETY: the caller's promise.
         let (storage, route) = (&world.storage, unsafe { plan.route() });
         let (tables, candidates) = if route.by_entity {
             let sets = route.driver.map(|pool| Finder::sets(&storage.finder(pool)));
             let tables = if sets.is_some() { &[] } else { route.tables.as_slice() }.iter();
-            (&[][..], Some(Candidates { filter, indices: [].iter(), tables, sets: sets.unwrap_or_default().iter() }))
+            let (sets, actor_cursor) =
+                (sets.unwrap_or_default().iter(), plan.actor_cursors.get().map(|[iterated, _]| iterated));
+            (&[][..], Some(Candidates { filter, indices: [].iter(), table: None, tables, sets, actor_cursor }))
         } else {
             (route.tables.as_slice(), None)
         };
@@ -93,11 +110,19 @@ impl<'w, 'a, R: Fetch, F: Filter> Runs<'w, 'a, R, F> {
             cursor: None,
             offset: 0,
             len: 0,
+            plain_len: 0,
             borrow: PhantomData,
         }
     }
 
-    /// The next rows, of which there is at least one.
+    /// Keeps this iteration from moving the actor cursor, so that it does not change who prediction acts for.
+    #[inline(always)]
+    pub fn without_actor(mut self) -> Self {
+        self.candidates.iter_mut().for_each(|candidates| candidates.actor_cursor = None);
+        self
+    }
+
+    /// The next run of matches, as a cursor and a number of rows that is at least 1.
     #[inline(always)]
     pub fn next_run(&mut self) -> Option<(R::Cursor<'w>, usize)> {
         for &table in &mut self.tables {
@@ -113,8 +138,12 @@ impl<'w, 'a, R: Fetch, F: Filter> Runs<'w, 'a, R, F> {
         }
         let candidates = self.candidates.as_mut()?;
         loop {
+            let at = candidates.next(self.storage);
+            if let Some(actor_cursor) = candidates.actor_cursor {
+                actor_cursor.set(at.map(|at| self.storage.entities.entity(at.index)));
+            }
             // SAFETY: the place of a living entity.
-            if let Some(cursor) = unsafe { R::cursor(&self.source, candidates.next(self.storage)?) } {
+            if let Some(cursor) = unsafe { R::cursor(&self.source, at?) } {
                 return Some((cursor, 1));
             }
         }
@@ -148,10 +177,11 @@ pub(in crate::ecs) unsafe fn fold_run<'a, R: Fetch, B>(
     }
 }
 
+/// How many rows each iteration of [`fold_groups`] handles.
 const GROUP: usize = 2;
 
-/// The compiler unrolls no loop with a virtual call in it, though the loop's own jump is then a third of all jumps.
-/// This is a function of its own so that the loop has the few registers that outlast a call.
+/// Unrolls the loop by hand: the compiler does not unroll one with a virtual call, though the loop's own jump is then a
+/// third of all jumps. It is not inlined, so that the loop has the few callee-saved registers to itself.
 ///
 /// # Safety
 ///
@@ -176,13 +206,22 @@ impl<'a, R: Fetch, F: Filter> Iterator for Runs<'_, 'a, R, F> {
 
     #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
-        if self.offset == self.len {
-            let (cursor, len) = self.next_run()?;
-            (self.cursor, self.offset, self.len) = (Some(cursor), 0, len);
+        // SAFETY: rows remain, so there is a cursor, which is plain below `plain_len`. Each row is yielded once, and the
+        // rest was promised to `new`.
+        unsafe {
+            if self.offset < self.plain_len {
+                self.offset += 1;
+                return Some(R::item::<true>(self.cursor.as_ref().unwrap_unchecked(), self.offset - 1));
+            }
+            if self.offset == self.len {
+                std::hint::cold_path();
+                let (cursor, len) = self.next_run()?;
+                self.plain_len = if R::is_plain(&cursor) { len } else { 0 };
+                (self.cursor, self.offset, self.len) = (Some(cursor), 0, len);
+            }
+            self.offset += 1;
+            Some(R::item::<false>(self.cursor.as_ref().unwrap_unchecked(), self.offset - 1))
         }
-        self.offset += 1;
-        // SAFETY: rows remain, so there is a cursor; each row is yielded once; the rest was promised to `new`.
-        Some(unsafe { R::item::<false>(self.cursor.as_ref().unwrap_unchecked(), self.offset - 1) })
     }
 
     #[inline]

@@ -3,6 +3,7 @@
 
 mod access;
 mod all;
+pub(super) mod by_value;
 mod data;
 mod fetch;
 mod filter;
@@ -20,7 +21,7 @@ pub(crate) use fetch::{Env, Fetch, Receiver, WriteResource};
 pub use filter::{Added, Changed, Filter, Or, ShapeFilter, With, Without};
 pub use iter::Iter;
 pub(super) use iter::fold_run;
-pub(crate) use plan::{Plan, PlanId, Plans};
+pub(crate) use plan::{PlanId, QueryPlan, QueryPlans};
 pub use state::QueryState;
 
 use self::iter::Runs;
@@ -37,10 +38,10 @@ type Shared<Q> = <<Q as Param>::Raw as Fetch>::Shared;
 /// component, which also finds the types derived from it, or `dyn Trait`.
 pub struct Query<'w, Q: QueryData, F: Filter = ()> {
     world: &'w World,
-    plan: &'w Plan,
+    plan: &'w QueryPlan,
     source: Source<'w, Q>,
     filter: F::Source<'w>,
-    /// The plan's, here so that a loop of lookups can test it once.
+    /// Copied from the plan, so that a loop of lookups can test it once.
     predicted_only: bool,
     /// Where the matches are the rows of one table, [`Self::get`] starts from a cursor at its row 0.
     sole_table: Option<(RowsOf<'w>, <Shared<Q> as Fetch>::Cursor<'w>)>,
@@ -56,7 +57,7 @@ impl<'w, Q: QueryData, F: Filter> Query<'w, Q, F> {
     /// `plan` is that of `Q` and `F`, and up to date. For `'w`, nobody else writes what `Q` reads or touches what
     /// it writes.
     #[inline]
-    pub(crate) unsafe fn new(world: &'w World, plan: &'w Plan, since: u64, now: u64) -> Self {
+    pub(crate) unsafe fn new(world: &'w World, plan: &'w QueryPlan, since: u64, now: u64) -> Self {
         let env = Env::new(world, now);
         let source = Q::Raw::source(env);
         // SAFETY: the caller's promise. The table has a row 0, and no sparse set is involved.
@@ -116,6 +117,7 @@ impl<'w, Q: QueryData, F: Filter> Query<'w, Q, F> {
     /// The entity's match.
     #[inline]
     pub fn get_mut(&mut self, entity: Entity) -> Result<Q::Item<'_>> {
+        self.plan.actor_cursors.get().into_iter().for_each(|[_, fetched]| fetched.set(Some(entity)));
         // SAFETY: the query is borrowed exclusively.
         unsafe { self.fetch::<Q::Raw>(&self.source, entity) }.map(Q::__assemble)
     }
@@ -148,10 +150,16 @@ impl<'w, Q: QueryData, F: Filter> Query<'w, Q, F> {
         self.matches().take(2).count() == 1
     }
 
-    /// Something for each match, without borrowing any.
+    /// The matching entities, found without borrowing any of their components.
+    pub(crate) fn entities(&self) -> impl Iterator<Item = Entity> {
+        let source = (Entity::source(Env::new(self.world, 0)), Q::Raw::share(self.source));
+        // SAFETY: neither of the two borrows anything.
+        unsafe { self.runs::<(Entity, fetch::Present<Shared<Q>>)>(source) }.without_actor().map(|(entity, ())| entity)
+    }
+
     fn matches(&self) -> impl Iterator<Item = ()> {
         // SAFETY: `Present` borrows nothing.
-        unsafe { self.runs::<fetch::Present<Shared<Q>>>(Q::Raw::share(self.source)) }
+        unsafe { self.runs::<fetch::Present<Shared<Q>>>(Q::Raw::share(self.source)) }.without_actor()
     }
 
     #[inline(always)]
@@ -185,7 +193,7 @@ impl<'w, Q: QueryData, F: Filter> Query<'w, Q, F> {
 }
 
 // SAFETY: through `&Query` only components are read, which are `Sync`, and the layout, which cannot change while
-// the world is borrowed. Stamps are cells, but only change filters read those.
+// the world is borrowed. Change ticks are cells, but only change filters read those.
 unsafe impl<Q: QueryData, F: ShapeFilter> Sync for Query<'_, Q, F> {}
 
 #[cold]
@@ -196,7 +204,7 @@ fn is_predicted(world: &World, entity: Entity) -> bool {
 
 #[cold]
 #[inline(never)]
-pub(super) fn mismatch(world: &World, plan: &Plan, entity: Entity) -> Error {
+pub(super) fn mismatch(world: &World, plan: &QueryPlan, entity: Entity) -> Error {
     plan.access.mismatch(world, entity)
 }
 

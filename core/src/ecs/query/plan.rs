@@ -1,16 +1,16 @@
 //! Which tables a query visits: worked out once, and extended as tables are made.
 #![allow(unsafe_code)]
 
-use std::cell::{Cell, RefCell, UnsafeCell};
+use std::cell::{Cell, OnceCell, RefCell, UnsafeCell};
 use std::marker::PhantomData;
 use std::rc::Rc;
 
 use anymap3::AnyMap;
 
-use super::access::{Access, Shape};
+use super::access::{Access, Signature};
 use crate::Result;
 use crate::ecs::storage::Storage;
-use crate::ecs::{Predicted, World};
+use crate::ecs::{ActorCursor, Predicted, World};
 use crate::registry::{self, PoolType};
 
 /// A plan's number in its world.
@@ -20,10 +20,13 @@ pub struct PlanId {
     number: usize,
 }
 
-pub(crate) struct Plan {
+/// What a world caches for one query: its borrows, the tables that it visits, and when it last ran.
+pub(crate) struct QueryPlan {
     pub access: Access,
     /// Whether it reaches only entities that are [`Predicted`].
     pub predicted_only: bool,
+    /// Set if prediction tracks this query: the entity being iterated over, and the one last passed to `get_mut`.
+    pub actor_cursors: OnceCell<[ActorCursor; 2]>,
     /// When it last looked for changes.
     pub last_run: Cell<u64>,
     /// The storage's version that `route` is for.
@@ -33,6 +36,7 @@ pub(crate) struct Plan {
     route: UnsafeCell<Route>,
 }
 
+/// Where a query looks for its matches.
 #[derive(Default)]
 pub(super) struct Route {
     /// The tables that can hold a match.
@@ -45,7 +49,7 @@ pub(super) struct Route {
     seen_sets: usize,
 }
 
-impl Plan {
+impl QueryPlan {
     /// Brings the route up to date; an error if the borrows could alias.
     #[inline]
     pub fn refresh(&self, world: &World) -> Result<()> {
@@ -67,13 +71,20 @@ impl Plan {
             *route = Route { seen_sets: sets, ..Route::default() };
         }
         let new_tables = route.seen_tables as u32..storage.tables.len() as u32;
-        let can_match = |table: &u32| self.access.shapes.iter().any(|shape| fits(shape, storage, *table));
+        let can_match = |table: &u32| self.access.signatures.iter().any(|signature| fits(signature, storage, *table));
         route.tables.extend(new_tables.filter(can_match));
         route.seen_tables = storage.tables.len();
 
         let is_sparse = |pool: &PoolType| !storage.finder(pool.index()).sets().is_empty();
-        let conditions = self.access.shapes.iter().flat_map(|shape| shape.with.iter().chain(&shape.without)).copied();
-        route.by_entity = !self.access.watched.is_empty() || self.access.pools().chain(conditions).any(is_sparse);
+        let conditions = self
+            .access
+            .signatures
+            .iter()
+            .flat_map(|signature| signature.with.iter().chain(&signature.without))
+            .copied();
+        route.by_entity = !self.access.tracked.is_empty()
+            || self.actor_cursors.get().is_some()
+            || self.access.pools().chain(conditions).any(is_sparse);
         let is_driver = |pool: &&PoolType| !pool.is_multiple() && storage.finder(pool.index()).is_only_sparse();
         route.driver = self.access.required().find(is_driver).filter(|_| !self.predicted_only).map(PoolType::index);
         self.version.set(Some(storage.version()));
@@ -116,24 +127,24 @@ impl Plan {
     }
 }
 
-/// Whether an entity of the table could have this shape.
-fn fits(shape: &Shape, storage: &Storage, table: u32) -> bool {
+/// Whether an entity of the table could fit this signature.
+fn fits(signature: &Signature, storage: &Storage, table: u32) -> bool {
     let in_table = |pool: &PoolType| storage.finder(pool.index()).in_table(table).is_some();
     let possible = |pool: &&PoolType| in_table(pool) || !storage.finder(pool.index()).sets().is_empty();
-    shape.with.iter().all(possible) && !shape.without.iter().any(|pool| in_table(pool))
+    signature.with.iter().all(possible) && !signature.without.iter().any(|pool| in_table(pool))
 }
 
 /// Every plan of a world. None is removed, so each lives as long as the world.
 #[derive(Default)]
-pub(crate) struct Plans {
-    all: RefCell<Vec<Rc<Plan>>>,
+pub(crate) struct QueryPlans {
+    all: RefCell<Vec<Rc<QueryPlan>>>,
     /// Holds a `Cached<K>` for each type of query that was made without a state of its own.
     cached: RefCell<AnyMap>,
 }
 
 struct Cached<K>(PlanId, PhantomData<fn() -> K>);
 
-impl Plans {
+impl QueryPlans {
     pub fn save_last_runs(&mut self, saved: &mut Vec<u64>) {
         saved.clear();
         saved.extend(self.all.get_mut().iter().map(|plan| plan.last_run.get()));
@@ -147,22 +158,34 @@ impl Plans {
 }
 
 impl World {
-    /// A new plan. If it filters for changes, [`Self::watch_for`] must follow.
+    /// A new plan. If it filters for changes, [`Self::track_changes_for`] must follow.
     pub(crate) fn add_plan(&self, mut access: Access, predicted_only: bool) -> PlanId {
         if predicted_only {
             access.with(PoolType::of::<Predicted>());
         }
-        let (last_run, version, checked, route) = Default::default();
         let mut all = self.plans.all.borrow_mut();
-        all.push(Rc::new(Plan { access, predicted_only, last_run, version, checked, route }));
+        all.push(Rc::new(QueryPlan {
+            access,
+            predicted_only,
+            actor_cursors: OnceCell::new(),
+            last_run: Cell::new(0),
+            version: Cell::new(None),
+            checked: Cell::new(None),
+            route: UnsafeCell::default(),
+        }));
         PlanId { world: self.id, number: all.len() - 1 }
     }
 
-    /// Starts to keep the change stamps that the plan reads.
+    /// Makes a plan report its current entity through these cursors. Call it before the plan is first used.
+    pub(crate) fn follow_plan(&mut self, id: PlanId, actor_cursors: [ActorCursor; 2]) {
+        _ = self.plans.all.get_mut()[id.number].actor_cursors.set(actor_cursors);
+    }
+
+    /// Starts to keep the change ticks that the plan reads.
     #[inline]
-    pub(crate) fn watch_for(&mut self, id: PlanId) {
+    pub(crate) fn track_changes_for(&mut self, id: PlanId) {
         let plan = &self.plans.all.get_mut()[id.number];
-        plan.access.watched.iter().for_each(|pool| self.storage.watch(pool));
+        plan.access.tracked.iter().for_each(|pool| self.storage.track(pool));
     }
 
     /// The plan that is kept for the type `K`, whose access `describe` fills in.
@@ -185,7 +208,7 @@ impl World {
 
     /// The plan, brought up to date; an error if its borrows could alias or it is another world's.
     #[inline]
-    pub(crate) fn plan(&self, id: PlanId) -> Result<&Plan> {
+    pub(crate) fn plan(&self, id: PlanId) -> Result<&QueryPlan> {
         if id.world != self.id {
             return Err(other_world());
         }

@@ -58,7 +58,7 @@ impl World {
     /// Whether the entity has all that `Q`, such as an aspect, asks for.
     pub fn matches<Q: QueryData>(&self, entity: Entity) -> bool {
         let source = Q::Raw::share(Q::Raw::source(super::Env::new(self, 0)));
-        // SAFETY: the entity is alive there, and a shared cursor neither borrows nor stamps anything.
+        // SAFETY: the entity is alive there, and a shared cursor borrows nothing and writes no change tick.
         let has_data = |at| unsafe { <Q::Raw as Fetch>::Shared::cursor(&source, at) }.is_some();
         self.storage.entities.locate(entity).is_some_and(has_data)
     }
@@ -67,7 +67,7 @@ impl World {
     fn try_query<Q: QueryData + 'static, F: Filter + 'static>(&mut self) -> Result<Query<'_, Q, F>> {
         let id = self.cached_plan::<(Q, F)>(Access::add_query::<Q, F>);
         if F::WATCHES {
-            self.watch_for(id);
+            self.track_changes_for(id);
         }
         // SAFETY: the plan of `Q` and `F`.
         unsafe { self.run_plan(id) }
@@ -103,7 +103,7 @@ impl<Q: QueryData, F: Filter> QueryState<Q, F> {
         access.add_query::<Q, F>();
         access.check()?;
         let plan = world.add_plan(access, false);
-        world.watch_for(plan);
+        world.track_changes_for(plan);
         Ok(Self { plan, query: PhantomData })
     }
 

@@ -9,7 +9,7 @@ use crate::registry::{ComponentType, DropRows, Panic};
 
 /// When an instance was added and last borrowed mutably, on the storage's clock.
 #[derive(Clone, Default)]
-pub(crate) struct Stamp {
+pub(crate) struct ChangeTicks {
     pub added: Cell<u64>,
     pub changed: Cell<u64>,
 }
@@ -19,8 +19,9 @@ pub(crate) struct Column {
     data: *mut u8,
     size: usize,
     drop: Option<DropRows>,
-    /// Empty unless changes are watched. Else first the newest stamp of any row, then one for each row that fits.
-    stamps: Vec<Stamp>,
+    /// Empty unless changes are tracked. Otherwise element 0 holds the newest change of any row, and one element
+    /// follows for each row of capacity.
+    ticks: Vec<ChangeTicks>,
     pub ty: &'static ComponentType,
 }
 
@@ -28,7 +29,7 @@ impl Column {
     pub fn new(ty: &'static ComponentType) -> Self {
         let values = ty.values();
         let data = ptr::without_provenance_mut(values.layout.align());
-        Self { data, size: values.layout.size(), drop: values.drop, stamps: Vec::new(), ty }
+        Self { data, size: values.layout.size(), drop: values.drop, ticks: Vec::new(), ty }
     }
 
     pub fn size(&self) -> usize {
@@ -74,8 +75,8 @@ impl Column {
         if self.data.is_null() {
             alloc::handle_alloc_error(after);
         }
-        if self.is_watched() {
-            self.stamps.resize(new + 1, Stamp::default());
+        if self.is_tracked() {
+            self.ticks.resize(new + 1, ChangeTicks::default());
         }
     }
 
@@ -90,7 +91,7 @@ impl Column {
         }
     }
 
-    /// Moves a value and its stamp from `source`, which may be this column.
+    /// Moves a value and its change ticks from `source`, which may be this column.
     ///
     /// # Safety
     ///
@@ -99,65 +100,71 @@ impl Column {
     pub unsafe fn move_row(&self, to: usize, source: &Self, from: usize) {
         // SAFETY: the caller's promise.
         unsafe { copy_value(source.row(from), self.row(to), self.size) };
-        if self.is_watched() {
-            self.copy_stamp(to, &source.stamps[from + 1]);
+        if self.is_tracked() {
+            self.copy_ticks_of(to, &source.ticks[from + 1]);
         }
     }
 
     #[inline(always)]
-    pub fn is_watched(&self) -> bool {
-        !self.stamps.is_empty()
+    pub fn is_tracked(&self) -> bool {
+        !self.ticks.is_empty()
     }
 
-    /// Whether a value is only bytes, with no drop and no stamp.
+    /// Whether a value is only bytes, with no drop and no change ticks.
     pub fn is_plain(&self) -> bool {
-        self.drop.is_none() && !self.is_watched()
+        self.drop.is_none() && !self.is_tracked()
     }
 
-    /// Starts to keep stamps, if it does not yet, and counts every row as added at `now`.
-    pub fn watch(&mut self, capacity: usize, now: u64) {
-        if !self.is_watched() {
-            self.stamps.resize(capacity + 1, Stamp { added: Cell::new(now), changed: Cell::new(now) });
+    /// Starts to keep change ticks, if it does not yet, and counts every row as added at `now`.
+    pub fn track(&mut self, capacity: usize, now: u64) {
+        if !self.is_tracked() {
+            self.ticks.resize(capacity + 1, ChangeTicks { added: Cell::new(now), changed: Cell::new(now) });
         }
     }
 
-    /// The newest stamp, which the rows' stamps follow; null if unwatched.
-    pub fn stamps(&self) -> *const Stamp {
-        if self.is_watched() { self.stamps.as_ptr() } else { ptr::null() }
+    /// Points at the column's newest change tick, which those of the rows follow; null if untracked.
+    pub fn ticks_ptr(&self) -> *const ChangeTicks {
+        if self.is_tracked() { self.ticks.as_ptr() } else { ptr::null() }
     }
 
-    pub fn stamp(&self, row: usize) -> Option<&Stamp> {
-        self.stamps.get(row + 1)
+    pub fn change_ticks(&self, row: usize) -> Option<&ChangeTicks> {
+        self.ticks.get(row + 1)
+    }
+
+    /// The change ticks of each row of capacity; `None` if they are not tracked.
+    #[inline]
+    pub fn all_change_ticks(&self) -> Option<&[ChangeTicks]> {
+        self.ticks.get(1..)
     }
 
     #[inline]
-    pub fn stamp_added(&self, row: usize, now: u64) {
-        if self.is_watched() {
-            self.copy_stamp(row, &Stamp { added: Cell::new(now), changed: Cell::new(now) });
+    pub fn mark_added(&self, row: usize, now: u64) {
+        if self.is_tracked() {
+            self.copy_ticks_of(row, &ChangeTicks { added: Cell::new(now), changed: Cell::new(now) });
         }
     }
 
-    pub fn stamp_changed(&self, row: usize, now: u64) {
-        if self.is_watched() {
-            self.stamps[0].changed.set(now);
-            self.stamps[row + 1].changed.set(now);
+    pub fn mark_changed(&self, row: usize, now: u64) {
+        if self.is_tracked() {
+            self.ticks[0].changed.set(now);
+            self.ticks[row + 1].changed.set(now);
         }
     }
 
     #[inline]
-    fn copy_stamp(&self, row: usize, from: &Stamp) {
-        let (newest, to) = (&self.stamps[0].changed, &self.stamps[row + 1]);
+    fn copy_ticks_of(&self, row: usize, from: &ChangeTicks) {
+        let (newest, to) = (&self.ticks[0].changed, &self.ticks[row + 1]);
         to.added.set(from.added.get());
         to.changed.set(from.changed.get());
         newest.set(newest.get().max(from.changed.get()));
     }
 
-    /// Takes the stamps of the first `len` rows of `source`; where that has none, the rows count as added at `now`.
-    pub fn copy_stamps(&mut self, source: &Self, len: usize, now: u64) {
-        if source.is_watched() {
-            self.stamps[..=len].clone_from_slice(&source.stamps[..=len]);
+    /// Copies the change ticks of the first `len` rows of `source`. If that has none, the rows count as added at `now`.
+    pub fn copy_change_ticks(&mut self, source: &Self, len: usize, now: u64) {
+        if source.is_tracked() {
+            self.ticks[..=len].clone_from_slice(&source.ticks[..=len]);
         } else {
-            self.stamps.fill(Stamp { added: Cell::new(now), changed: Cell::new(now) });
+            self.ticks.fill(ChangeTicks { added: Cell::new(now), changed: Cell::new(now) });
         }
     }
 }

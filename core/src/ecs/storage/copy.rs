@@ -10,13 +10,13 @@ use super::table::Table;
 use crate::ecs::Entity;
 use crate::registry::ComponentType;
 
-/// Table for table and set for set a copy of one storage. Its memory is used again by the next copy.
+/// A copy of one storage, with the same tables and sparse sets. The next copy reuses its memory.
 #[derive(Default)]
 pub(crate) struct StorageCopy {
     entities: Entities,
     tables: Vec<Table>,
     sets: Vec<SparseSet>,
-    /// When, by the storage's journal, the two last had the same entities in the same rows.
+    /// The journal position at which this copy and its storage last had the same entities in the same rows.
     agreed: Cell<Option<u64>>,
 }
 
@@ -63,15 +63,15 @@ impl Storage {
         self.resume_panic();
     }
 
-    /// The outside instances that would have no entity, or a rival in their pool, once `copy` is restored.
+    /// The `outside` instances that, once `copy` is restored, would have no entity or a conflict in their pool.
     pub fn stranded(&self, copy: &StorageCopy) -> Vec<(Entity, &'static ComponentType)> {
         let holders = |ty| self.holders(ty).iter().map(move |&index| (self.entities.entity(index), ty));
         let outside = self.sparse_types().filter(|ty| ty.is_outside()).flat_map(holders);
         outside.filter(|&(entity, ty)| !copy.has_place_for(entity, ty)).collect()
     }
 
-    /// Becomes `copy`, which is a whole copy of this storage. Instances that stay outside are kept, unless
-    /// they are stranded. If a user's `Clone` panics, the storage is left with no entities.
+    /// Restores from `copy`, which must be a complete copy of this storage. `outside` instances are kept, unless they
+    /// are [stranded](Self::stranded). If a user's `Clone` panics, the storage is left with no entities.
     pub fn restore(&mut self, copy: &StorageCopy) {
         for (entity, ty) in self.stranded(copy) {
             self.remove_type(entity, ty);
@@ -91,7 +91,7 @@ impl Storage {
         }
     }
 
-    /// Needs no room and moves no column: tables never shrink, and stay watched once they are.
+    /// Restores the rows without moving any column, since tables never shrink and never stop being tracked.
     fn restore_rows(&mut self, copy: &StorageCopy, keeps_indices: bool) {
         let now = self.now();
         for (number, table) in self.tables.iter_mut().enumerate() {

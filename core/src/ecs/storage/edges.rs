@@ -15,31 +15,34 @@ pub(crate) struct BundleId(pub(super) usize);
 #[derive(Default)]
 pub(super) struct Edges {
     ids: HashMap<TypeId, BundleId, BuildHasherDefault<anymap3::TypeIdHasher>>,
+    /// The bundles that are known only at run time, keyed by the indices of their types.
+    listed: HashMap<Vec<usize>, BundleId>,
     pub bundles: Vec<Bundle>,
-    /// By table, then by column.
+    /// The transfer that removes a column, indexed by table and then by column.
     pub removals: Vec<Vec<Option<Transfer>>>,
 }
 
 pub(super) struct Bundle {
     pub types: Box<[&'static ComponentType]>,
-    /// By the table that the entity is in.
+    /// Indexed by the table that the entity is in before the insertion.
     pub insertions: Vec<Option<Insertion>>,
 }
 
-/// A row's way to another table.
+/// How a row moves to another table.
 pub(super) struct Transfer {
     pub target: u32,
     /// For each column, its number in the target; `NONE` for one that is left behind.
     pub columns: Box<[u32]>,
 }
 
+/// The cached plan for adding one bundle to an entity of one table.
 pub(super) struct Insertion {
     pub transfer: Transfer,
     /// For each type of the bundle, its column in the target or its sparse set.
     pub places: Box<[u32]>,
     /// Sparse sets that share an exclusive pool with a type of the bundle.
-    pub rivals: Box<[(usize, &'static ComponentType)]>,
-    /// Whether there is nothing to do but to write new columns: no sparse set, rival, overwrite, stamp or hook.
+    pub conflicts: Box<[(usize, &'static ComponentType)]>,
+    /// Whether it only writes new columns, with no sparse set, conflict, overwrite, change tick or hook.
     pub plain: bool,
 }
 
@@ -70,8 +73,12 @@ impl Storage {
         &self.edges.bundles[bundle.0].types
     }
 
-    /// Remembers `types` under `key`, unless they conflict with each other.
-    pub(in crate::ecs) fn add_bundle(&mut self, key: TypeId, types: Vec<&'static ComponentType>) -> Result<BundleId> {
+    /// Remembers `types`, also under `key` if there is one, unless they conflict with each other.
+    pub(in crate::ecs) fn add_bundle(
+        &mut self,
+        key: Option<TypeId>,
+        types: Vec<&'static ComponentType>,
+    ) -> Result<BundleId> {
         for (position, ty) in types.iter().enumerate() {
             for earlier in &types[..position] {
                 if earlier == ty {
@@ -86,11 +93,25 @@ impl Storage {
         }
         let id = BundleId(self.edges.bundles.len());
         self.edges.bundles.push(Bundle { types: types.into(), insertions: Vec::new() });
-        self.edges.ids.insert(key, id);
+        self.edges.ids.extend(key.map(|key| (key, id)));
         Ok(id)
     }
 
-    /// Makes sure that the insertion is known; an error if the table holds a rival of one of the bundle's types.
+    /// The bundle of exactly these types, in this order.
+    pub(in crate::ecs) fn listed_bundle(&mut self, types: &[&'static ComponentType]) -> Result<BundleId> {
+        let key: Vec<_> = types.iter().map(|ty| ty.index()).collect();
+        if let Some(&known) = self.edges.listed.get(&key) {
+            return Ok(known);
+        }
+        self.add_bundle(None, types.to_vec()).inspect(|&id| _ = self.edges.listed.insert(key, id))
+    }
+
+    /// Makes the table of entities that have this bundle alone.
+    pub(in crate::ecs) fn add_table_of(&mut self, bundle: BundleId) -> Result<()> {
+        self.plan_insertion(bundle, super::EMPTY_TABLE)
+    }
+
+    /// Caches the insertion if it is new; an error if the table has a type that conflicts with one of the bundle's.
     #[inline(always)]
     pub(super) fn plan_insertion(&mut self, bundle: BundleId, table: u32) -> Result<()> {
         if self.edges.insertion(bundle, table).is_some() { Ok(()) } else { self.add_insertion(bundle, table) }
@@ -100,13 +121,13 @@ impl Storage {
     fn add_insertion(&mut self, bundle: BundleId, table: u32) -> Result<()> {
         let added = self.bundle_types(bundle).to_vec();
         let present: Vec<_> = self.tables[table as usize].types().collect();
-        let mut rivals = Vec::new();
+        let mut conflicts = Vec::new();
         for &ty in &added {
             if let Some((other, pool)) = present.iter().find_map(|other| Some((other, ty.clashes_with(other)?))) {
                 return Err(clash(ty, other, pool));
             }
             let sets = self.set_order.iter().filter(|&&set| ty.clashes_with(self.sets[set].column().ty).is_some());
-            rivals.extend(sets.map(|&set| (set, ty)));
+            conflicts.extend(sets.map(|&set| (set, ty)));
         }
 
         let is_new_column = |ty: &&'static ComponentType| !ty.values().sparse && !present.contains(ty);
@@ -119,15 +140,15 @@ impl Storage {
         let insertion = Insertion {
             transfer: self.transfer(table, target),
             places: added.iter().map(place).collect(),
-            plain: rivals.is_empty()
-                && added.iter().all(|ty| is_new_column(ty) && !self.is_hooked(ty) && !self.is_watched(ty)),
-            rivals: rivals.into(),
+            plain: conflicts.is_empty()
+                && added.iter().all(|ty| is_new_column(ty) && !self.is_hooked(ty) && !self.is_tracked(ty)),
+            conflicts: conflicts.into(),
         };
         *at_or_default(&mut self.edges.bundles[bundle.0].insertions, table as usize) = Some(insertion);
         Ok(())
     }
 
-    /// Makes sure that the way out of `table` without `column` is known, and returns where it leads.
+    /// Caches the transfer that removes `column` from `table` if it is new, and returns the target table.
     #[inline(always)]
     pub(super) fn plan_removal(&mut self, table: u32, column: usize) -> u32 {
         match self.edges.removals.get(table as usize).and_then(|columns| columns.get(column)) {

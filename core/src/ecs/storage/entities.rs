@@ -31,14 +31,15 @@ const MAX_ENTITIES: u32 = (1 << ROW_BITS) - 1;
 pub(super) const MAX_TABLES: u32 = (1 << TABLE_BITS) - 1;
 const LAST_GENERATION: u32 = (1 << GENERATION_BITS) - 1;
 
-/// One index: from the top, its generation, table and row. Eight bytes, since every lookup by id reads one at random.
+/// The generation, table and row of one entity index, packed from the highest bits down. It is kept to eight bytes
+/// because every lookup by id reads one at a random address.
 ///
 /// While the index is free, it has the generation that it gets next, and the next free index as its row.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Record(u64);
+pub(crate) struct EntityRecord(u64);
 
-impl Record {
-    const UNUSED: Self = Self::new(1, MAX_TABLES, MAX_ENTITIES);
+impl EntityRecord {
+    pub(super) const UNUSED: Self = Self::new(1, MAX_TABLES, MAX_ENTITIES);
 
     #[inline(always)]
     const fn new(generation: u32, table: u32, row: u32) -> Self {
@@ -65,12 +66,25 @@ impl Record {
     fn entity(self, index: u32) -> Entity {
         Entity::new(index, NonZeroU32::new(self.generation()).unwrap_or(NonZeroU32::MIN))
     }
+
+    /// The entity that has this index, unless it is vacant.
+    #[cfg(feature = "net")]
+    pub(super) fn living(self, index: u32) -> Option<Entity> {
+        (self.table() != MAX_TABLES).then(|| self.entity(index))
+    }
+
+    #[cfg(feature = "net")]
+    #[inline(always)]
+    pub(super) fn differs_beyond_row(self, other: Self) -> bool {
+        (self.0 ^ other.0) >> ROW_BITS != 0
+    }
 }
 
-/// Finds the rows of entities in one table. Nothing but the row then waits for the record, so many lookups overlap.
+/// Finds the rows of entities in one table. Only the row depends on loading the record, so the CPU can overlap many
+/// lookups.
 #[derive(Clone, Copy)]
 pub(crate) struct RowsOf<'w> {
-    records: &'w [Record],
+    records: &'w [EntityRecord],
     table: u32,
 }
 
@@ -79,31 +93,36 @@ impl RowsOf<'_> {
     #[inline(always)]
     pub fn row(self, entity: Entity) -> Option<usize> {
         // Any other generation or table leaves bits above the row's.
-        let row =
-            self.records.get(entity.index() as usize)?.0 ^ Record::new(entity.generation().get(), self.table, 0).0;
+        let row = self.records.get(entity.index() as usize)?.0
+            ^ EntityRecord::new(entity.generation().get(), self.table, 0).0;
         (row >> ROW_BITS == 0).then_some(row as usize)
     }
 }
 
 pub(crate) struct Entities {
-    records: Vec<Record>,
-    /// Cells, so that commands can reserve ids through a shared world.
+    records: Vec<EntityRecord>,
+    /// The head of the free list. It and `first_unused` are cells, so that commands can reserve ids through `&World`.
     first_free: Cell<u32>,
     first_unused: Cell<u32>,
     alive: usize,
-    /// Has every change to a record.
+    /// Notes the index of every record that changes.
     pub(super) journal: Journal,
 }
 
 impl Default for Entities {
     fn default() -> Self {
-        let (records, first_unused, alive, journal) = Default::default();
-        Self { records, first_free: Cell::new(MAX_ENTITIES), first_unused, alive, journal }
+        Self {
+            records: Vec::new(),
+            first_free: Cell::new(MAX_ENTITIES),
+            first_unused: Cell::new(0),
+            alive: 0,
+            journal: Journal::default(),
+        }
     }
 }
 
 impl Entities {
-    /// An id that nobody else will get. It comes alive in [`Self::settle`].
+    /// Reserves a unique id, which comes alive in [`Self::activate`].
     #[inline(always)]
     pub fn reserve(&self) -> Entity {
         let free = self.first_free.get();
@@ -124,8 +143,8 @@ impl Entities {
 
     /// Brings a reserved id to life.
     #[inline(always)]
-    pub fn settle(&mut self, entity: Entity, table: u32, row: u32) {
-        let (record, index) = (Record::new(entity.generation().get(), table, row), entity.index() as usize);
+    pub fn activate(&mut self, entity: Entity, table: u32, row: u32) {
+        let (record, index) = (EntityRecord::new(entity.generation().get(), table, row), entity.index() as usize);
         if index == self.records.len() {
             self.records.push(record);
         } else if let Some(vacant) = self.records.get_mut(index) {
@@ -137,24 +156,25 @@ impl Entities {
         self.alive += 1;
     }
 
-    /// The indices in between are reserved, and settle later.
+    /// Adds a record beyond the end. The indices in between are reserved, and will be activated later.
     #[cold]
-    fn skip_to(&mut self, index: usize, record: Record) {
-        self.records.resize(index, Record::UNUSED);
+    fn skip_to(&mut self, index: usize, record: EntityRecord) {
+        self.records.resize(index, EntityRecord::UNUSED);
         self.records.push(record);
     }
 
     /// Gives an id to each of `count` new rows at the end of a table, whose list of indices is `indices`.
-    pub fn settle_many(&mut self, table: u32, indices: &mut Vec<u32>, mut count: usize) {
+    pub fn activate_many(&mut self, table: u32, indices: &mut Vec<u32>, mut count: usize) {
         while count > 0 && self.first_free.get() != MAX_ENTITIES {
             let entity = self.reserve();
-            self.settle(entity, table, indices.len() as u32);
+            self.activate(entity, table, indices.len() as u32);
             indices.push(entity.index());
             count -= 1;
         }
-        let (first, Record(first_record)) = (self.reserve_unused(count), Record::new(1, table, indices.len() as u32));
-        self.records.resize(first as usize, Record::UNUSED);
-        self.records.extend((0..count).map(|row| Record(first_record + row as u64)));
+        let (first, EntityRecord(first_record)) =
+            (self.reserve_unused(count), EntityRecord::new(1, table, indices.len() as u32));
+        self.records.resize(first as usize, EntityRecord::UNUSED);
+        self.records.extend((0..count).map(|row| EntityRecord(first_record + row as u64)));
         indices.extend(first..first + count as u32);
         self.alive += count;
         self.journal.note_range(first..first + count as u32);
@@ -165,14 +185,42 @@ impl Entities {
         let record = &mut self.records[index as usize];
         // An index that has used up its generations retires, or an old id would come back to life.
         *record = match record.generation() {
-            LAST_GENERATION => Record::UNUSED,
-            generation => Record::new(generation + 1, MAX_TABLES, self.first_free.replace(index)),
+            LAST_GENERATION => EntityRecord::UNUSED,
+            generation => EntityRecord::new(generation + 1, MAX_TABLES, self.first_free.replace(index)),
         };
         self.journal.note(index);
         self.alive -= 1;
     }
 
+    /// The ids that are free, in the order in which they will be handed out.
+    pub fn vacant(&self) -> impl Iterator<Item = Entity> {
+        let at = |index: u32| Some((index, *self.records.get(index as usize)?));
+        std::iter::successors(at(self.first_free.get()), move |(_, record)| at(record.row()))
+            .map(|(index, record)| record.entity(index))
+    }
+
+    /// Makes these the next ids to be handed out. Does nothing if any id has been handed out already, or unless their
+    /// indices are distinct and nearly dense.
+    pub fn hand_out(&mut self, ids: &[Entity]) {
+        let len = ids.iter().map(|id| id.index() as usize + 1).max().unwrap_or(0);
+        if self.first_unused.get() > 0 || len > (2 * ids.len() + 1024).min(MAX_ENTITIES as usize / 2) {
+            return;
+        }
+        let (mut records, mut next) = (vec![None; len], MAX_ENTITIES);
+        for id in ids.iter().rev() {
+            let record = EntityRecord::new(id.generation().get(), MAX_TABLES, std::mem::replace(&mut next, id.index()));
+            if records[id.index() as usize].replace(record).is_some() {
+                return;
+            }
+        }
+        self.records = records.into_iter().map(|record| record.unwrap_or(EntityRecord::UNUSED)).collect();
+        self.first_free.set(next);
+        self.first_unused.set(len as u32);
+        self.journal.note_everything();
+    }
+
     /// Keeps the index that was freed last from being used again. False if it has retired anyway.
+    #[cfg(feature = "net")]
     pub fn withhold(&mut self, index: u32) -> bool {
         let is_free = self.first_free.get() == index;
         if is_free {
@@ -182,6 +230,7 @@ impl Entities {
     }
 
     /// Frees an index that was withheld and is still vacant.
+    #[cfg(feature = "net")]
     pub fn give_back(&mut self, index: u32) {
         self.relocate(index, MAX_TABLES, self.first_free.replace(index));
     }
@@ -190,7 +239,7 @@ impl Entities {
     pub fn locate(&self, entity: Entity) -> Option<At> {
         let record = *self.records.get(entity.index() as usize)?;
         // Any other generation leaves bits above the table's, so one comparison tells that the id is alive.
-        let table = (record.0 ^ Record::new(entity.generation().get(), 0, 0).0) >> ROW_BITS;
+        let table = (record.0 ^ EntityRecord::new(entity.generation().get(), 0, 0).0) >> ROW_BITS;
         (table < MAX_TABLES.into()).then_some(At { index: entity.index(), table: table as u32, row: record.row() })
     }
 
@@ -216,12 +265,12 @@ impl Entities {
     #[inline(always)]
     pub fn relocate(&mut self, index: u32, table: u32, row: u32) {
         let record = &mut self.records[index as usize];
-        *record = Record::new(record.generation(), table, row);
+        *record = EntityRecord::new(record.generation(), table, row);
         self.journal.note(index);
     }
 
     #[inline(always)]
-    pub fn records(&self) -> &[Record] {
+    pub fn records(&self) -> &[EntityRecord] {
         &self.records
     }
 
@@ -229,18 +278,19 @@ impl Entities {
         self.alive
     }
 
-    /// The living, by index.
+    /// The living entities, in order of index.
     pub fn iter(&self) -> impl Iterator<Item = Entity> {
         let living = (0..).zip(&self.records).filter(|(_, record)| record.table() != MAX_TABLES);
         living.map(|(index, record)| record.entity(index))
     }
 
-    /// Becomes `other`. If only `changed` indices can differ, their rows in `tables` are put right too.
+    /// Copies `other`. If `changed` lists the only indices that can differ, just those are copied, and their rows in
+    /// `tables` are corrected too.
     pub(super) fn copy_from(&mut self, other: &Self, changed: Option<impl Iterator<Item = u32>>, tables: &mut [Table]) {
         if let Some(changed) = changed {
-            self.records.resize(self.records.len().max(other.records.len()), Record::UNUSED);
+            self.records.resize(self.records.len().max(other.records.len()), EntityRecord::UNUSED);
             for index in changed {
-                let record = other.records.get(index as usize).copied().unwrap_or(Record::UNUSED);
+                let record = other.records.get(index as usize).copied().unwrap_or(EntityRecord::UNUSED);
                 let Some(own) = self.records.get_mut(index as usize).filter(|own| **own != record) else { continue };
                 *own = record;
                 self.journal.note(index);
@@ -267,7 +317,7 @@ mod tests {
     fn an_index_retires_with_its_last_generation() {
         let mut entities = Entities::default();
         let last = Entity::new(entities.reserve().index(), NonZeroU32::new(LAST_GENERATION).unwrap());
-        entities.settle(last, 0, 0);
+        entities.activate(last, 0, 0);
         entities.free(last.index());
         assert!(entities.locate(last).is_none());
         assert_eq!(entities.reserve().index(), 1);
@@ -277,7 +327,7 @@ mod tests {
     fn the_largest_fields_stay_apart() {
         let mut entities = Entities::default();
         let entity = Entity::new(entities.reserve().index(), NonZeroU32::new(LAST_GENERATION).unwrap());
-        entities.settle(entity, MAX_TABLES - 1, MAX_ENTITIES - 1);
+        entities.activate(entity, MAX_TABLES - 1, MAX_ENTITIES - 1);
         let at = entities.locate(entity).unwrap();
         assert_eq!((entities.entity(0), at.table, at.row), (entity, MAX_TABLES - 1, MAX_ENTITIES - 1));
     }
@@ -286,7 +336,7 @@ mod tests {
     fn a_made_up_generation_is_never_alive() {
         let mut entities = Entities::default();
         let entity = entities.reserve();
-        entities.settle(entity, 0, 0);
+        entities.activate(entity, 0, 0);
         for bit in 33..64 {
             assert!(Entity::from_bits(entity.to_bits() | 1 << bit).and_then(|it| entities.locate(it)).is_none());
         }

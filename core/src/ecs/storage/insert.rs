@@ -17,10 +17,10 @@ impl Storage {
         if insertion.plain {
             return Ok(true);
         }
-        for &(set, added) in &insertion.rivals {
-            let (set, rival) = (&self.sets[set], self.sets[set].column().ty);
-            if let Some(pool) = set.row(at.index).and_then(|_| added.clashes_with(rival)) {
-                return Err(clash(added, rival, pool));
+        for &(set, added) in &insertion.conflicts {
+            let (set, conflicting) = (&self.sets[set], self.sets[set].column().ty);
+            if let Some(pool) = set.row(at.index).and_then(|_| added.clashes_with(conflicting)) {
+                return Err(clash(added, conflicting, pool));
             }
         }
         Ok(false)
@@ -91,7 +91,7 @@ impl Storage {
                 // SAFETY: the row holds the old value, which the caller replaces.
                 unsafe { column.drop_rows(row, 1, &mut self.panic) };
             }
-            column.stamp_added(row, now);
+            column.mark_added(row, now);
             places.push(column.row(row));
         }
     }

@@ -6,7 +6,7 @@ use std::ops::Range;
 const KEPT: usize = 512;
 
 pub(super) struct Journal {
-    /// A ring.
+    /// A ring buffer of the latest changed indices.
     indices: [u32; KEPT],
     /// How many changes there have been.
     count: u64,
@@ -29,7 +29,7 @@ impl Journal {
         if indices.len() > KEPT { self.note_everything() } else { indices.for_each(|index| self.note(index)) }
     }
 
-    /// For changes that are too many to note.
+    /// Records a change too large to list, so that `since` returns `None` for any earlier position.
     pub fn note_everything(&mut self) {
         self.count += KEPT as u64 + 1;
     }

@@ -7,31 +7,35 @@
 //! - Tables and sparse sets are never removed, so their numbers stay valid.
 //! - Users' `Drop` never unwinds through here: the panic waits in `Storage::panic` until the change is whole.
 
+mod boxed;
 mod column;
 mod copy;
 mod edges;
 mod entities;
 mod insert;
 mod journal;
-mod loose;
 mod remove;
 mod sparse;
 mod spawn;
 mod table;
 mod views;
+#[cfg(feature = "net")]
+mod watch;
 
 use std::any::TypeId;
 use std::cell::Cell;
 use std::collections::HashMap;
 use std::hash::{BuildHasher, BuildHasherDefault};
 
+pub(crate) use boxed::BoxedComponent;
 pub(crate) use copy::StorageCopy;
 pub(crate) use edges::BundleId;
-pub(crate) use entities::{At, Record, RowsOf};
-pub(crate) use loose::Loose;
-pub(crate) use views::{Cursor, Finder, Instance, Instances, View};
+pub(crate) use entities::{At, EntityRecord, RowsOf};
+pub(crate) use views::{ColumnView, Cursor, Finder, Instance, Instances};
+#[cfg(feature = "net")]
+pub(crate) use watch::ChangeWatch;
 
-use self::column::Stamp;
+use self::column::ChangeTicks;
 use self::edges::Edges;
 use self::entities::{Entities, MAX_TABLES};
 use self::sparse::{SetHints, SparseSet};
@@ -54,7 +58,7 @@ pub(crate) struct Storage {
     /// The numbers of the sparse sets, in the order of their types' names.
     set_order: Vec<usize>,
     set_hints: SetHints,
-    /// By pool index.
+    /// Indexed by pool index.
     pools: Vec<PoolViews>,
     /// From the indices of a table's types to its number.
     table_numbers: HashMap<Box<[usize]>, u32>,
@@ -62,8 +66,11 @@ pub(crate) struct Storage {
     shortcuts: Shortcuts,
     /// Counts the changes to which tables, sets and types there are.
     version: u64,
-    /// The time that a change made now is stamped with.
+    /// Counts the times that columns or their change ticks may have moved.
+    moves: u64,
+    /// The change tick that a write made now records.
     clock: Cell<u64>,
+    /// A panic from users' code, held until the operation in progress is complete.
     panic: Panic,
 }
 
@@ -80,6 +87,7 @@ impl Default for Storage {
             edges: Edges::default(),
             shortcuts: Shortcuts::default(),
             version: 0,
+            moves: 0,
             clock: Cell::new(1),
             panic: None,
         };
@@ -94,6 +102,11 @@ impl Storage {
         self.version
     }
 
+    #[inline(always)]
+    pub fn moves(&self) -> u64 {
+        self.moves
+    }
+
     /// Makes every query check itself again.
     pub fn bump_version(&mut self) {
         self.version += 1;
@@ -104,7 +117,7 @@ impl Storage {
         self.clock.get()
     }
 
-    /// Returns the time, and makes later changes newer than it.
+    /// Returns the current change tick, and advances the clock so that later changes are newer.
     #[inline(always)]
     pub fn advance_clock(&self) -> u64 {
         self.clock.replace(self.now() + 1)
@@ -129,7 +142,7 @@ impl Storage {
         self.tables[at.table as usize].types().chain(sparse)
     }
 
-    /// The sparse types that this storage has met, by name.
+    /// The types that have a sparse set, sorted by name.
     pub fn sparse_types(&self) -> impl Iterator<Item = &'static ComponentType> {
         self.set_order.iter().map(|&set| self.sets[set].column().ty)
     }
@@ -139,10 +152,10 @@ impl Storage {
         self.finder(ty.index()).instances(at).find(|instance| instance.ty() == ty)
     }
 
-    /// When the entity's instance of exactly `ty` was added and changed, if it has one and that is watched.
-    pub fn stamp(&self, entity: Entity, ty: &ComponentType) -> Option<&Stamp> {
+    /// The change ticks of the entity's instance of exactly `ty`, if it has one and the type is tracked.
+    pub fn change_ticks(&self, entity: Entity, ty: &ComponentType) -> Option<&ChangeTicks> {
         let instance = self.instance(self.entities.locate(entity)?, ty)?;
-        instance.column.stamp(instance.row)
+        instance.column.change_ticks(instance.row)
     }
 
     /// The indices of the entities that hold the sparse type `ty`.
@@ -152,7 +165,7 @@ impl Storage {
 
     /// The indices of the entities in the sparse set behind a view.
     #[inline]
-    pub fn set_indices(&self, view: &View) -> &[u32] {
+    pub fn set_indices(&self, view: &ColumnView) -> &[u32] {
         &self.sets[view.number as usize].table.indices
     }
 
@@ -160,18 +173,18 @@ impl Storage {
         ty.pools().any(|pool| self.pools.get(pool.index()).is_some_and(|pool| pool.hooked))
     }
 
-    /// Whether the type has a hook, if only for entities that have another.
+    /// Whether the type has any hook, including a conditional remove hook.
     pub fn may_be_hooked(&self, ty: &ComponentType) -> bool {
-        ty.pools().any(|pool| self.pools.get(pool.index()).is_some_and(|pool| pool.hooked || pool.has_passenger_hook))
+        ty.pools().any(|pool| self.pools.get(pool.index()).is_some_and(|pool| pool.hooked || pool.has_conditional_hook))
     }
 
-    fn is_watched(&self, ty: &ComponentType) -> bool {
-        ty.pools().any(|pool| self.pools.get(pool.index()).is_some_and(|pool| pool.watched))
+    fn is_tracked(&self, ty: &ComponentType) -> bool {
+        ty.pools().any(|pool| self.pools.get(pool.index()).is_some_and(|pool| pool.tracked))
     }
 
-    /// Keeps change stamps for every member of `pool` from now on.
-    pub fn watch(&mut self, pool: &PoolType) {
-        if !std::mem::replace(&mut self.pool_mut(pool).watched, true) {
+    /// Keeps change ticks for every member of `pool` from now on.
+    pub fn track(&mut self, pool: &PoolType) {
+        if !std::mem::replace(&mut self.pool_mut(pool).tracked, true) {
             self.refresh_all();
         }
     }
@@ -183,9 +196,9 @@ impl Storage {
         }
     }
 
-    /// For a remove hook that concerns only entities with another hook, so that others spawn and despawn quickly.
-    pub fn hook_as_passenger(&mut self, pool: &PoolType) {
-        if !std::mem::replace(&mut self.pool_mut(pool).has_passenger_hook, true) {
+    /// Marks `pool` as having a conditional remove hook. Entities with no other hook keep the fast spawn and despawn.
+    pub fn hook_conditionally(&mut self, pool: &PoolType) {
+        if !std::mem::replace(&mut self.pool_mut(pool).has_conditional_hook, true) {
             self.refresh_all();
         }
     }
@@ -223,7 +236,7 @@ impl Storage {
             self.set_order.push(number);
             self.set_order.sort_by_key(|&set| self.sets[set].column().ty.order());
             self.refresh_set(number);
-            // A new rival for a pool's one place.
+            // The new type may conflict with the types of cached insertions.
             self.edges.forget();
             self.shortcuts.forget();
             self.bump_version();
@@ -264,22 +277,23 @@ impl Storage {
 
     /// Brings a table's flags, and its pools' views of it, up to date.
     fn refresh_table(&mut self, number: usize) {
+        self.moves += 1;
         let hooked = self.tables[number].types().any(|ty| self.is_hooked(ty));
         let may_be_hooked = self.tables[number].types().any(|ty| self.may_be_hooked(ty));
         (self.tables[number].hooked, self.tables[number].may_be_hooked) = (hooked, may_be_hooked);
         // Backwards, so that a `multiple` pool ends with its first member as the table's view.
         for position in (0..self.tables[number].columns.len()).rev() {
-            let (watched, now) = (self.is_watched(self.tables[number].columns[position].ty), self.now());
+            let (tracked, now) = (self.is_tracked(self.tables[number].columns[position].ty), self.now());
             let table = &mut self.tables[number];
-            if watched {
+            if tracked {
                 let capacity = table.capacity();
-                table.columns[position].watch(capacity, now);
+                table.columns[position].track(capacity, now);
             }
             let column = &table.columns[position];
             for kind in column.ty.views() {
-                let view = View::new(kind, column, position);
+                let view = ColumnView::new(kind, column, position);
                 let pool = at_or_default(&mut self.pools, kind.pool.index());
-                pool.tables.resize(pool.tables.len().max(number + 1), View::absent());
+                pool.tables.resize(pool.tables.len().max(number + 1), ColumnView::absent());
                 pool.tables[number] = view;
                 if kind.pool.is_multiple() {
                     let list = at_or_default(&mut pool.lists, number);
@@ -295,37 +309,37 @@ impl Storage {
     /// Brings a sparse set's flags, and its pools' views of it, up to date.
     fn refresh_set(&mut self, number: usize) {
         let ty = self.sets[number].column().ty;
-        let (hooked, watched, now) = (self.is_hooked(ty), self.is_watched(ty), self.now());
+        let (hooked, tracked, now) = (self.is_hooked(ty), self.is_tracked(ty), self.now());
         let table = &mut self.sets[number].table;
         table.hooked = hooked;
-        if watched {
+        if tracked {
             let capacity = table.capacity();
-            table.columns[0].watch(capacity, now);
+            table.columns[0].track(capacity, now);
         }
-        let is_lone = !self.may_be_hooked(ty) && !watched && ty.views().len() == 1;
+        let is_lone = !self.may_be_hooked(ty) && !tracked && ty.views().len() == 1;
         self.sets[number].set_lone(is_lone);
         for kind in ty.views() {
             let list = &mut at_or_default(&mut self.pools, kind.pool.index()).sets;
-            set_view(list, View::new(kind, self.sets[number].column(), number));
+            set_view(list, ColumnView::new(kind, self.sets[number].column(), number));
             list.sort_by_key(|view| self.sets[view.number as usize].column().ty.order());
         }
     }
 }
 
-/// For destructors, where a second panic would abort.
+/// Resumes `panic` unless the thread is already unwinding, when a second panic from a destructor would abort.
 fn resume_unless_panicking(panic: Panic) {
     if let Some(payload) = panic.filter(|_| !std::thread::panicking()) {
         std::panic::resume_unwind(payload);
     }
 }
 
-/// A type's place in a small cache, which the compiler works out.
+/// A type's slot in a small direct-mapped cache. The optimiser folds this to a constant.
 #[inline(always)]
-fn place_of(type_id: TypeId, places: usize) -> usize {
+pub(crate) fn place_of(type_id: TypeId, places: usize) -> usize {
     BuildHasherDefault::<anymap3::TypeIdHasher>::new().hash_one(type_id) as usize % places
 }
 
-fn set_view(list: &mut Vec<View>, view: View) {
+fn set_view(list: &mut Vec<ColumnView>, view: ColumnView) {
     match list.iter_mut().find(|old| old.number == view.number) {
         Some(old) => *old = view,
         None => list.push(view),

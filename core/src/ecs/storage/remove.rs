@@ -30,7 +30,7 @@ impl Storage {
         true
     }
 
-    /// `moved` is the index of the entity that has taken the place of a despawned one, or `NONE`.
+    /// Frees the despawned entity at `at`. `moved` is the index of the entity that has taken its row, or `NONE`.
     #[inline(always)]
     fn close_gap(&mut self, at: At, moved: u32) {
         self.entities.free(at.index);
@@ -39,7 +39,7 @@ impl Storage {
         }
     }
 
-    /// Returns whether the entity was alive.
+    /// Drops the entity's components and frees its id. Returns whether it was alive.
     pub fn despawn(&mut self, entity: Entity) -> bool {
         let Some(at) = self.entities.locate(entity) else { return false };
         let (row, panic) = (at.row as usize, &mut self.panic);

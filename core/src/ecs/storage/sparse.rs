@@ -9,15 +9,16 @@ use super::{NONE, Storage, place_of};
 use crate::registry::{Component, ComponentType, Pooled};
 
 pub(crate) struct SparseSet {
-    /// Has one column.
+    /// The instances, in a table with one column.
     pub table: Table,
-    /// By entity index; `NONE` where the entity has no instance.
+    /// The row of each entity index; `NONE` where the entity has no instance.
     pub rows: Vec<u32>,
-    /// Its type and its row 0, if that type is in no other pool and has no hook and no stamps.
+    /// For the fast paths: the type's id and the address of row 0. The id is a placeholder unless the type is in no
+    /// other pool, has no hook and is not tracked.
     lone: (TypeId, *mut u8),
 }
 
-/// For some types, the number of the set that they last had. Each type has one place here, known at compile time.
+/// A direct-mapped cache from a type to the number of its sparse set. Each type's slot is known at compile time.
 #[derive(Default)]
 pub(super) struct SetHints([u32; 32]);
 
@@ -26,9 +27,9 @@ impl SparseSet {
         Self { table: Table::new([ty]), rows: Vec::new(), lone: (TypeId::of::<Self>(), std::ptr::null_mut()) }
     }
 
-    /// Must follow whatever moves the column.
+    /// Enables or disables the fast paths. It must be called after anything that moves the column.
     pub fn set_lone(&mut self, is_lone: bool) {
-        // This type is no component.
+        // `Self` is not a component, so its id matches no lookup.
         self.lone = (if is_lone { self.column().ty.type_id() } else { TypeId::of::<Self>() }, self.column().data());
     }
 
@@ -74,7 +75,7 @@ impl SparseSet {
         true
     }
 
-    /// `moved` is the entity index that now has `row`, or `NONE`.
+    /// Updates `rows` after a removal. `moved` is the entity index that now has `row`, or `NONE`.
     #[inline(always)]
     fn unlink(&mut self, index: u32, row: usize, moved: u32) {
         self.rows[index as usize] = NONE;
@@ -85,7 +86,7 @@ impl SparseSet {
 }
 
 impl SetHints {
-    /// The set of `P`, if adding to it and removing from it concern nothing else.
+    /// The set of `P`, if the fast paths may add to it and remove from it.
     #[inline(always)]
     fn lone_set<'s, P: Pooled + ?Sized>(&mut self, sets: &'s mut [SparseSet]) -> Option<&'s mut SparseSet> {
         if const { !(P::POOL.is_sparse() && P::POOL.is_exact()) } {

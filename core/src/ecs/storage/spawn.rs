@@ -10,7 +10,7 @@ use crate::ecs::bundle::sealed::Sealed as Bundle;
 
 const SHORTCUTS: usize = 16;
 
-/// Where new entities of one bundle go, when nothing needs doing for them but to write their row.
+/// The table and columns for new entities of one bundle, cached if spawning one only has to write its row.
 struct Shortcut {
     bundle: TypeId,
     table: u32,
@@ -18,7 +18,7 @@ struct Shortcut {
     columns: Vec<*mut u8>,
 }
 
-/// Those of the latest bundles. Each bundle has one place here, which is known when the program is compiled.
+/// A direct-mapped cache of the latest bundles' shortcuts. Each bundle's slot is known at compile time.
 pub(super) struct Shortcuts([Shortcut; SHORTCUTS]);
 
 impl Default for Shortcuts {
@@ -28,9 +28,9 @@ impl Default for Shortcuts {
 }
 
 impl Shortcuts {
-    /// Must follow whatever moves a column, or gives a type a hook, stamps or a rival.
+    /// Clears the cache. It must be called after a column moves, or a type gets a hook, change ticks or a conflict.
     pub fn forget(&mut self) {
-        // This type is no bundle.
+        // `Self` is not a bundle, so its id matches no lookup.
         self.0.iter_mut().for_each(|shortcut| shortcut.bundle = TypeId::of::<Self>());
     }
 
@@ -43,7 +43,7 @@ impl Shortcuts {
 impl Shortcut {
     /// # Safety
     ///
-    /// It is that of `B`.
+    /// This is the shortcut of `B`.
     #[inline(always)]
     unsafe fn pointers<B: Bundle>(&self) -> B::Pointers {
         let mut columns = self.columns.iter();
@@ -57,7 +57,7 @@ impl Storage {
     pub fn spawn_empty(&mut self, entity: Entity) {
         self.reserve_rows(EMPTY_TABLE as usize, 1);
         let table = &mut self.tables[EMPTY_TABLE as usize];
-        self.entities.settle(entity, EMPTY_TABLE, table.len() as u32);
+        self.entities.activate(entity, EMPTY_TABLE, table.len() as u32);
         table.indices.push(entity.index());
     }
 
@@ -95,7 +95,7 @@ impl Storage {
             let (table, columns) = (self.tables.get_unchecked_mut(shortcut.table as usize), shortcut.pointers::<B>());
             let row = table.push(entity.index());
             bundle.write(columns, row);
-            self.entities.settle(entity, shortcut.table, row as u32);
+            self.entities.activate(entity, shortcut.table, row as u32);
         }
     }
 
@@ -117,7 +117,7 @@ impl Storage {
         impl Drop for Written<'_> {
             #[inline(always)]
             fn drop(&mut self) {
-                self.entities.settle_many(self.table, self.indices, self.count);
+                self.entities.activate_many(self.table, self.indices, self.count);
             }
         }
 

@@ -14,19 +14,26 @@ pub(crate) struct Table {
     capacity: usize,
     /// Whether any of its types has a hook.
     pub hooked: bool,
-    /// The same, counting passenger hooks.
+    /// Whether any of its types has a hook, including a conditional remove hook.
     pub may_be_hooked: bool,
-    /// Whether a row is only bytes, with no hook, drop or stamp.
+    /// Whether a row is only bytes, with no hook, drop or change ticks.
     is_plain: bool,
-    /// If so, row 0 and the size of each column that has any. Tags then cost a removal nothing, not even a branch.
+    /// For a plain table, the address and value size of each column that is not zero-sized. Leaving those out makes tag
+    /// components free to remove.
     plain_columns: Vec<(*mut u8, usize)>,
 }
 
 impl Table {
     pub fn new(types: impl IntoIterator<Item = &'static ComponentType>) -> Self {
-        let (indices, capacity, hooked, may_be_hooked, is_plain, plain_columns) = Default::default();
-        let columns = types.into_iter().map(Column::new).collect();
-        Self { columns, indices, capacity, hooked, may_be_hooked, is_plain, plain_columns }
+        Self {
+            columns: types.into_iter().map(Column::new).collect(),
+            indices: Vec::new(),
+            capacity: 0,
+            hooked: false,
+            may_be_hooked: false,
+            is_plain: false,
+            plain_columns: Vec::new(),
+        }
     }
 
     #[inline(always)]
@@ -34,7 +41,7 @@ impl Table {
         self.is_plain
     }
 
-    /// Works out [`Self::is_plain`], after the table has grown or got a hook or stamps.
+    /// Recomputes [`Self::is_plain`] and `plain_columns`, after the table has grown or got a hook or change ticks.
     pub fn list_plain_columns(&mut self) {
         let with_bytes = self.columns.iter().filter(|column| column.size() > 0);
         self.plain_columns.clear();
@@ -96,7 +103,7 @@ impl Table {
         row
     }
 
-    /// Forgets the last row's entity, and returns its index after putting it in `row`; `NONE` if that was the last.
+    /// Swap-removes `row` from `indices`. Returns the entity index that moved into it, or `NONE` if it was the last.
     ///
     /// # Safety
     ///
@@ -178,10 +185,10 @@ impl Table {
             let clone = to.ty.values().clone.expect("checked before copying");
             // SAFETY: asserted above: the same type, `len` values there and room for them here.
             unsafe { clone(from.data(), to.data(), len) };
-            if from.is_watched() {
-                to.watch(self.capacity, now);
+            if from.is_tracked() {
+                to.track(self.capacity, now);
             }
-            to.copy_stamps(from, len, now);
+            to.copy_change_ticks(from, len, now);
         }
         let kept = if keeps_indices { kept } else { 0 };
         // SAFETY: clearing has left that many indices as they were.

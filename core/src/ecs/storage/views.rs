@@ -3,7 +3,7 @@
 
 use std::ptr;
 
-use super::column::{Column, Stamp};
+use super::column::{ChangeTicks, Column};
 use super::entities::At;
 use super::sparse::SparseSet;
 use super::{NONE, Storage};
@@ -11,30 +11,31 @@ use crate::registry::{ComponentType, ErasedPointer, PoolType, Pooled, ViewKind};
 
 /// One column, seen from one pool.
 #[derive(Clone, Copy)]
-pub(crate) struct View {
-    /// The pool's type of pointer, to row 0: already offset to the base, and with the vtable.
+pub(crate) struct ColumnView {
+    /// Points at row 0 as the pool's type: already offset to the base, and with the vtable of a trait object.
     first: ErasedPointer,
-    stamps: *const Stamp,
+    /// The column's newest change tick, which those of the rows follow; null if untracked.
+    ticks: *const ChangeTicks,
     stride: u32,
     /// The column's number in its table, or the sparse set's number. `NONE` if there is no such column.
     pub number: u32,
 }
 
-impl View {
+impl ColumnView {
     pub(super) fn absent() -> Self {
-        Self { first: ErasedPointer::new(ptr::null_mut::<u8>()), stamps: ptr::null(), stride: 0, number: NONE }
+        Self { first: ErasedPointer::new(ptr::null_mut::<u8>()), ticks: ptr::null(), stride: 0, number: NONE }
     }
 
     pub(super) fn new(kind: &ViewKind, column: &Column, number: usize) -> Self {
         let stride = column.size().try_into().expect("a component is smaller than 4 GiB");
-        Self { first: kind.of(column.data()), stamps: column.stamps(), stride, number: number as u32 }
+        Self { first: kind.of(column.data()), ticks: column.ticks_ptr(), stride, number: number as u32 }
     }
 
-    /// The newest stamp of the column, if changes are watched.
+    /// The newest change tick of the column, if it is tracked.
     #[inline(always)]
-    pub fn newest(&self) -> Option<&Stamp> {
-        // SAFETY: a view is replaced whenever its column's stamps move.
-        unsafe { self.stamps.as_ref() }
+    pub fn newest(&self) -> Option<&ChangeTicks> {
+        // SAFETY: a view is replaced whenever its column's change ticks move.
+        unsafe { self.ticks.as_ref() }
     }
 
     /// Points at `row`.
@@ -47,8 +48,8 @@ impl View {
         let stride = self.stride as usize;
         // SAFETY: the caller's promise.
         unsafe {
-            let stamps = if self.stamps.is_null() { self.stamps } else { self.stamps.add(row + 1) };
-            Cursor { value: self.first.get::<P>().byte_add(row * Cursor::<P>::stride::<false>(stride)), stride, stamps }
+            let ticks = if self.ticks.is_null() { self.ticks } else { self.ticks.add(row + 1) };
+            Cursor { value: self.first.get::<P>().byte_add(row * Cursor::<P>::stride::<false>(stride)), stride, ticks }
         }
     }
 
@@ -56,7 +57,7 @@ impl View {
     ///
     /// # Safety
     ///
-    /// As for that.
+    /// As for [`Self::cursor`].
     #[inline(always)]
     pub unsafe fn cursor_mut<P: Pooled + ?Sized>(&self, row: usize, now: u64) -> Cursor<P> {
         if let Some(newest) = self.newest() {
@@ -66,7 +67,7 @@ impl View {
         unsafe { self.cursor(row) }
     }
 
-    /// The value in `row`, stamped as changed.
+    /// The value in `row`, marked as changed at `now`.
     ///
     /// # Safety
     ///
@@ -76,8 +77,8 @@ impl View {
         // SAFETY: the caller's promise.
         unsafe {
             let cursor = self.cursor_mut::<P>(row, now);
-            if let Some(stamp) = cursor.stamp(0) {
-                stamp.changed.set(now);
+            if let Some(ticks) = cursor.change_ticks(0) {
+                ticks.changed.set(now);
             }
             cursor.value::<false>(0)
         }
@@ -88,7 +89,8 @@ impl View {
 pub struct Cursor<P: ?Sized> {
     value: *mut P,
     stride: usize,
-    stamps: *const Stamp,
+    /// The change ticks of this row; null if untracked.
+    ticks: *const ChangeTicks,
 }
 
 impl<P: ?Sized> Clone for Cursor<P> {
@@ -100,7 +102,7 @@ impl<P: ?Sized> Clone for Cursor<P> {
 impl<P: ?Sized> Copy for Cursor<P> {}
 
 impl<P: Pooled + ?Sized> Cursor<P> {
-    /// A constant wherever it can be one, so that loops vectorise.
+    /// The distance between rows. It is a constant wherever possible, so that loops vectorise.
     #[inline(always)]
     fn stride<const PACKED: bool>(actual: usize) -> usize {
         match const { P::POOL.size() } {
@@ -109,15 +111,15 @@ impl<P: Pooled + ?Sized> Cursor<P> {
         }
     }
 
-    /// Whether the rows lie as in a `[P]`. Trait objects have no such layout to miss.
+    /// Whether the rows are laid out as in a `[P]`. Always true for trait objects, whose stride is never a constant.
     #[inline(always)]
     pub(crate) fn is_packed(&self) -> bool {
         Self::stride::<true>(self.stride) == Self::stride::<false>(self.stride)
     }
 
     #[inline(always)]
-    pub(crate) fn is_watched(&self) -> bool {
-        !self.stamps.is_null()
+    pub(crate) fn is_tracked(&self) -> bool {
+        !self.ticks.is_null()
     }
 
     /// # Safety
@@ -133,30 +135,30 @@ impl<P: Pooled + ?Sized> Cursor<P> {
     ///
     /// The column has the row `offset` further on, and has not moved.
     #[inline(always)]
-    pub(crate) unsafe fn stamp(&self, offset: usize) -> Option<&Stamp> {
-        // SAFETY: a watched column has a stamp for each row.
-        self.is_watched().then(|| unsafe { &*self.stamps.add(offset) })
+    pub(crate) unsafe fn change_ticks(&self, offset: usize) -> Option<&ChangeTicks> {
+        // SAFETY: a tracked column has change ticks for each row.
+        self.is_tracked().then(|| unsafe { &*self.ticks.add(offset) })
     }
 }
 
 /// What a world knows of one pool.
 #[derive(Default)]
 pub(crate) struct PoolViews {
-    /// By table. For a `multiple` pool, the first of each table's members.
-    pub(super) tables: Vec<View>,
-    /// By table, and only for a `multiple` pool: all of each table's members.
-    pub(super) lists: Vec<Vec<View>>,
+    /// Indexed by table. For a `multiple` pool, it holds the first of each table's members.
+    pub(super) tables: Vec<ColumnView>,
+    /// Indexed by table, and filled only for a `multiple` pool: all of each table's members.
+    pub(super) lists: Vec<Vec<ColumnView>>,
     /// Its sparse members, in the order of their names.
-    pub(super) sets: Vec<View>,
-    pub(super) watched: bool,
+    pub(super) sets: Vec<ColumnView>,
+    pub(super) tracked: bool,
     pub(super) hooked: bool,
-    pub(super) has_passenger_hook: bool,
+    pub(super) has_conditional_hook: bool,
 }
 
 /// Finds the instances of one pool.
 #[derive(Clone, Copy)]
 pub struct Finder<'w> {
-    tables: &'w [View],
+    tables: &'w [ColumnView],
     pool: Option<&'w PoolViews>,
     storage: &'w Storage,
 }
@@ -176,12 +178,19 @@ impl Storage {
 
 impl<'w> Finder<'w> {
     #[inline(always)]
-    pub(crate) fn in_table(&self, table: u32) -> Option<&'w View> {
+    pub(crate) fn in_table(&self, table: u32) -> Option<&'w ColumnView> {
         self.tables.get(table as usize).filter(|view| view.number != NONE)
     }
 
+    /// The change ticks of the table's member, by row.
+    #[inline]
+    pub(crate) fn table_ticks(&self, table: u32) -> Option<&'w [ChangeTicks]> {
+        let column = self.in_table(table)?.number as usize;
+        self.storage.tables[table as usize].columns[column].all_change_ticks()
+    }
+
     #[inline(always)]
-    pub(crate) fn sets(&self) -> &'w [View] {
+    pub(crate) fn sets(&self) -> &'w [ColumnView] {
         self.pool.map_or(&[], |pool| &pool.sets)
     }
 
@@ -189,19 +198,19 @@ impl<'w> Finder<'w> {
         self.tables.is_empty() && !self.sets().is_empty()
     }
 
-    pub(crate) fn set(&self, view: &View) -> &'w SparseSet {
+    pub(crate) fn set(&self, view: &ColumnView) -> &'w SparseSet {
         &self.storage.sets[view.number as usize]
     }
 
     #[inline]
-    fn in_sets(&self, index: u32) -> Option<(&'w View, usize)> {
+    fn in_sets(&self, index: u32) -> Option<(&'w ColumnView, usize)> {
         self.sets().iter().find_map(|view| Some((view, self.set(view).row(index)?)))
     }
 
     /// The view and row of the entity's instance, where this is the finder of `P`.
     #[inline(always)]
-    pub(crate) fn find<P: Pooled + ?Sized>(&self, at: At) -> Option<(&'w View, usize)> {
-        let is_present = |view: &&View| match const { P::POOL.size() } {
+    pub(crate) fn find<P: Pooled + ?Sized>(&self, at: At) -> Option<(&'w ColumnView, usize)> {
+        let is_present = |view: &&ColumnView| match const { P::POOL.size() } {
             // SAFETY: the pointer is thin. It is about to be read anyway, and only an absent view's is null.
             Some(_) => !unsafe { view.first.get::<u8>() }.is_null(),
             None => view.number != NONE,
@@ -220,7 +229,7 @@ impl<'w> Finder<'w> {
 
     /// Every member that the table has.
     #[inline]
-    fn members(&self, table: u32) -> &'w [View] {
+    fn members(&self, table: u32) -> &'w [ColumnView] {
         let list = self.pool.and_then(|pool| pool.lists.get(table as usize)).map(Vec::as_slice);
         list.or_else(|| self.in_table(table).map(std::slice::from_ref)).unwrap_or_default()
     }
@@ -232,7 +241,7 @@ impl<'w> Finder<'w> {
     }
 
     /// Every column of the pool, with the entity index of each of its rows.
-    fn columns(self) -> impl Iterator<Item = (&'w View, &'w Column, &'w [u32])> {
+    pub(super) fn columns(self) -> impl Iterator<Item = (&'w ColumnView, &'w Column, &'w [u32])> {
         let in_tables = (0..self.tables.len()).flat_map(move |number| {
             let table = &self.storage.tables[number];
             self.members(number as u32).iter().map(|view| (view, &table.columns[view.number as usize], &*table.indices))
@@ -256,7 +265,7 @@ impl<'w> Finder<'w> {
 
 /// One instance of a pool.
 pub(crate) struct Instance<'w> {
-    pub view: &'w View,
+    pub view: &'w ColumnView,
     pub row: usize,
     pub column: &'w Column,
 }
@@ -270,8 +279,8 @@ impl Instance<'_> {
 /// The instances of one pool on one entity: those in its table, then the sparse ones.
 #[derive(Clone)]
 pub(crate) struct Instances<'w> {
-    in_table: std::slice::Iter<'w, View>,
-    in_sets: std::slice::Iter<'w, View>,
+    in_table: std::slice::Iter<'w, ColumnView>,
+    in_sets: std::slice::Iter<'w, ColumnView>,
     storage: &'w Storage,
     at: At,
 }

@@ -11,13 +11,14 @@ fn form(title: &str, note: &str, rows: impl IntoIterator<Item = Option<Row>>, on
     Form { title: title.into(), note: note.into(), rows, on_escape, ..Form::default() }
 }
 
-/// `playing` says where, if a game goes on behind the menu.
+/// `playing` is the note that describes the game behind the menu, if one is under way.
 pub(super) fn main(game: &str, playing: Option<&str>, can_host: bool, can_join: bool) -> Form {
     let rows = [
         playing.map(|_| Row::Button(Choice::Resume, "Resume")),
         can_host.then_some(Row::Button(Choice::Play, if playing.is_some() { "New game" } else { "Play" })),
         can_host.then_some(Row::Button(Choice::AskHost, "Host a game")),
         can_join.then_some(Row::Button(Choice::AskJoin, "Join a game")),
+        Some(Row::Pages),
         Some(Row::Button(Choice::Quit, "Quit")),
     ];
     form(&capitalised(game), playing.unwrap_or_default(), rows, playing.map(|_| Choice::Resume))
@@ -28,6 +29,7 @@ pub(super) fn host(has_bots: bool) -> Form {
         Some(NAME),
         Some(Row::Field(Field::Listen, "Listen on")),
         has_bots.then_some(Row::Field(Field::Bots, "Bots")),
+        Some(Row::Listed),
         Some(Row::Button(Choice::Host, "Start")),
         Some(BACK),
     ];
@@ -35,8 +37,10 @@ pub(super) fn host(has_bots: bool) -> Form {
 }
 
 pub(super) fn join() -> Form {
-    let rows = [NAME, Row::Field(Field::Server, "Server"), Row::Button(Choice::Join, "Join"), BACK].map(Some);
-    let note = "Type the server's name or address. The port is 7979 unless you add one after a colon.";
+    let rows =
+        [NAME, Row::Field(Field::Server, "Server"), Row::Button(Choice::Join, "Join"), Row::Games, BACK].map(Some);
+    let note =
+        "Type the server's name or address, or choose a game below. The port is 7979 unless you add one after a colon.";
     Form { focus: 1, ..form("Join a game", note, rows, Some(Choice::MainMenu)) }
 }
 
@@ -46,7 +50,7 @@ pub(super) fn connecting(server: Option<&str>) -> Form {
     Form { is_waiting: true, ..form(title, server.unwrap_or_default(), rows, Some(Choice::Cancel)) }
 }
 
-/// `server` is the one that was joined, unless this process ran it.
+/// `server` is the server that was joined, or `None` if this process ran it.
 pub(super) fn ended(title: &str, server: Option<&str>, why: &Error) -> Form {
     let rows = [
         server.map(|_| Row::Button(Choice::Join, "Try again")),

@@ -6,7 +6,7 @@ use super::*;
 
 struct Desk {
     folder: TempDir,
-    watch: Watch,
+    watch: SceneWatcher,
     /// The prefabs of each scene that was offered.
     offered: Vec<String>,
 }
@@ -20,7 +20,7 @@ impl Desk {
         let folder = tempfile::tempdir().unwrap();
         fs::write(folder.path().join("parts.ron"), scene_with("p", "")).unwrap();
         fs::write(folder.path().join("main.ron"), scene_with("m", r#""parts.ron""#)).unwrap();
-        let watch = Watch::new(&Scene::load(folder.path().join("main.ron")).unwrap()).unwrap();
+        let watch = SceneWatcher::new(&Scene::load(folder.path().join("main.ron")).unwrap()).unwrap();
         Self { folder, watch, offered: Vec::new() }
     }
 
@@ -30,7 +30,7 @@ impl Desk {
 
     fn look(&mut self, times: u32) {
         for _ in 0..times {
-            self.watch.update(INTERVAL, |scene| {
+            self.watch.update(INTERVAL, &Assets::default(), |scene| {
                 self.offered.push(scene.prefab_names().collect::<Vec<_>>().join(" "));
                 if scene.has_prefab("refused") { Err(Error::other("no")) } else { Ok(()) }
             });

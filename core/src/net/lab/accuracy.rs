@@ -12,7 +12,7 @@ use crate::{Error, ErrorKind, Result};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct WatchId(usize);
 
-/// Two lengths in metres, for each tick in which a client predicted an entity.
+/// A correction and an error, in metres, for each tick in which a client predicted an entity.
 #[derive(Clone, Debug, Default)]
 pub struct Accuracy {
     corrections: Vec<f32>,
@@ -35,9 +35,9 @@ impl Accuracy {
 pub(super) struct Watch {
     client: ClientId,
     entity: Entity,
-    /// Since the last tick.
+    /// The metres by which rollbacks have moved the entity since the last predicted tick.
     corrected: f32,
-    /// With their ticks, until the server has run those.
+    /// The first predicted position for each tick that the server has not run yet.
     predictions: VecDeque<(u64, Vec3)>,
     accuracy: Accuracy,
 }
@@ -47,9 +47,14 @@ impl Lab {
     pub fn watch(&mut self, client: ClientId, entity: Entity) -> Result<WatchId> {
         let unsent = || Error::new(ErrorKind::Missing, format!("the server does not send entity {entity}, or not yet"));
         let slot = self.server.slot_of(entity).ok_or_else(unsent)?;
-        self.seat_mut(client).client.record().into_iter().for_each(|record| record.watched.push(slot));
-        let (corrected, predictions, accuracy) = Default::default();
-        self.watches.push(Watch { client, entity, corrected, predictions, accuracy });
+        self.seat_mut(client).client.prediction_log().into_iter().for_each(|record| record.watched.push(slot));
+        self.watches.push(Watch {
+            client,
+            entity,
+            corrected: 0.0,
+            predictions: VecDeque::new(),
+            accuracy: Accuracy::default(),
+        });
         Ok(WatchId(self.watches.len() - 1))
     }
 
@@ -60,7 +65,7 @@ impl Lab {
 
     pub(super) fn note_predictions(&mut self) {
         for watch in &mut self.watches {
-            let record = self.seats.get_mut(&watch.client.0).and_then(|seat| seat.client.record());
+            let record = self.seats.get_mut(&watch.client.0).and_then(|seat| seat.client.prediction_log());
             let Some((slot, record)) = self.server.slot_of(watch.entity).zip(record) else { continue };
             watch.corrected += record.corrections.extract_if(.., |it| it.0 == slot).map(|it| it.1).sum::<f32>();
             for (_, tick, position) in record.first_predictions.extract_if(.., |it| it.0 == slot) {
@@ -70,7 +75,8 @@ impl Lab {
         }
     }
 
-    /// A client that has fallen behind the server is compared with a later tick, which only counts against it.
+    /// Measures the error of each prediction whose tick the server has run. A client that has fallen behind the server
+    /// is compared with a later tick, which can only overstate its error.
     pub(super) fn judge_predictions(&mut self) {
         for watch in &mut self.watches {
             while let Some((_, predicted)) = watch.predictions.pop_front_if(|(tick, _)| *tick <= self.server.ticks()) {

@@ -1,6 +1,7 @@
 //! A server and its clients in one thread, on a simulated clock and network.
 
 mod accuracy;
+mod differences;
 pub mod rig;
 
 use std::collections::BTreeMap;
@@ -9,6 +10,7 @@ use std::time::Duration;
 
 use self::accuracy::Watch;
 pub use self::accuracy::{Accuracy, WatchId};
+pub use self::differences::Difference;
 use super::client::Client;
 use super::game::Game;
 use super::server::{MAX_PLAYERS, Server, ServerOptions};
@@ -17,7 +19,7 @@ use crate::app::App;
 use crate::ecs::Entity;
 use crate::{Error, Result};
 
-/// Addresses are only labels here. A client's holds its number.
+/// Addresses are only labels here. A client's address holds the client's number.
 const SERVER_ADDRESS: SocketAddr = SocketAddr::V4(SocketAddrV4::new(Ipv4Addr::LOCALHOST, 0));
 const CLIENT_PORT: u16 = 1;
 
@@ -36,7 +38,8 @@ fn number_at(address: SocketAddr) -> usize {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ClientId(usize);
 
-struct Seat {
+/// A client and the two directions of its link.
+struct LinkedClient {
     client: Client,
     up: Pipe,
     down: Pipe,
@@ -48,11 +51,11 @@ pub struct Lab {
     game: Game,
     link: Link,
     pub(crate) server: Server,
-    /// By number. None is used twice.
-    seats: BTreeMap<usize, Seat>,
+    /// The clients by number. No number is used twice.
+    seats: BTreeMap<usize, LinkedClient>,
     next_number: usize,
     now: Duration,
-    /// What the clients have run of the step that the server has yet to.
+    /// The time that the clients have run and the server has not yet.
     owed: Duration,
     watches: Vec<Watch>,
 }
@@ -63,7 +66,7 @@ impl Lab {
     /// Starts the server. Each client will have a `link` of its own.
     pub fn new(game: &Game, link: Link) -> Result<Self> {
         link.check()?;
-        let options = ServerOptions { seed: link.game_seed(), max_players: MAX_PLAYERS };
+        let options = ServerOptions { seed: link.game_seed(), secret: link.game_seed(), max_players: MAX_PLAYERS };
         Ok(Self {
             game: game.clone(),
             link,
@@ -101,9 +104,11 @@ impl Lab {
     /// Adds a client that starts to connect with the next tick.
     pub(crate) fn add_client(&mut self, game: &Game, name: &str, is_bot: bool) -> Result<usize> {
         let number = self.next_number;
-        let client = Client::new(game, SERVER_ADDRESS, name, is_bot, None)?;
+        let mut client = Client::new(game, SERVER_ADDRESS, name, is_bot, None)?;
+        // All clients share a credential, as on one computer, so the name alone identifies a player.
+        client.credential = [0; 32];
         let [up, down] = [0, 1].map(|direction| Pipe::new(self.link, 2 * number as u64 + direction));
-        self.seats.insert(number, Seat { client, up, down });
+        self.seats.insert(number, LinkedClient { client, up, down });
         self.next_number += 1;
         Ok(number)
     }
@@ -139,12 +144,12 @@ impl Lab {
     }
 
     #[track_caller]
-    fn seat(&self, client: ClientId) -> &Seat {
+    fn seat(&self, client: ClientId) -> &LinkedClient {
         self.seats.get(&client.0).expect(NO_SUCH_CLIENT)
     }
 
     #[track_caller]
-    fn seat_mut(&mut self, client: ClientId) -> &mut Seat {
+    fn seat_mut(&mut self, client: ClientId) -> &mut LinkedClient {
         self.seats.get_mut(&client.0).expect(NO_SUCH_CLIENT)
     }
 
@@ -179,13 +184,16 @@ impl Lab {
         });
         self.now += elapsed;
         self.owed += elapsed;
-        let now = self.now;
-        let played = Error::all(self.seats.values_mut().filter_map(|Seat { client, up, down }| {
+        let (now, mut driver) = (self.now, None::<&mut Client>);
+        let played = Error::all(self.seats.values_mut().filter_map(|LinkedClient { client, up, down }| {
             client.frame = elapsed;
             down.receive(now, |datagram| client.receive(datagram));
-            let updated = client.update(elapsed);
+            let updated =
+                client.update(elapsed).and(driver.as_deref_mut().map_or(Ok(()), |it| client.ride(elapsed, it)));
             client.outbox().drain(|_, datagram| up.send(now, datagram));
-            updated.err().map(|error| error.context(format_args!("client `{}`", client.name)))
+            let error = updated.err().map(|error| error.context(format_args!("client `{}`", client.name)));
+            driver.get_or_insert(client);
+            error
         }));
         for (&number, seat) in &mut self.seats {
             seat.up.receive(now, |datagram| self.server.receive(address_of(number), datagram));

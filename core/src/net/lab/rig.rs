@@ -1,4 +1,4 @@
-//! A real server or client whose other end holds the connection's keys and says whatever it is told to. For fuzzing.
+//! For fuzzing: a real server or client whose other end holds the connection's keys and sends whatever it is told to.
 
 #![expect(missing_docs, reason = "only the fuzz targets use it")]
 
@@ -16,14 +16,14 @@ use crate::net::wire::receiver::SnapshotReceiver;
 use crate::net::wire::{SNAPSHOT_INTERVAL, forgery};
 use crate::net::{Client, Game, Link, Recorder, Replay, Server};
 
-/// How far inside the protocol some bytes are.
+/// The layer of the protocol that some bytes belong to.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Layer {
-    /// As a socket gives them.
+    /// A whole datagram, as a socket delivers it.
     Datagram,
-    /// Inside the encryption.
+    /// The plaintext inside the encryption.
     Payload,
-    /// A whole message of the reliable lane.
+    /// A whole message of the reliable channel.
     Message,
     /// Inputs, or a snapshot.
     Packet,
@@ -36,10 +36,10 @@ pub type Heard = Vec<(Layer, Vec<u8>)>;
 const HANDSHAKE_STEPS: usize = 8;
 
 fn is_welcome(message: &[u8]) -> bool {
-    matches!(control::decode(message), Some(ToClient::Welcome(_)))
+    matches!(control::decode_from_server(message), Some(ToClient::Welcome(_)))
 }
 
-/// A server among impostors, which are numbered from 0.
+/// A real server whose clients are impostors, which are numbered from 0.
 pub struct ServerRig {
     server: Server,
     impostors: Vec<(ClientEndpoint, Heard)>,
@@ -70,7 +70,7 @@ impl ServerRig {
         match layer {
             Layer::Datagram => self.server.receive(address_of(impostor), &mut bytes.to_vec()),
             Layer::Payload => endpoint.send_raw(bytes),
-            Layer::Message => endpoint.send_message(bytes),
+            Layer::Message => _ = endpoint.send_message(bytes),
             Layer::Packet => endpoint.send_packet(bytes),
         }
     }
@@ -149,7 +149,7 @@ impl ClientRig {
         }
     }
 
-    /// Sends a snapshot that is sound in its bits and its timing, whatever these records say, and runs until the next.
+    /// Sends a well-formed, well-timed snapshot that holds these records, and runs until the next snapshot is due.
     pub fn play_snapshot(&mut self, records: &[Vec<i64>]) -> Result<()> {
         const LATENCY_TICKS: u64 = 4;
         let number = self.ticks / SNAPSHOT_INTERVAL + 1;
@@ -198,6 +198,23 @@ pub fn unpack_snapshots<'a>(packets: impl Iterator<Item = &'a [u8]>) -> Vec<Vec<
     packets.filter_map(|packet| forgery::unpack(&mut receiver, packet)).collect()
 }
 
+/// Adds bots that have no world, and think in that of the lab's first client. To the server they are like any other.
+pub fn join_lightweight_bots(lab: &mut Lab, count: usize) -> Result<()> {
+    let game = lab.game.clone();
+    let add = |it| {
+        let number = lab.add_client(&game, &format!("light-{it}"), true)?;
+        lab.seat_mut(super::ClientId(number)).client.give_up_world();
+        Ok(number)
+    };
+    let added: Result<Vec<_>> = (1..=count).map(add).collect();
+    added?.into_iter().try_for_each(|number| lab.wait_for(number).map(drop))
+}
+
+/// Has the lab's server check, until its scene changes, that it captures every entity that has changed.
+pub fn audit_capture(lab: &mut Lab) {
+    lab.server.audit_capture();
+}
+
 /// Writes a recording of what `play` does in a new lab.
 pub fn record(game: &Game, file: impl Write + 'static, play: impl FnOnce(&mut Lab) -> Result<()>) -> Result<()> {
     let mut lab = Lab::new(game, Link::default())?;
@@ -214,4 +231,39 @@ pub fn replay(game: &Game, file: Vec<u8>) -> Result<u64> {
         replay.step(&mut server)?;
     }
     Ok(server.ticks())
+}
+
+/// A lab whose server shows a recording.
+pub struct ReplayRig {
+    /// Its server does not tick by itself.
+    pub lab: Lab,
+    replay: Replay,
+}
+
+opaque_debug!([] ReplayRig);
+
+impl ReplayRig {
+    /// Opens a recording, with the server in the state in which the recorded one started.
+    pub fn new(game: &Game, file: Vec<u8>) -> Result<Self> {
+        let (replay, server, game) = Replay::open(game, Cursor::new(file))?;
+        let mut lab = Lab::new(&game, Link::default())?;
+        lab.server = server;
+        Ok(Self { lab, replay })
+    }
+
+    /// Adds a client that starts to connect with the next step.
+    pub fn add_watcher(&mut self) -> Result<super::ClientId> {
+        self.lab.add_client(&self.lab.game.clone(), "watcher", false).map(super::ClientId)
+    }
+
+    /// Plays one tick, and says whether there was one. An error may be the game's own.
+    pub fn step(&mut self) -> Result<bool> {
+        self.replay.step(&mut self.lab.server)?;
+        self.lab.run(1).and(self.replay.take_faults()).map(|()| !self.replay.is_over())
+    }
+
+    /// Whether replaying the recorded inputs has been found to give a different match.
+    pub fn has_diverged(&self) -> bool {
+        self.replay.divergence().is_some()
+    }
 }

@@ -3,12 +3,12 @@
 use std::any::Any;
 use std::sync::LazyLock;
 
-use super::parcel::{Audience, Content, Outgoing, check_size};
+use super::rpc_payload::{Audience, Content, Outgoing, check_size};
 use super::{count_dropped, exchange};
 use crate::ecs::{Component, Entity, Predicted, Side, World};
 use crate::net::players::Connection;
-use crate::net::replicate::catalog::Probe;
 use crate::net::replicate::ids::NetIds;
+use crate::net::replicate::registration::Probe;
 use crate::net::replicate::words::{Reader, Writer};
 use crate::net::replicate::{EXACT, Replicate, ServerOnly};
 use crate::registry::ComponentType;
@@ -83,7 +83,7 @@ impl<T: Replicate + Component> BinaryProbe for Probe<T> {
     }
 }
 
-/// Is tried second, because it takes one more reference.
+/// The fallback for other types. Method lookup tries it second, because it takes one more reference.
 pub trait NoBinaryProbe {
     /// No form.
     fn binary_form(&self) -> Option<BinaryForm> {
@@ -106,7 +106,7 @@ pub(super) struct Portable {
     form: Form,
 }
 
-/// By name. Where a type has both forms, only the binary one is here.
+/// The component types that can travel, sorted by name. Where a type has both forms, only the binary one is here.
 static PORTABLE: LazyLock<Vec<Portable>> = LazyLock::new(|| {
     let binary =
         inventory::iter::<BinaryEntry>().filter_map(|entry| (entry.0)()).chain([BinaryForm::of::<Transform>()]);
@@ -133,12 +133,12 @@ fn portable(component: &'static ComponentType) -> Result<&'static Portable> {
 }
 
 /// One component of an entity that has left.
-pub(super) enum Part {
+pub(super) enum TaggedComponent {
     Binary(&'static str, BinaryForm, Box<dyn Any>),
     Json(&'static str, String, Vec<Entity>),
 }
 
-impl Part {
+impl TaggedComponent {
     pub fn write(&self, out: &mut Writer<'_>) {
         let (Self::Binary(name, ..) | Self::Json(name, ..)) = self;
         (*name).to_owned().to_words(out, EXACT);
@@ -156,7 +156,7 @@ impl Part {
 pub(super) fn take(world: &mut World) -> Vec<Outgoing> {
     let tagged: Vec<_> = world.view::<(Entity, &SendTo)>().iter().map(|(entity, to)| (entity, *to)).collect();
     let outgoing = tagged.into_iter().filter_map(|(entity, to)| {
-        // An earlier one's hooks may have taken it along.
+        // The hooks of an entity that was taken earlier may have despawned this one.
         world.remove::<SendTo>(entity).ok()?;
         let outgoing = pack(world, entity, to).map_err(|error| {
             world.report(error.context(format_args!("cannot send entity {entity}")));
@@ -179,7 +179,7 @@ fn audience(world: &World, to: SendTo) -> Result<Audience> {
     Err(Error::new(ErrorKind::Missing, format!("unknown connection; {advice}")))
 }
 
-/// Whether a component only says what its entity is to this world.
+/// Whether a component only describes its entity's role in this world, and so is not sent.
 fn stays_behind(component: &ComponentType) -> bool {
     use ComponentType as Type;
     [Type::of::<ReceivedFrom>(), Type::of::<ServerOnly>(), Type::of::<Predicted>(), Type::of::<FromPrefab>()]
@@ -205,7 +205,9 @@ fn pack(world: &mut World, entity: Entity, to: SendTo) -> Result<Outgoing> {
                 (form.write)(world.get_any(entity, ty.component)?, out);
             }
             Form::Json(form) => {
-                let part = form.write(world, entity).map(|(text, entities)| Part::Json(&ty.name, text, entities))?;
+                let part = form
+                    .write(world, entity)
+                    .map(|(text, entities)| TaggedComponent::Json(&ty.name, text, entities))?;
                 part.write(out);
                 parts.push(part);
             }
@@ -214,11 +216,14 @@ fn pack(world: &mut World, entity: Entity, to: SendTo) -> Result<Outgoing> {
     check_size(words.len())?;
     for ty in types {
         if let Form::Binary(form) = ty.form {
-            parts.push(Part::Binary(&ty.name, form, (form.take)(world, entity)?));
+            parts.push(TaggedComponent::Binary(&ty.name, form, (form.take)(world, entity)?));
         }
     }
     world.despawn(entity)?;
-    Outgoing::new(audience, Content::Entity(parts))
+    Outgoing::new(audience, None, |out| {
+        out.word(Content::ENTITY);
+        parts.iter().for_each(|part: &TaggedComponent| part.write(out));
+    })
 }
 
 fn is_acceptable(world: &mut World, ty: &Portable) -> bool {

@@ -3,12 +3,15 @@
 use proptest::collection::vec;
 use proptest::prelude::*;
 
-use super::parcel::MAX_WORDS;
+use super::rpc_payload::MAX_WORDS;
 use super::*;
 use crate::app::App;
 use crate::ecs::Side;
 use crate::memory::within_mib;
 use crate::message::To;
+use crate::net::input::InputType;
+use crate::net::predict::Predictor;
+use crate::net::replicate::mirror::Mirror;
 use crate::net::replicate::words::Writer;
 use crate::net::replicate::{EXACT, Replicate};
 use crate::net::varint;
@@ -19,6 +22,9 @@ use crate::spatial::Transform;
 #[derive(crate::Message, Clone)]
 #[message(net = to_client)]
 struct Decree(String);
+
+#[derive(crate::Component, crate::net::Input, Clone, Default, PartialEq)]
+struct Nod(bool);
 
 fn end(side: Side) -> App {
     let mut app = App::with_side(side);
@@ -33,10 +39,10 @@ fn bytes_of(words: &[Word]) -> Vec<u8> {
     bytes
 }
 
-/// Says whether it was taken. If not, it has left no entity behind.
+/// Returns whether the payload was admitted, and asserts that a dropped one leaves no entity behind.
 fn admit(app: &mut App, words: &[Word]) -> bool {
-    let (parcel, before) = (Parcel::from_bytes(&bytes_of(words)).unwrap(), app.world().len());
-    Admission::new(app.world_mut(), &NetIds::default(), 0).admit(&parcel, Entity::PLACEHOLDER);
+    let (rpc_payload, before) = (RpcPayload::from_bytes(&bytes_of(words)).unwrap(), app.world().len());
+    Admission::new(app.world_mut(), &NetIds::default(), 0).admit(&rpc_payload, Entity::PLACEHOLDER);
     let is_taken = take_dropped(app.world_mut()) == 0;
     assert!(is_taken || app.world().len() == before);
     is_taken
@@ -50,7 +56,7 @@ fn entity_with<T: crate::ecs::Component>(json: &str) -> Vec<Word> {
     words
 }
 
-fn decree(text: &str) -> Parcel {
+fn decree(text: &str) -> RpcPayload {
     let mut server = end(Side::Server);
     server.world_mut().send(None, To::All, Decree(text.to_owned()));
     server.tick().unwrap();
@@ -85,7 +91,7 @@ fn json_that_is_wrong_or_would_spawn_more_is_dropped() {
 #[test]
 fn a_client_holds_only_so_much_of_what_a_server_sends() {
     within_mib(9, || {
-        assert!(Parcel::from_bytes(&bytes_of(&[0; MAX_WORDS + 1])).is_none());
+        assert!(RpcPayload::from_bytes(&bytes_of(&[0; MAX_WORDS + 1])).is_none());
         let (mut inbox, largest) = (Inbox::default(), bytes_of(&[0; MAX_WORDS]));
         assert_eq!((0..1000).filter(|_| inbox.push(&largest).is_some()).count(), 255);
     });
@@ -99,16 +105,19 @@ fn a_message_waits_only_so_long_and_not_at_all_for_an_entity_that_has_gone() {
     server.world_mut().send(sender, To::All, Decree(String::new()));
     server.tick().unwrap();
     let bytes = take_outgoing(server.world_mut()).remove(0).seal(&ids, 0).to_bytes();
-    let arrives_at = |ids: &NetIds| {
-        let (mut client, mut inbox) = (end(Side::Client), Inbox::default());
+    let arrives_at = |ids: NetIds| {
+        let (mut client, mut inbox, input) = (end(Side::Client), Inbox::default(), InputType::of::<Nod>());
+        let mut mirror = Mirror::new(client.world(), &[], input);
+        let predictor = Predictor::new(client.world_mut(), &mirror, input, 0);
+        mirror.ids = ids;
         inbox.push(&bytes).unwrap();
         (1..1000).find(|_| {
-            inbox.admit(client.world_mut(), ids, 0);
+            inbox.admit(client.world_mut(), &mut mirror, &predictor, 0);
             !exchange(client.world_mut()).arrived.is_empty()
         })
     };
     ids.release(0);
-    assert_eq!([&ids, &NetIds::default()].map(arrives_at), [Some(1), Some(120)]);
+    assert_eq!([ids, NetIds::default()].map(arrives_at), [Some(1), Some(120)]);
 }
 
 #[test]
@@ -125,14 +134,14 @@ fn a_scene_that_is_sent_follows_no_import() {
 proptest! {
     #[test]
     fn parcels_survive_the_round_trip(text: String, words in vec(any::<Word>(), 0..20)) {
-        prop_assert_eq!(Parcel::from_bytes(&decree(&text).to_bytes()), Some(decree(&text)));
-        prop_assert_eq!(Parcel::from_bytes(&bytes_of(&words)).unwrap().words, words);
+        prop_assert_eq!(RpcPayload::from_bytes(&decree(&text).to_bytes()), Some(decree(&text)));
+        prop_assert_eq!(RpcPayload::from_bytes(&bytes_of(&words)).unwrap().words, words);
     }
 
     #[test]
     fn any_bytes_give_at_most_a_word_each(bytes in vec(prop_oneof![0..4_u8, any::<u8>()], 0..40)) {
-        let parcel = Parcel::from_bytes(&[&[0], &bytes[..]].concat());
-        prop_assert!(parcel.is_none_or(|parcel| parcel.words.len() <= bytes.len()));
+        let rpc_payload = RpcPayload::from_bytes(&[&[0], &bytes[..]].concat());
+        prop_assert!(rpc_payload.is_none_or(|rpc_payload| rpc_payload.words.len() <= bytes.len()));
     }
 
     #[test]

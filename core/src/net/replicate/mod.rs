@@ -1,11 +1,17 @@
-//! From a server's world to words, and from words to a client's world.
+//! Replication: encodes a server's world as words (quantised integers), and applies them to a client's world.
 
 pub(super) mod activity;
+mod authored;
+pub(super) mod built_in;
 pub(super) mod capture;
 pub(super) mod catalog;
+mod containers;
 pub(super) mod ids;
+pub(super) mod large;
 pub(super) mod mirror;
 pub(super) mod pose;
+pub(super) mod registration;
+pub(super) mod removals;
 pub(super) mod state;
 #[cfg(test)]
 mod tests;
@@ -20,7 +26,8 @@ use words::{Reader, Writer};
 
 use crate::{Component, Message};
 
-/// A value that a server sends to its clients. Derive it: a component that does is replicated with no more said.
+/// A value that a server sends to its clients. Derive it: a component or a resource that does is replicated with no
+/// further registration.
 ///
 /// ```
 /// use graftwork::prelude::*;
@@ -72,12 +79,12 @@ pub trait Replicate: Sized + 'static {
     }
 }
 
-/// Keeps an entity of the server's from its clients.
+/// Prevents the server from sending this entity to its clients.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct ServerOnly;
 
-/// On a client, sent to an entity when the server has given it a `T`, or another value of it. Hear it with
-/// `#[on(effect)]`.
+/// On a client, sent to an entity when the server has given it a `T`, or another value of it; for a resource,
+/// sent to everything. Hear it with `#[on(effect)]`.
 #[derive(Message)]
 pub struct Updated<T: 'static>(PhantomData<fn() -> T>);
 

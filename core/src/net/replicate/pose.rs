@@ -1,4 +1,4 @@
-//! Between transforms and velocities, and the whole numbers that they travel as.
+//! Converts transforms and velocities to and from the integers that they are sent as.
 
 use glam::{Quat, Vec3};
 
@@ -19,7 +19,7 @@ pub(in crate::net) fn from_steps(words: [Word; 3], steps: f32) -> Vec3 {
 }
 
 impl Pose {
-    /// Rounding what this gives again changes nothing, so that both sides arrive at the same bits.
+    /// Quantises a transform. Quantising the result again changes nothing, so both sides arrive at the same bits.
     pub(in crate::net) fn of(transform: &Transform) -> Self {
         let position = to_steps(transform.position, POSITION_STEPS);
         let mut pose = Self { position, ..Self::turned(transform.rotation) };
@@ -57,7 +57,7 @@ impl Pose {
         Transform { position: self.point(), rotation: self.quaternion(), scale }
     }
 
-    /// Moves the entity here, unless it already rounds to this: then it has the scene's own, exact numbers.
+    /// Moves the entity to this pose, unless its transform already rounds to it. That keeps the scene's exact numbers.
     pub(in crate::net) fn place(&self, world: &mut World, entity: Entity) {
         if world.get_optional::<Transform>(entity).is_some_and(|now| Self::of(now) != *self)
             && let Ok(transform) = world.get_mut::<Transform>(entity)
@@ -67,8 +67,8 @@ impl Pose {
     }
 }
 
-/// Not the largest, which for a quarter turn would flip at every rounding, but the first that is large enough.
-/// One of a unit quaternion's four is at least a half.
+/// Chooses the component to omit: the first that is large enough, since one of a unit quaternion's four is at least a
+/// half. The largest would not do, because for a quarter turn it would flip at every rounding.
 fn omitted_of(parts: [f32; 4]) -> u8 {
     OMITTED.iter().position(|&index| parts[index].abs() >= 0.49).unwrap_or(0) as u8
 }

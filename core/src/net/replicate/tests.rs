@@ -1,11 +1,11 @@
-//! What only a server that breaks the protocol can send.
+//! Tests of states that only a server which breaks the protocol can send, and of the limits on slots and entities.
 
 use proptest::collection::vec;
 use proptest::prelude::*;
 
 use super::catalog::catalog;
 use super::mirror::Mirror;
-use super::state::write_part;
+use super::state::{Renewals, write_part};
 use crate::Component;
 use crate::app::App;
 use crate::memory::within_mib;
@@ -13,7 +13,7 @@ use crate::net::Input;
 use crate::net::input::InputType;
 use crate::net::predict::Predictor;
 use crate::net::wire::Word;
-use crate::net::wire::history::{History, Standing, State};
+use crate::net::wire::history::{History, PredictionTarget, State};
 use crate::net::wire::motion::{Momentum, Pose};
 use crate::net::wire::tests::pair::Pair;
 use crate::scene::Scene;
@@ -23,7 +23,8 @@ const SLOTS: usize = 5;
 #[derive(Component, Input, Clone, Default, PartialEq)]
 struct Nod;
 
-/// Near enough to a sound state to get past the first checks: cycles of parents, members claimed twice, and so on.
+/// Words that are valid enough to pass the first checks, but may have cycles of parents, members claimed twice, and so
+/// on.
 fn words() -> impl Strategy<Value = Vec<Word>> {
     let reference = || 0..=SLOTS as Word;
     let origin = prop_oneof![
@@ -35,12 +36,14 @@ fn words() -> impl Strategy<Value = Vec<Word>> {
     let part = (0..catalog().len(), vec(prop_oneof![9 => 0..4_i64, 1 => any::<Word>()], 9..12));
     (0..2_i64, 0..3_i64, reference(), origin, vec(part, 0..3)).prop_map(|(generation, role, parent, origin, parts)| {
         let mut words = [vec![generation, role, parent], origin].concat();
-        parts.into_iter().for_each(|(ty, part)| write_part(&mut words, ty, |words| words.extend(part)));
+        parts
+            .into_iter()
+            .for_each(|(ty, part)| write_part(&mut words, ty, Renewals::default(), |words| words.extend(part)));
         words
     })
 }
 
-/// Half of them ask to be predicted, with any pose, speed, activity and inputs.
+/// States with any pose, speed, activity and inputs. Half of them ask to be predicted.
 fn state() -> impl Strategy<Value = State> {
     let word = || prop_oneof![4 => -1..8_i64, 1 => any::<Word>()];
     let triple = || [word(), word(), word()];
@@ -53,7 +56,7 @@ fn state() -> impl Strategy<Value = State> {
                 pose: Pose { position, omitted, rotation },
                 momentum: Momentum { linear, angular, calm },
                 extras: [vec![activity.len() as Word], activity, inputs].concat(),
-                standing: if is_predicted { Standing::Everybody } else { Standing::Nobody },
+                prediction_target: if is_predicted { PredictionTarget::Everybody } else { PredictionTarget::Nobody },
                 ..State::default()
             }
         },
@@ -90,7 +93,7 @@ proptest! {
             predictor.reconcile(&mut app, &mut mirror, &mut pair.receiver);
             mirror.play(app.world_mut(), &mut pair.receiver, pair.tick as f64 - 1.0);
             for tick in predictor.present() + 1..=pair.tick + 4 {
-                prop_assert!(predictor.reach(&mut app, &mirror, tick));
+                prop_assert!(predictor.reach(&mut app, &mut mirror, tick));
                 _ = app.begin_tick();
                 predictor.advance(&mut app, &mut mirror);
                 _ = app.end_tick();
@@ -110,7 +113,7 @@ fn a_slot_s_generation_wraps_and_old_references_stay_dead() {
         let old = capture.ids.reference(entity);
         world.despawn(entity).unwrap();
         entity = world.spawn(crate::spatial::Transform::IDENTITY);
-        capture.enlist(&world).unwrap();
+        capture.enlist(&mut world, 3).unwrap();
         let ids = &capture.ids;
         assert_eq!((ids.generation(0), ids.resolve(ids.reference(entity))), (generation, Some(entity)));
         assert!(ids.resolve(old).is_none() && !ids.is_yet_to_come(old));
@@ -123,7 +126,9 @@ fn a_server_with_every_slot_taken_names_the_limit() {
     let mut capture = super::capture::Capture::new(&world, &[], InputType::of::<Nod>());
     let [first, second] = [(); 2].map(|()| world.spawn(crate::spatial::Transform::IDENTITY));
     (0..crate::net::wire::MAX_SLOTS).for_each(|slot| capture.ids.bind(slot, 1, first));
-    let error = within_mib(1, || capture.enlist(&world)).unwrap_err();
+    // The first call allocates for the slots that the test has bound directly.
+    capture.enlist(&mut world, 3).unwrap_err();
+    let error = within_mib(1, || capture.enlist(&mut world, 6)).unwrap_err();
     assert_eq!((&*error.to_string(), capture.ids.slot(second)), ("a server replicates at most 1048576 entities", None));
 }
 

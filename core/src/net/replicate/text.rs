@@ -1,4 +1,4 @@
-//! Text whose numbers change often, and the rest of it seldom, as words that make small deltas.
+//! Encodes text as words that make small deltas if its numbers change often and the rest seldom.
 //!
 //! | words | meaning |
 //! |---|---|

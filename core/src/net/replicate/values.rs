@@ -1,14 +1,16 @@
-//! The types that can be fields of a replicated component or an input.
+//! The numbers, texts and vectors that can be fields of a replicated component or an input.
 
-use glam::{Quat, Vec2, Vec3, Vec4};
+use std::time::Duration;
+
+use glam::{IVec2, IVec3, Quat, UVec2, UVec3, Vec2, Vec3, Vec4};
 
 use super::words::{Reader, Writer, unpack_text};
 use super::{EXACT, Interpolated, Replicate, Stepped, layout};
 use crate::ecs::Entity;
-use crate::net::wire::{MAX_STATE_WORDS, Word};
+use crate::net::wire::Word;
 use crate::spatial::Transform;
 
-/// A type whose value is one word, or one call on the writer and the reader.
+/// Implements [`Replicate`] for types whose value is one word, or one call on the writer and the reader.
 macro_rules! plain {
     ($($ty:ty),+: |$value:ident, $out:ident| $write:expr, |$from:ident| $read:expr) => {$(
         #[diagnostic::do_not_recommend]
@@ -36,6 +38,12 @@ plain!(bool: |value, out| out.word((*value).into()), |from| from.flag());
 plain!(char: |value, out| out.word(u32::from(*value).into()), |from| char::from_u32(from.word()?.try_into().ok()?));
 plain!(String: |value, out| out.text(value), |from| unpack_text(from.packed_text()?));
 plain!(Entity: |value, out| out.entity(*value), |from| from.entity());
+plain!(IVec2, IVec3, UVec2, UVec3:
+    |value, out| value.to_array().to_words(out, EXACT),
+    |from| Replicate::from_words(from, EXACT).map(Self::from_array));
+plain!(Duration:
+    |value, out| (value.as_secs(), value.subsec_nanos()).to_words(out, EXACT),
+    |from| Self::from_secs(u64::from_words(from, EXACT)?).checked_add(Self::from_nanos(u32::from_words(from, EXACT)?.into())));
 
 macro_rules! floats {
     ($($ty:ident in $bits:ty),+) => {$(
@@ -46,7 +54,8 @@ macro_rules! floats {
 
             #[inline]
             fn to_words(&self, out: &mut Writer<'_>, step: f64) {
-                if step == EXACT { out.word(self.to_bits() as Word) } else { out.rounded((f64::from(*self) / step).round() as Word) }
+                let value = if out.finite_only && !self.is_finite() { 0.0 } else { *self };
+                if step == EXACT { out.word(value.to_bits() as Word) } else { out.rounded((f64::from(value) / step).round() as Word) }
             }
 
             #[inline]
@@ -136,7 +145,7 @@ impl Replicate for Transform {
     fn to_words(&self, out: &mut Writer<'_>, _step: f64) {
         self.position.to_words(out, LENGTH_STEP);
         self.rotation.to_words(out, ROTATION_STEP);
-        // Zero words cost nothing, and most scales are 1.
+        // Words that are zero cost nothing, and most scales are 1.
         (self.scale - Vec3::ONE).to_words(out, LENGTH_STEP);
     }
 
@@ -153,90 +162,9 @@ impl Replicate for Transform {
     }
 }
 
-#[diagnostic::do_not_recommend]
-impl<T: Replicate> Replicate for Option<T> {
-    const LAYOUT: u64 = layout("Option", &[T::LAYOUT]);
-    const BLENDS: bool = T::BLENDS;
-
-    fn to_words(&self, out: &mut Writer<'_>, step: f64) {
-        out.word(self.is_some().into());
-        if let Some(value) = self {
-            value.to_words(out, step);
-        }
-    }
-
-    fn from_words(from: &mut Reader<'_>, step: f64) -> Option<Self> {
-        if from.flag()? { T::from_words(from, step).map(Some) } else { Some(None) }
-    }
-
-    fn take_sent(&mut self, sent: &mut Self) {
-        match (self, sent) {
-            (Some(value), Some(sent)) => value.take_sent(sent),
-            (value, sent) => std::mem::swap(value, sent),
-        }
-    }
-
-    fn blend_between(&mut self, from: &Self, to: &Self, progress: f32) {
-        if let (Some(value), Some(from), Some(to)) = (self, from, to) {
-            value.blend_between(from, to, progress);
-        }
-    }
-}
-
-#[diagnostic::do_not_recommend]
-impl<T: Replicate, const N: usize> Replicate for [T; N] {
-    const LAYOUT: u64 = layout("array", &[T::LAYOUT, N as u64]);
-    const BLENDS: bool = T::BLENDS;
-
-    #[inline]
-    fn to_words(&self, out: &mut Writer<'_>, step: f64) {
-        self.iter().for_each(|item| item.to_words(out, step));
-    }
-
-    #[inline]
-    fn from_words(from: &mut Reader<'_>, step: f64) -> Option<Self> {
-        let items: [Option<T>; N] = std::array::from_fn(|_| T::from_words(from, step));
-        items.iter().all(Option::is_some).then(|| items.map(|item| item.expect("checked just before")))
-    }
-
-    fn take_sent(&mut self, sent: &mut Self) {
-        self.iter_mut().zip(sent).for_each(|(item, sent)| item.take_sent(sent));
-    }
-
-    fn blend_between(&mut self, from: &Self, to: &Self, progress: f32) {
-        for ((item, from), to) in self.iter_mut().zip(from).zip(to) {
-            item.blend_between(from, to, progress);
-        }
-    }
-}
-
-#[diagnostic::do_not_recommend]
-impl<T: Replicate> Replicate for Vec<T> {
-    const LAYOUT: u64 = layout("Vec", &[T::LAYOUT]);
-
-    fn to_words(&self, out: &mut Writer<'_>, step: f64) {
-        out.word(self.len() as Word);
-        self.iter().for_each(|item| item.to_words(out, step));
-    }
-
-    fn from_words(from: &mut Reader<'_>, step: f64) -> Option<Self> {
-        let len = from.index().filter(|&len| len <= MAX_STATE_WORDS)?;
-        (0..len).map(|_| T::from_words(from, step)).collect()
-    }
-}
-
 macro_rules! mark {
-    ($marker:ident: $($ty:ty),+) => {
-        $(#[diagnostic::do_not_recommend] impl $marker for $ty {})+
-        #[diagnostic::do_not_recommend]
-        impl<T: $marker> $marker for Option<T> {}
-        #[diagnostic::do_not_recommend]
-        impl<T: $marker, const N: usize> $marker for [T; N] {}
-    };
+    ($marker:ident: $($ty:ty),+) => {$(#[diagnostic::do_not_recommend] impl $marker for $ty {})+};
 }
 
 mark!(Stepped: f32, f64, Vec2, Vec3, Vec4, Quat);
 mark!(Interpolated: f32, f64, Vec2, Vec3, Vec4, Quat, Transform);
-
-#[diagnostic::do_not_recommend]
-impl<T: Stepped> Stepped for Vec<T> {}

@@ -1,6 +1,6 @@
 //! All that reaches a server's game from outside. The same events in the same order give the same world.
 
-use crate::net::remote::Parcel;
+use crate::net::remote::RpcPayload;
 use crate::net::transport::Peer;
 use crate::net::wire::Word;
 use crate::scene::Scene;
@@ -14,13 +14,24 @@ pub(in crate::net) enum Event {
     Left {
         peer: Peer,
     },
+    /// The player's connection was lost, and the seat is held for them.
+    Dropped {
+        peer: Peer,
+    },
+    /// The player of the seat `from` is back as `peer`.
+    Returned {
+        peer: Peer,
+        from: Peer,
+    },
     /// An RPC or a tagged entity, for the next tick.
     Sent {
         peer: Peer,
-        parcel: Parcel,
+        rpc_payload: RpcPayload,
     },
     /// A change of scene that the game did not ask for itself.
     Scene(Scene),
+    /// The same, for a scene that has been edited: the players stay.
+    Reload(Scene),
     Tick(Inputs),
     /// The server has stopped.
     Closed,

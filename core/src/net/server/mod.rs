@@ -1,31 +1,40 @@
 //! A server: datagrams and time go in, and datagrams come out. The game itself is its [`Authority`].
 
 mod authority;
-mod farewell;
+mod disconnection;
+mod intake;
 mod journal;
 mod lobby;
 mod offer;
+mod payloads;
+mod reconnection;
 mod recording;
-mod sight;
+mod saved_level;
+pub(super) mod secret;
+#[cfg(test)]
+mod slow_link;
 mod snapshots;
 #[cfg(test)]
 mod tests;
+mod view_time;
+mod visibility_filter;
 
 use std::net::SocketAddr;
-use std::rc::Rc;
 use std::time::Duration;
 
 use authority::Authority;
-pub(crate) use farewell::GAME_OVER;
+pub(crate) use disconnection::GAME_OVER;
 use journal::{Event, Inputs};
-use lobby::Session;
+use lobby::{PeerSession, Playing};
 use offer::Offer;
 pub(crate) use recording::{Recorder, Replay, is_recording};
 
 use super::ending::Ending;
 use super::game::{Game, tick_length};
-use super::remote::{self, Audience};
-use super::transport::{Arrival, Lock, Outbox, Peer, ServerEndpoint, Stats};
+use super::models::Models;
+use super::remote;
+use super::replicate::ids::NetIds;
+use super::transport::{Arrival, Lock, Outbox, Peer, Route, ServerEndpoint, Stats};
 use super::wire::bits::BitWriter;
 use super::wire::control::Manifest;
 use super::wire::inputs::Rejected;
@@ -41,17 +50,22 @@ pub(crate) const MAX_PLAYERS: usize = 1000;
 /// Connections beyond the players', for clients that are still shaking hands or being refused.
 const LOBBY_SIZE: usize = 24;
 
+/// A search for new models visits every collider, so it does not run every tick.
+const TICKS_BETWEEN_MODEL_SEARCHES: u64 = 30;
+
 pub(crate) struct ServerOptions {
     pub seed: u64,
+    /// For the random numbers that no client may know.
+    pub secret: u64,
     pub max_players: usize,
 }
 
-/// How a server stands, for those who watch over it.
+/// A server's counters, for monitoring.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Census {
     pub ticks: u64,
     pub players: usize,
-    /// Of players, and of those who are joining or being sent away.
+    /// Counts the players, and the clients that are joining or being sent away.
     pub connections: usize,
     pub half_open: usize,
     pub entities: usize,
@@ -63,9 +77,11 @@ pub(crate) struct Census {
 pub(crate) struct Server {
     authority: Authority,
     endpoint: ServerEndpoint,
-    /// By peer.
-    sessions: Vec<Session>,
+    /// The sessions, by peer.
+    sessions: Vec<PeerSession>,
     addresses: Vec<SocketAddr>,
+    /// The disconnected players who stay in the game until it has had their last messages, or while they may reconnect.
+    departed: Vec<(Peer, Box<Playing>)>,
     max_players: usize,
     manifest: Manifest,
     offer: Offer,
@@ -74,7 +90,7 @@ pub(crate) struct Server {
     unspent: Duration,
     packet: BitWriter,
     inputs: Inputs,
-    /// Packets wait here on either side of the ticks, so that those can be timed apart from encryption.
+    /// Decrypted inputs and unencrypted snapshots wait here, so that ticks can be timed apart from encryption.
     opened: Packets,
     unsealed: Packets,
     /// Whether a recording drives the game, so that clients only watch.
@@ -82,6 +98,7 @@ pub(crate) struct Server {
     joins: u64,
 }
 
+/// Packets from or to many peers, in one buffer.
 #[derive(Default)]
 struct Packets {
     bytes: Vec<u8>,
@@ -103,12 +120,15 @@ impl Packets {
 
 impl Server {
     pub fn new(game: &Game, options: ServerOptions) -> Result<Self> {
-        let authority = Authority::new(game, options.seed)?;
+        let authority = Authority::new(game, options.seed, options.secret)?;
+        game.scenes().try_for_each(|scene| offer::check(&authority, scene))?;
+        Models::of_world(authority.app.world()).check(authority.app.world())?;
         let max_players = game.seats(options.max_players);
-        Ok(Self {
+        let mut server = Self {
             endpoint: ServerEndpoint::new(max_players + LOBBY_SIZE),
             sessions: Vec::new(),
             addresses: Vec::new(),
+            departed: Vec::new(),
             max_players,
             manifest: game.manifest(&authority.app, authority.input),
             offer: Offer::default(),
@@ -121,7 +141,9 @@ impl Server {
             is_replay: false,
             joins: 0,
             authority,
-        })
+        };
+        server.remember_scene();
+        Ok(server)
     }
 
     pub fn app(&self) -> &App {
@@ -140,9 +162,14 @@ impl Server {
         self.tick_length
     }
 
-    /// With one, only holders of tokens get in.
+    /// The lock that checks tokens. While there is one, only holders of tokens can connect.
     pub fn lock(&mut self) -> &mut Option<Lock> {
         self.endpoint.lock()
+    }
+
+    /// An error for each collider in the world whose model cannot be loaded.
+    pub fn check_models(&self) -> Result<()> {
+        Models::of_world(self.app().world()).check(self.app().world())
     }
 
     pub fn census(&self) -> Census {
@@ -163,6 +190,28 @@ impl Server {
         &mut self.endpoint.outbox
     }
 
+    pub(super) fn ids(&self) -> &NetIds {
+        &self.authority.capture.ids
+    }
+
+    pub(super) fn audit_capture(&mut self) {
+        self.authority.capture.is_audited = true;
+    }
+
+    /// The connection of the client at `address`.
+    pub(super) fn connection_at(&self, address: SocketAddr) -> Option<Entity> {
+        self.authority.connection(self.endpoint.peer_at(address)?)
+    }
+
+    /// The slots that are hidden from the client at `address`.
+    pub(super) fn hidden_from(&self, address: SocketAddr) -> impl Iterator<Item = usize> {
+        self.endpoint
+            .peer_at(address)
+            .and_then(|peer| self.authority.interest(peer))
+            .into_iter()
+            .flat_map(|it| it.hidden())
+    }
+
     pub(super) fn slot_of(&self, entity: Entity) -> Option<usize> {
         self.authority.capture.ids.slot(entity)
     }
@@ -173,14 +222,15 @@ impl Server {
 
     /// How many snapshots to the client at `address` have had the entity.
     pub(super) fn sends(&self, address: SocketAddr, entity: Entity) -> Option<u64> {
-        let Session::Playing(playing) = &self.sessions[self.endpoint.peer_at(address)?] else { return None };
+        let PeerSession::Playing(playing) = &self.sessions[self.endpoint.peer_at(address)?] else { return None };
         Some(playing.streams.as_ref()?.snapshots.sends(self.slot_of(entity)?))
     }
 
-    pub fn receive(&mut self, from: SocketAddr, datagram: &mut [u8]) {
+    pub fn receive(&mut self, from: impl Into<Route>, datagram: &mut [u8]) {
         match self.endpoint.receive(from, datagram) {
             Arrival::Nothing => {}
-            Arrival::Connected(peer) => self.greet(peer, from),
+            Arrival::Connected(peer, address) => self.greet(peer, address),
+            Arrival::Moved(peer, address) => self.note_move(peer, address),
             Arrival::Goodbye(peer) => self.end_session(peer, "goodbye"),
             Arrival::Messages(peer) => self.answer_messages(peer),
             Arrival::Packet(peer, packet) => self.opened.push(peer, packet),
@@ -193,20 +243,25 @@ impl Server {
         self.play(elapsed)
     }
 
-    /// The first half of an update.
+    /// The first half of an update: sends what is due, and drops the connections that have timed out.
     pub fn tend_connections(&mut self, elapsed: Duration) {
-        self.endpoint.update(elapsed).into_iter().for_each(|peer| self.end_session(peer, "lost"));
-        self.dismiss_loiterers(elapsed);
+        for peer in self.endpoint.update(elapsed) {
+            self.hold_seat(peer);
+            self.end_session(peer, "lost");
+        }
+        self.disconnect_stalled(elapsed);
     }
 
-    /// The second half.
+    /// The second half of an update: reads the inputs and runs the ticks that are due.
     pub(super) fn play(&mut self, elapsed: Duration) -> Result<()> {
         self.take_inputs();
         let mut errors = Vec::new();
         self.unspent += elapsed;
-        while let Some(rest) = self.unspent.checked_sub(self.tick_length).filter(|_| !self.is_closed()) {
+        while let Some(rest) =
+            self.unspent.checked_sub(self.tick_length).filter(|_| !self.is_closed() && !self.is_replay)
+        {
             self.unspent = rest;
-            // One more tick, in which the messages that were sent along with the wish leave the world.
+            // The game ends one tick after it asks to, so that the messages that it sent until then leave the world.
             let ending = self.app().world().has_resource::<Ending>();
             errors.extend(self.tick().err());
             if ending && let Ok(Ending(reason)) = self.authority.app.world_mut().remove_resource() {
@@ -226,10 +281,15 @@ impl Server {
         self.advance(&Event::Scene(scene))
     }
 
+    /// Replaces the scene with an edited one. The players stay as they are, unless their prefab is what changed.
+    pub fn reload(&mut self, scene: Scene) -> Result<()> {
+        self.advance(&Event::Reload(scene))
+    }
+
     fn take_inputs(&mut self) {
         let stats = &mut self.endpoint.stats;
         self.opened.drain(|peer, packet| {
-            let streams = self.sessions.get_mut(peer).and_then(Session::streams);
+            let streams = self.sessions.get_mut(peer).and_then(PeerSession::streams);
             let Some(streams) = streams else { return stats.dropped_datagrams += 1 };
             match streams.inputs.read(packet, self.authority.tick + 1) {
                 Ok(ack) => streams.snapshots.acknowledge(ack),
@@ -253,9 +313,12 @@ impl Server {
             let input = self.sessions[peer].streams().and_then(|streams| streams.inputs.at(tick));
             self.endpoint.stats.dropped_inputs += u64::from(input.is_some_and(|(meant_for, _)| meant_for == tick));
         }
-        self.sessions.iter_mut().filter_map(Session::playing).for_each(|playing| playing.throttle.tick());
         self.send_snapshots_in_turns(tick);
         self.dismiss_kicked(tick);
+        self.release_payloads();
+        if tick.is_multiple_of(TICKS_BETWEEN_MODEL_SEARCHES) {
+            self.announce_models();
+        }
         ticked
     }
 
@@ -277,26 +340,15 @@ impl Server {
         gathered
     }
 
-    /// Applies an event, and tells the clients of the parcels and the scene that came of it.
+    /// Applies an event, and sends the clients the RPC payloads and the scene change that result from it.
     fn advance(&mut self, event: &Event) -> Result<()> {
         let scene = self.authority.level.number;
         let applied = self.authority.apply(event);
-        self.send_parcels();
+        self.send_payloads();
         if self.authority.level.number != scene {
             self.follow_scene();
         }
+        self.send_large_values();
         applied
-    }
-
-    fn send_parcels(&mut self) {
-        for (audience, parcel) in self.authority.parcels.drain(..) {
-            let bytes: Rc<[u8]> = parcel.to_bytes().into();
-            for (peer, session) in self.sessions.iter_mut().enumerate() {
-                let hears = |connection| audience == Audience::All || audience == Audience::Connection(connection);
-                if session.playing().is_some_and(|playing| hears(playing.connection)) {
-                    self.endpoint.send_message(peer, Rc::clone(&bytes));
-                }
-            }
-        }
     }
 }

@@ -1,42 +1,74 @@
 //! How a server tells its clients which scene to make, and gives them its text if they lack it.
 
-use std::cell::OnceCell;
 use std::rc::Rc;
 
-use crate::net::game::Game;
-use crate::net::scenes::Level;
+use super::authority::Authority;
+use super::saved_level;
+use crate::asset::Assets;
+use crate::ecs::World;
+use crate::net::models::{self, Digests, Models};
 use crate::net::transport::MAX_SERVER_MESSAGE_BYTES;
 use crate::net::wire::control::{self, ToClient, Welcome};
 use crate::scene::Scene;
 use crate::{Error, ErrorKind, Result};
 
-/// The welcome that holds the text of one level, made once for all who need it.
+/// What the welcomes to one level hold, worked out once for all who need it.
 #[derive(Default)]
-pub(super) struct Offer(OnceCell<Option<Rc<[u8]>>>);
+pub(super) struct Offer {
+    /// The models of the scene and of every other collider found in the world. `None` until the first welcome.
+    models: Option<Digests>,
+    /// The generation of the assets that those were read from.
+    generation: u64,
+    /// The compressed welcome, for clients that need the scene's text.
+    compressed: Option<Rc<[u8]>>,
+}
 
 impl Offer {
-    /// For a client that has the scenes with these hashes. `None` if it would need a text that is too large.
-    pub fn welcome(&self, level: &Level, known: &[u64]) -> Option<Rc<[u8]>> {
-        let encode = |with_text| encode(level.instance.scene(), level.number, level.seed, with_text);
-        if known.contains(&level.instance.scene().hash()) {
-            return Some(encode(false).into());
+    /// The models that colliders have come to use since the last welcome or the last call, or that have been saved.
+    pub fn new_models(&mut self, world: &World) -> Digests {
+        let Some(known) = &mut self.models else { return Digests::new() };
+        let mut new = Models::of_world(world).digests(world, known);
+        if std::mem::replace(&mut self.generation, Assets::of(world).generation()) != self.generation {
+            new.extend(models::changed(world, known));
         }
-        self.0
-            .get_or_init(|| Some(encode(true)).filter(|it| it.len() <= MAX_SERVER_MESSAGE_BYTES).map(Into::into))
-            .clone()
+        if !new.is_empty() {
+            known.extend(new.clone());
+            self.compressed = None;
+        }
+        new
+    }
+
+    /// The welcome for a client that has the scenes with the `known` hashes. `None` if it needs a text that is too
+    /// large.
+    pub fn welcome(&mut self, Authority { app, game, level, .. }: &Authority, known: &[u64]) -> Option<Rc<[u8]>> {
+        let (scene, world) = (level.instance.scene(), app.world());
+        let models = self.models.get_or_insert_with(|| {
+            let mut models = Models::of_scene(game, scene).digests(world, &Digests::new());
+            models.extend(Models::of_world(world).digests(world, &models));
+            models
+        });
+        let encode = |with_text| encode(&level.shared, level.number, level.seed, level.lead, models.clone(), with_text);
+        if known.contains(&level.shared.hash()) {
+            return Some(encode(false).into());
+        } else if self.compressed.is_none() {
+            self.compressed = control::compress(&encode(true)).map(Into::into);
+        }
+        self.compressed.clone()
     }
 }
 
-fn encode(scene: &Scene, number: u64, seed: u64, with_text: bool) -> Vec<u8> {
+fn encode(scene: &Scene, number: u64, seed: u64, lead: u64, models: Digests, with_text: bool) -> Vec<u8> {
     let sources = if with_text { scene.sources() } else { Vec::new() };
-    control::encode(&ToClient::Welcome(Welcome { number, seed, hash: scene.hash(), sources }))
+    control::encode(&ToClient::Welcome(Welcome { number, seed, lead, hash: scene.hash(), sources, models }))
 }
 
-/// Refuses a scene that clients neither have nor can be sent.
-pub(super) fn check_size(game: &Game, scene: &Scene) -> Result<()> {
-    let is_known = game.scenes().any(|known| known.hash() == scene.hash());
-    if is_known || encode(scene, u64::MAX, u64::MAX, true).len() <= MAX_SERVER_MESSAGE_BYTES {
-        return Ok(());
+/// Refuses a scene that clients neither have nor can be sent, or whose colliders lack a model.
+pub(super) fn check(Authority { app, game, level, .. }: &Authority, scene: &Scene) -> Result<()> {
+    let shared = saved_level::scene_for_clients(scene)?;
+    let is_known = game.scenes().chain([&level.shared]).any(|known| known.hash() == shared.hash());
+    let welcome = || encode(&shared, u64::MAX, u64::MAX, u64::MAX, Digests::new(), true);
+    if is_known || welcome().len() <= MAX_SERVER_MESSAGE_BYTES {
+        return Models::of_scene(game, scene).check(app.world());
     }
     let limit = MAX_SERVER_MESSAGE_BYTES >> 20;
     Err(Error::new(

@@ -1,15 +1,19 @@
 //! When each client is sent its snapshot.
 
 use super::Server;
-use super::lobby::{Session, Streams};
+use super::lobby::{PeerSession, Streams};
 use crate::net::transport::Peer;
 use crate::net::wire::SNAPSHOT_INTERVAL;
 
 /// Among more players, writing all snapshots would make every third tick several times as long as the others.
 const MOST_AT_ONCE: usize = 64;
 
+/// About what the reliable channel sends in two ticks.
+const MOST_BACKLOG_BYTES: usize = 8000;
+
 impl Server {
-    /// Follows each tick. A crowd's snapshots are shared out over the ticks between this capture and the next.
+    /// Call it after each tick. With many players, the snapshots are spread over the ticks between one capture and the
+    /// next.
     pub(super) fn send_snapshots_in_turns(&mut self, tick: u64) {
         let turn = tick % SNAPSHOT_INTERVAL;
         if turn > 0 {
@@ -27,20 +31,41 @@ impl Server {
     }
 
     fn owe_snapshots(&mut self, tick: u64) {
-        self.sessions.iter_mut().filter_map(Session::streams).for_each(|streams| streams.owed = Some(tick));
+        self.sessions.iter_mut().filter_map(PeerSession::streams).for_each(|streams| streams.owed = Some(tick));
     }
 
     fn write_owed_snapshots(&mut self, has_turn: impl Fn(Peer) -> bool) {
         let history = &self.authority.capture.history;
         for (peer, session) in self.sessions.iter_mut().enumerate().filter(|(peer, _)| has_turn(*peer)) {
-            let Some(Streams { inputs, snapshots, watcher, owed }) = session.streams() else { continue };
+            let Some(Streams { inputs, snapshots, watcher, owed, copies, .. }) = session.streams() else { continue };
             let Some(tick) = owed.take() else { continue };
             watcher.iter_mut().for_each(|interest| interest.update(history));
             if let Some(interest) = watcher.as_ref().or(self.authority.interest(peer)) {
                 self.packet.rewind(0);
                 inputs.receipt().write(&mut self.packet);
                 snapshots.write(tick, history, interest, &mut self.packet);
+                copies.append_to(&mut self.packet);
                 self.unsealed.push(peer, self.packet.bytes());
+                while self.endpoint.backlog(peer) < MOST_BACKLOG_BYTES
+                    && let Some(message) = snapshots.write_backlog(tick, history, interest)
+                {
+                    self.endpoint.send_message(peer, message);
+                }
+            }
+        }
+    }
+
+    /// Tops up each client's reliable channel, but only so far that an RPC never waits long behind large values.
+    pub(super) fn send_large_values(&mut self) {
+        for (peer, playing) in self.sessions.iter_mut().enumerate().filter_map(|(peer, it)| Some((peer, it.playing()?)))
+        {
+            let ((offers, interest), viewer) = (self.authority.offers_to(peer), playing.connection.to_bits());
+            let is_hidden = |slot| interest.is_some_and(|it| !it.has_updated || it.is_hidden(slot));
+            while self.endpoint.backlog(peer) < MOST_BACKLOG_BYTES
+                && let Some(message) =
+                    playing.streams.as_mut().and_then(|it| it.large.next_message(offers, viewer, is_hidden))
+            {
+                self.endpoint.send_message(peer, message);
             }
         }
     }

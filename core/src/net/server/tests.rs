@@ -5,13 +5,17 @@ use std::net::Ipv4Addr;
 use super::*;
 use crate::Component;
 use crate::memory::within_mib;
+use crate::net::replicate::ids::NetIds;
+use crate::net::replicate::words::Writer;
+use crate::net::replicate::{EXACT, Replicate};
 use crate::net::transport::{ClientEndpoint, Closed};
 use crate::net::wire::control::{self, ToClient, ToServer};
+use crate::net::wire::inputs::InputSender;
 use crate::net::{Input, Player};
 use crate::scene::Scene;
 
 #[derive(Component, Input, Clone, Default, PartialEq)]
-struct Press(bool);
+struct Press(#[input(range = 0..=1)] u8, f32);
 
 struct Rogue {
     server: Server,
@@ -24,7 +28,7 @@ impl Rogue {
     fn new() -> Self {
         let scene = Scene::from_ron(r#"(version: 1, prefabs: [(name: "player")])"#).unwrap();
         let game = Game::new("game", |_| {}).scene(scene).player::<Press>("player");
-        let server = Server::new(&game, ServerOptions { seed: 0, max_players: 4 }).unwrap();
+        let server = Server::new(&game, ServerOptions { seed: 0, secret: 0, max_players: 4 }).unwrap();
         let address = (Ipv4Addr::LOCALHOST, 1).into();
         Self { server, endpoint: ClientEndpoint::new(address, None).unwrap(), address }
     }
@@ -35,7 +39,7 @@ impl Rogue {
     }
 
     fn ask_to_play(&mut self, name: &str) {
-        self.endpoint.send_message(&control::encode(&ToServer::Play { name: name.to_owned() }));
+        self.endpoint.send_message(&control::encode(&ToServer::Play { name: name.to_owned(), credential: [0; 32] }));
     }
 
     /// Returns how many snapshots came.
@@ -131,5 +135,28 @@ fn a_long_name_or_a_full_server_is_refused_with_the_limit() {
         });
         let refusal = rogue.refusal().unwrap();
         assert!(refusal.contains(limit) && refusal.len() < 100 && rogue.players() == 0, "{refusal}");
+    }
+}
+
+#[test]
+fn inputs_that_are_out_of_range_or_not_finite_are_dropped_and_counted() {
+    for (press, is_good) in [(Press(1, 0.5), true), (Press(2, 0.0), false), (Press(1, f32::INFINITY), false)] {
+        let mut rogue = Rogue::new();
+        rogue.greet();
+        rogue.run(30);
+        rogue.ask_to_play("rogue");
+        rogue.run(30);
+        let (mut inputs, mut packet, mut words) = (InputSender::default(), BitWriter::default(), Vec::new());
+        let out = &mut Writer::new(&mut words, NetIds::NONE, true);
+        press.0.to_words(out, EXACT);
+        press.1.to_words(out, EXACT);
+        // The last word claims no lag.
+        words.push(0);
+        (1..=10).for_each(|ahead| inputs.push(rogue.server.authority.tick + 2 + ahead, &words));
+        inputs.write(0, Default::default(), &mut packet);
+        rogue.endpoint.send_packet(packet.bytes());
+        rogue.run(12);
+        let acted = rogue.server.app().world().view::<&Press>().iter().any(|it| *it != Press::default());
+        assert_eq!((acted, rogue.server.endpoint.stats.dropped_inputs), (is_good, if is_good { 0 } else { 10 }));
     }
 }

@@ -3,15 +3,15 @@
 use std::net::SocketAddr;
 use std::time::Duration;
 
-use renetcode::{ClientAuthentication, ConnectToken, DisconnectReason, NETCODE_KEY_BYTES, NetcodeClient};
-
-use super::handshake::{Cookie, Nonce, Refusal, Reply, Request};
-use super::lanes::{DOWN, Incoming, Lanes, UP};
-use super::{GOODBYES, NUDGE, Outbox, PROTOCOL_ID, SILENCE, Stats, TOKEN_ADDRESS, Token, guard};
+use super::channels::{Channels, DOWN, Incoming, UP};
+use super::cipher::Cipher;
+use super::handshake::{Fingerprint, Refusal, Reply, Request};
+use super::noise::Initiator;
+use super::notice::Notice;
+use super::{GOODBYES, Outbox, Route, SILENCE, STILL_THERE, Stats, Token};
 use crate::{Error, ErrorKind, Result};
 
-/// Of renetcode's token, which is made anew for each connection. A handshake times out long before.
-const TOKEN_LIFE: Duration = Duration::from_secs(600);
+const ASK_AGAIN_AFTER: Duration = Duration::from_millis(250);
 
 /// Why a connection is over.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -23,16 +23,28 @@ pub(in crate::net) enum Closed {
     Broken,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    /// The state until the server's first sealed datagram arrives.
+    Connecting,
+    Connected,
+    /// The client will say goodbye once its messages have been acknowledged.
+    Leaving,
+    Closed(Closed),
+}
+
 pub(in crate::net) struct ClientEndpoint {
-    server: SocketAddr,
-    netcode: NetcodeClient,
-    nonce: Nonce,
-    /// Renetcode's part of the request, and ours.
+    server: Route,
+    state: State,
+    noise: Initiator,
     request: Vec<u8>,
-    cookie: Option<Cookie>,
-    ticket: Vec<u8>,
-    refusal: Option<Refusal>,
-    lanes: Lanes,
+    fingerprint: Fingerprint,
+    /// How long the client has been sending requests, and when it sends the next.
+    asked_for: Duration,
+    next_request: Duration,
+    /// `None` until the server has accepted the request.
+    cipher: Option<Cipher>,
+    channels: Channels,
     pub outbox: Outbox,
     pub stats: Stats,
 }
@@ -40,43 +52,54 @@ pub(in crate::net) struct ClientEndpoint {
 impl ClientEndpoint {
     /// Starts to connect. A server with a key needs a token, and any other refuses one.
     pub fn new(server: SocketAddr, token: Option<&Token>) -> Result<Self> {
-        let failed = |error: &dyn std::fmt::Display| Error::new(ErrorKind::Io, format!("cannot connect: {error}"));
-        let (now, id) = (Duration::ZERO, u64::from_le_bytes(renetcode::generate_random_bytes()));
-        let (life, silence) = (TOKEN_LIFE.as_secs(), SILENCE.as_secs() as i32);
-        let key = token.map_or([0; NETCODE_KEY_BYTES], |token| token.secret);
-        let connect_token =
-            ConnectToken::generate(now, PROTOCOL_ID, life, id, silence, vec![TOKEN_ADDRESS], None, &key)
-                .map_err(|error| failed(&error))?;
+        let ticket = token.map_or(&[][..], |token| &token.ticket);
+        let (noise, message) = Initiator::new(token.map(|token| &token.secret), ticket)
+            .map_err(|error| Error::new(ErrorKind::Io, format!("cannot connect: {error}")))?;
+        let request = Request::write(ticket, &message);
+        let request = request.ok_or_else(|| Error::new(ErrorKind::Invalid, "this token is damaged"))?;
         Ok(Self {
-            server,
-            nonce: connect_token.xnonce,
-            netcode: NetcodeClient::new(now, ClientAuthentication::Secure { connect_token })
-                .map_err(|error| failed(&error))?,
-            request: Vec::new(),
-            cookie: None,
-            ticket: token.map(|token| token.ticket.clone()).unwrap_or_default(),
-            refusal: None,
-            lanes: Lanes::new(UP, DOWN),
+            server: server.into(),
+            state: State::Connecting,
+            noise,
+            fingerprint: Request::read(&request).expect("it was just written").fingerprint(),
+            request,
+            asked_for: Duration::ZERO,
+            next_request: Duration::ZERO,
+            cipher: None,
+            channels: Channels::new(UP, DOWN),
             outbox: Outbox::default(),
             stats: Stats::default(),
         })
     }
 
     pub fn is_connecting(&self) -> bool {
-        self.netcode.is_connecting() && self.refusal.is_none()
+        self.state == State::Connecting
+    }
+
+    /// Whether a server has accepted its request.
+    pub fn has_keys(&self) -> bool {
+        self.cipher.is_some()
+    }
+
+    /// Whether it is leaving, and its last messages may yet arrive.
+    pub fn is_delivering(&self) -> bool {
+        self.state == State::Leaving && self.silence() < STILL_THERE
+    }
+
+    /// How long ago a part of a long message last came.
+    pub fn since_download(&self) -> Duration {
+        self.channels.since_download()
     }
 
     pub fn closed(&self) -> Option<Closed> {
-        if self.lanes.is_broken() {
-            return Some(Closed::Broken);
-        } else if let Some(refusal) = self.refusal {
-            return Some(Closed::Refused(refusal));
+        match self.state {
+            State::Closed(cause) => Some(cause),
+            _ => self.channels.is_broken().then_some(Closed::Broken),
         }
-        Some(match self.netcode.disconnect_reason()? {
-            DisconnectReason::DisconnectedByClient => Closed::ByUs,
-            DisconnectReason::DisconnectedByServer => Closed::ByServer,
-            _ => Closed::Silent,
-        })
+    }
+
+    fn silence(&self) -> Duration {
+        self.cipher.as_ref().map_or(self.asked_for, Cipher::silence)
     }
 
     /// Returns the unreliable packet in a datagram from the server, if that is what it holds.
@@ -88,92 +111,119 @@ impl ClientEndpoint {
         })
     }
 
-    /// `None` if it is dropped.
+    /// Returns `None` if the datagram is dropped, and `Some(None)` if it is taken but holds no unreliable packet.
     fn admit<'a>(&mut self, datagram: &'a mut [u8]) -> Option<Option<&'a [u8]>> {
-        if let Some(reply) = Reply::read(datagram, &self.nonce).filter(|_| self.is_connecting()) {
-            match reply {
-                Reply::Refused(refusal) => self.refusal = Some(refusal),
-                Reply::Cookie(cookie) if self.cookie.replace(cookie) == Some(cookie) => return None,
-                Reply::Cookie(_) => self.send_request(),
-            }
-            return Some(None);
+        if self.closed().is_some() {
+            return None;
+        } else if let Some(reply) = self.is_connecting().then(|| Reply::read(datagram, self.fingerprint)).flatten() {
+            return self.take_reply(reply).map(|()| None);
         }
-        let has_payload = guard::kind(datagram)? == guard::PAYLOAD;
-        if !has_payload {
-            self.advance_netcode(NUDGE);
+        let (_, payload) = self.cipher.as_mut()?.open(datagram)?;
+        if self.is_connecting() {
+            self.state = State::Connected;
         }
-        let netcode = &mut self.netcode;
-        match guard::contain(move || netcode.process_packet(datagram))?.map(|payload| self.lanes.receive(payload)) {
-            Some(Incoming::Unreliable(packet)) => Some(Some(packet)),
-            Some(Incoming::Reliable) => Some(None),
-            None if !has_payload && self.netcode.time_since_last_received_packet().is_zero() => Some(None),
-            Some(Incoming::Dropped) | None => None,
+        match self.channels.receive(payload) {
+            Incoming::Unreliable(packet) => return Some(Some(packet)),
+            Incoming::Reliable | Incoming::Notice(Notice::KeepAlive) => {}
+            Incoming::Notice(Notice::Goodbye) => self.state = State::Closed(Closed::ByServer),
+            Incoming::Notice(Notice::Challenge(cookie)) => self.send_raw(&Notice::Response(cookie).to_payload()),
+            Incoming::Notice(Notice::Response(_)) | Incoming::Dropped => return None,
         }
+        Some(None)
     }
 
-    fn advance_netcode(&mut self, elapsed: Duration) {
-        match self.netcode.update(elapsed) {
-            Some((datagram, _)) if guard::kind(datagram) == Some(guard::REQUEST) => {
-                self.request = datagram.to_vec();
-                self.send_request();
+    fn take_reply(&mut self, reply: Reply<'_>) -> Option<()> {
+        match reply {
+            Reply::Accepted(message) => self.cipher = Some(self.noise.finish(message)?),
+            Reply::Refused(refusal) => self.state = State::Closed(Closed::Refused(refusal)),
+            Reply::Cookie(cookie) if !self.has_keys() && Request::set_cookie(&mut self.request, cookie) => {
+                self.outbox.push(self.server, &self.request, &mut self.stats);
             }
-            Some((datagram, _)) => self.outbox.push(self.server, datagram, &mut self.stats),
-            None => {}
+            Reply::Cookie(_) => return None,
         }
-    }
-
-    fn send_request(&mut self) {
-        self.outbox.push(self.server, &Request::write(&self.request, self.cookie, &self.ticket), &mut self.stats);
+        Some(())
     }
 
     pub fn next_message(&mut self) -> Option<Vec<u8>> {
-        self.lanes.next_message()
+        self.channels.next_message()
     }
 
-    /// The message waits until the connection is made. If too many wait already, it is dropped and counted.
-    pub fn send_message(&mut self, message: &[u8]) {
-        if self.lanes.has_room_for(message) {
-            self.lanes.queue_message(message.into());
-        } else {
-            self.stats.dropped_messages += 1;
+    /// The message waits until the connection is made. If too many wait already, it is dropped and counted, and the
+    /// result is false.
+    pub fn send_message(&mut self, message: &[u8]) -> bool {
+        let has_room = self.channels.has_room_for(message);
+        if has_room {
+            self.channels.queue_message(message.into());
         }
+        self.stats.dropped_messages += u64::from(!has_room);
+        has_room
     }
 
-    /// Drops from now on the packets that belong to the scene before.
+    /// From now on, drops the packets that belong to the previous scene.
     pub fn next_scene(&mut self) {
-        self.lanes.next_scene();
+        self.channels.next_scene();
     }
 
     pub fn send_packet(&mut self, packet: &[u8]) {
-        if let Ok((_, datagram)) = self.netcode.generate_payload_packet(self.lanes.unreliable(packet)) {
-            self.outbox.push(self.server, datagram, &mut self.stats);
+        if let (Some(cipher), State::Connected) = (&mut self.cipher, self.state) {
+            cipher.send(self.channels.unreliable(packet), self.server, &mut self.outbox, &mut self.stats);
         }
     }
 
     /// Sends what is due.
     pub fn update(&mut self, elapsed: Duration) {
-        self.advance_netcode(elapsed);
-        if self.netcode.is_connected() {
-            self.lanes.update(elapsed, |payload| {
-                if let Ok((_, datagram)) = self.netcode.generate_payload_packet(payload) {
-                    self.outbox.push(self.server, datagram, &mut self.stats);
-                }
-            });
+        if let State::Closed(_) = self.state {
+            return;
+        }
+        let (outbox, stats) = (&mut self.outbox, &mut self.stats);
+        if let Some(cipher) = &mut self.cipher {
+            cipher.advance(elapsed);
+            if self.state != State::Connecting {
+                self.channels.update(elapsed, |payload| cipher.send(payload, self.server, outbox, stats));
+            }
+            cipher.keep_alive(self.server, outbox, stats);
+        } else {
+            self.asked_for += elapsed;
+            if self.asked_for >= self.next_request {
+                self.next_request = self.asked_for + ASK_AGAIN_AFTER;
+                outbox.push(self.server, &self.request, stats);
+            }
+        }
+        if self.silence() > SILENCE {
+            self.close(Closed::Silent);
+        } else if self.state == State::Leaving {
+            // Nobody reads the messages any more, but a channel that fills up would break.
+            while self.channels.next_message().is_some() {}
+            self.leave();
         }
     }
 
+    /// Says goodbye once the server has all messages. Until then it needs its datagrams and its updates.
+    pub fn leave(&mut self) {
+        match self.state {
+            State::Connected | State::Leaving if self.channels.has_undelivered() => self.state = State::Leaving,
+            _ => self.disconnect(),
+        }
+    }
+
+    /// Says goodbye at once.
     pub fn disconnect(&mut self) {
-        if !self.netcode.is_disconnected()
-            && let Ok((_, goodbye)) = self.netcode.disconnect()
-        {
-            (0..GOODBYES).for_each(|_| self.outbox.push(self.server, goodbye, &mut self.stats));
+        self.close(Closed::ByUs);
+    }
+
+    fn close(&mut self, cause: Closed) {
+        if !matches!(self.state, State::Closed(_)) {
+            // A client that has only timed out says no goodbye, because it may want its seat back.
+            let goodbyes = if matches!(cause, Closed::Silent) && self.state != State::Leaving { 0 } else { GOODBYES };
+            (0..goodbyes).for_each(|_| self.send_raw(&Notice::Goodbye.to_payload()));
+            self.state = State::Closed(self.closed().unwrap_or(cause));
         }
     }
 
-    /// Encrypts and sends any payload at all, as a hostile client could.
+    /// Seals and sends any payload at all, as a hostile client could.
     pub fn send_raw(&mut self, payload: &[u8]) {
-        if let Ok((_, datagram)) = self.netcode.generate_payload_packet(payload) {
-            self.outbox.push(self.server, datagram, &mut self.stats);
+        if let Some(cipher) = &mut self.cipher {
+            cipher.send(payload, self.server, &mut self.outbox, &mut self.stats);
         }
     }
 }

@@ -1,71 +1,117 @@
-//! What we add to renetcode's handshake, which meets all that it dislikes with silence.
+//! The datagrams that carry a Noise handshake, and the reasons for refusing one.
 //!
 //! | datagram | bytes |
 //! |---|---|
-//! | request | renetcode's; then, if there is either, a cookie and a ticket |
-//! | reply | `0x0f`, a refusal's number or 0, the request's nonce, a cookie |
+//! | request | `GW`, the version, a cookie, the ticket's length, the ticket, Noise's first message, padding |
+//! | reply | its kind; Noise's second message, a cookie or a refusal's number; a check |
 //!
-//! A reply is not encrypted. Only one who has seen the request can forge it, and it is far shorter than that.
+//! A request is longer than any reply, so a forged address gains nothing. The check ties a reply to the request as it
+//! arrived: only one who has seen the request can forge a refusal, and a request that was damaged gets none.
 
 use std::fmt;
+use std::hash::Hasher;
 
-/// Renetcode's request: its kind, version, protocol and expiry; a nonce; and a sealed token.
-const NONCE_AT: usize = 1 + 13 + 8 + 8;
-const REQUEST_BYTES: usize = NONCE_AT + size_of::<Nonce>() + 1024;
+use crate::registry::Digest;
 
-const REPLY: u8 = 0x0f;
+const MAGIC: &[u8; 2] = b"GW";
 
-/// Random, and the same in every request of one connection.
-pub(super) type Nonce = [u8; 24];
+/// The version of the datagrams here and in `cipher`. Every version starts a request, and refuses another version,
+/// alike.
+const VERSION: u8 = 2;
+
+const REQUEST_BYTES: usize = 320;
+
+// A reply's first byte. That of a sealed datagram is 128 or more.
+const ACCEPTED: u8 = 1;
+const COOKIE: u8 = 2;
+const REFUSED: u8 = 3;
+
+/// Tells one connection's requests from another's. It cannot be guessed, as a request holds a fresh public key.
+pub(super) type Fingerprint = u64;
 
 /// Shows that the sender receives what is sent to its address.
 pub(super) type Cookie = [u8; 8];
 
 pub(super) struct Request<'a> {
-    pub netcode: &'a mut [u8],
-    pub nonce: Nonce,
+    version: u8,
     pub cookie: Cookie,
-    pub ticket: &'a [u8],
+    body: &'a [u8],
 }
 
 impl<'a> Request<'a> {
-    pub fn read(datagram: &'a mut [u8]) -> Option<Self> {
-        let (netcode, rest) = datagram.split_at_mut_checked(REQUEST_BYTES)?;
-        let (&cookie, ticket) = if rest.is_empty() { (&Cookie::default(), &[][..]) } else { rest.split_first_chunk()? };
-        Some(Self { nonce: *netcode[NONCE_AT..].first_chunk()?, netcode, cookie, ticket })
+    pub fn read(datagram: &'a [u8]) -> Option<Self> {
+        let (&version, rest) = datagram.strip_prefix(MAGIC)?.split_first()?;
+        let (&cookie, body) = rest.split_first_chunk()?;
+        (datagram.len() == REQUEST_BYTES).then_some(Self { version, cookie, body })
     }
 
-    pub fn write(netcode: &[u8], cookie: Option<Cookie>, ticket: &[u8]) -> Vec<u8> {
-        if cookie.is_none() && ticket.is_empty() {
-            return netcode.to_vec();
-        }
-        [netcode, &cookie.unwrap_or_default(), ticket].concat()
+    /// Encodes a request with no cookie. Returns `None` if the ticket is longer than any that a key signs.
+    pub fn write(ticket: &[u8], noise: &[u8]) -> Option<Vec<u8>> {
+        let length = u8::try_from(ticket.len()).ok()?;
+        let mut datagram = [MAGIC, &[VERSION][..], &Cookie::default(), &[length], ticket, noise].concat();
+        datagram.resize(REQUEST_BYTES, 0);
+        Some(datagram)
+    }
+
+    /// Puts a cookie into what [`write`](Self::write) gave, and returns whether it had another.
+    pub fn set_cookie(datagram: &mut [u8], cookie: Cookie) -> bool {
+        let place = &mut datagram[MAGIC.len() + 1..][..cookie.len()];
+        let is_new = *place != cookie;
+        place.copy_from_slice(&cookie);
+        is_new
+    }
+
+    pub fn fingerprint(&self) -> Fingerprint {
+        digest(self.version.into(), self.body)
+    }
+
+    /// The ticket, and Noise's message with the padding after it.
+    pub fn contents(&self) -> Result<(&'a [u8], &'a [u8]), Refusal> {
+        let (&length, rest) =
+            self.body.split_first().filter(|_| self.version == VERSION).ok_or(Refusal::OtherVersion)?;
+        Ok(rest.split_at(length.into()))
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Reply {
-    /// Ask again with this.
+pub(super) enum Reply<'a> {
+    /// Noise's second message.
+    Accepted(&'a [u8]),
+    /// The client must repeat its request with this cookie.
     Cookie(Cookie),
     Refused(Refusal),
 }
 
-impl Reply {
-    pub fn write(self, nonce: &Nonce) -> Vec<u8> {
-        let (number, cookie) = match self {
-            Self::Cookie(cookie) => (0, cookie),
-            Self::Refused(refusal) => (refusal as u8, Cookie::default()),
+impl<'a> Reply<'a> {
+    pub fn write(self, request: Fingerprint) -> Vec<u8> {
+        let mut datagram = match self {
+            Self::Accepted(noise) => [&[ACCEPTED], noise].concat(),
+            Self::Cookie(cookie) => [&[COOKIE], &cookie[..]].concat(),
+            Self::Refused(refusal) => vec![REFUSED, refusal as u8],
         };
-        [&[REPLY, number][..], nonce, &cookie].concat()
+        datagram.extend(digest(request, &datagram).to_le_bytes());
+        datagram
     }
 
-    /// `None` unless it answers the request with `nonce`.
-    pub fn read(datagram: &[u8], nonce: &Nonce) -> Option<Self> {
-        let (&number, rest) = datagram.strip_prefix(&[REPLY])?.split_first()?;
-        let cookie = rest.strip_prefix(nonce)?.try_into().ok()?;
-        let refusal = Refusal::ALL.into_iter().find(|refusal| *refusal as u8 == number);
-        if number == 0 { Some(Self::Cookie(cookie)) } else { refusal.map(Self::Refused) }
+    /// Returns `None` unless the datagram is a reply to the request with that fingerprint.
+    pub fn read(datagram: &'a [u8], request: Fingerprint) -> Option<Self> {
+        let (content, &check) = datagram.split_last_chunk()?;
+        match content {
+            _ if u64::from_le_bytes(check) != digest(request, content) => None,
+            [ACCEPTED, noise @ ..] => Some(Self::Accepted(noise)),
+            [COOKIE, cookie @ ..] => cookie.try_into().ok().map(Self::Cookie),
+            [REFUSED, number] => Refusal::ALL.into_iter().find(|it| *it as u8 == *number).map(Self::Refused),
+            _ => None,
+        }
     }
+}
+
+/// The digest need not be cryptographic: whoever has seen a request could as well keep it from arriving.
+fn digest(seed: u64, bytes: &[u8]) -> u64 {
+    let mut digest = Digest::default();
+    digest.write(&seed.to_le_bytes());
+    digest.write(bytes);
+    digest.finish()
 }
 
 /// Why a server makes no connection.
@@ -78,11 +124,20 @@ pub(in crate::net) enum Refusal {
     OtherKey,
     OtherServer,
     Expired,
+    OtherVersion,
 }
 
 impl Refusal {
-    const ALL: [Self; 7] =
-        [Self::Full, Self::Closing, Self::NoToken, Self::NoKey, Self::OtherKey, Self::OtherServer, Self::Expired];
+    const ALL: [Self; 8] = [
+        Self::Full,
+        Self::Closing,
+        Self::NoToken,
+        Self::NoKey,
+        Self::OtherKey,
+        Self::OtherServer,
+        Self::Expired,
+        Self::OtherVersion,
+    ];
 }
 
 impl fmt::Display for Refusal {
@@ -95,6 +150,7 @@ impl fmt::Display for Refusal {
             Self::OtherKey => "bad token: the server's key did not sign it",
             Self::OtherServer => "bad token: it is for another address than the server's public one",
             Self::Expired => "bad token: it has expired",
+            Self::OtherVersion => "other version: the server shakes hands in another way",
         })
     }
 }

@@ -67,10 +67,10 @@ impl Link {
 }
 
 /// One direction of a link.
-pub(in crate::net) struct Pipe {
+pub(crate) struct Pipe {
     pub link: Link,
     random: Pcg64Mcg,
-    /// In order of arrival.
+    /// The datagrams with their arrival times, in order of arrival.
     in_flight: VecDeque<(Duration, Vec<u8>)>,
     spare: Vec<Vec<u8>>,
 }

@@ -8,11 +8,11 @@ use super::host_of;
 
 const PERIOD: Duration = Duration::from_secs(10);
 
-/// Lines in a period: about one host, and about all addresses that may be forged.
+/// The most lines in a period about one host, and about all unconnected peers together, whose addresses may be forged.
 const LINES_A_HOST: u32 = 20;
 const LINES_OF_STRANGERS: u32 = 20;
 
-/// Hosts that get any line in a period.
+/// The most hosts that get a line in one period.
 const MAX_HOSTS: usize = 1024;
 
 #[derive(Default)]
@@ -36,7 +36,8 @@ impl PeerLog {
         is_allowed
     }
 
-    /// The same for one that has not, whose address anybody can forge. Each host gets one line.
+    /// Whether to write a line about a peer that has not connected, whose address anybody can forge. Each host gets
+    /// one.
     pub(super) fn allows_stranger(&mut self, peer: SocketAddr) -> bool {
         let host = host_of(peer);
         let is_allowed = self.strangers.len() < LINES_OF_STRANGERS as usize && !self.strangers.contains(&host);

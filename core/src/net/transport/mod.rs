@@ -1,55 +1,51 @@
-//! Connections: renetcode encrypts them and keeps them alive, and renet carries what must arrive.
+//! Connections: a Noise handshake gives each its keys, and renet carries what must arrive.
 //!
 //! Snapshots and inputs have acknowledgements of their own, so they skip renet and its datagram of acks a tick.
-//! Only `udp` and `http` touch a socket; the rest takes bytes and time, and leaves bytes in an [`Outbox`].
+//! It takes bytes and time, and leaves bytes in an [`Outbox`].
 
+mod channels;
+mod cipher;
 mod client;
-mod door;
+mod congestion;
 mod guard;
 mod handshake;
-mod http;
-mod lanes;
 mod link;
 mod log;
+mod noise;
+mod notice;
+mod pending;
 mod server;
 #[cfg(test)]
 mod tests;
 mod token;
-mod udp;
+mod wiretap;
 
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, SocketAddrV4};
+use std::net::{IpAddr, Ipv6Addr, SocketAddr};
 use std::ops::Range;
 use std::time::Duration;
 
+pub(super) use channels::MAX_SERVER_MESSAGE_BYTES;
 pub(super) use client::{ClientEndpoint, Closed};
-pub(crate) use http::serve_page;
-pub(super) use lanes::MAX_SERVER_MESSAGE_BYTES;
 pub use link::Link;
-pub(super) use link::Pipe;
+pub(crate) use link::Pipe;
 pub(super) use log::shown;
 pub(super) use server::{Arrival, MAX_PEERS, Peer, ServerEndpoint};
+pub(super) use token::Pass;
 pub(crate) use token::{Key, Lock, Token};
-pub(crate) use udp::Socket;
+pub use wiretap::Wiretap;
 
 use crate::Resource;
-
-/// The same for every game and version: renetcode ignores a stranger in silence, where our handshake says why.
-const PROTOCOL_ID: u64 = u64::from_le_bytes(*b"graftwrk");
-
-/// The server's address in renetcode's tokens. The true one is in the ticket, where it may be a host's name.
-const TOKEN_ADDRESS: SocketAddr = SocketAddr::V4(SocketAddrV4::new(Ipv4Addr::UNSPECIFIED, 0));
-
-/// Renetcode does not say whether it took a datagram with no payload, only how long ago it last took any. So its
-/// clock is moved on by this much first.
-const NUDGE: Duration = Duration::from_nanos(1);
 
 /// A peer that says nothing for this long has left.
 pub(super) const SILENCE: Duration = Duration::from_secs(10);
 
+/// An end that is parting goes on sending its last messages while it has heard from the other within this time.
+const STILL_THERE: Duration = Duration::from_secs(1);
+
 /// A goodbye is not acknowledged, so it is said several times.
 const GOODBYES: usize = 3;
 
-/// Who is behind an address. With IPv6, one machine commonly has a whole /64.
+/// The host that an address belongs to. With IPv6, one machine commonly has a whole /64.
 fn host_of(address: SocketAddr) -> IpAddr {
     match address.ip().to_canonical() {
         IpAddr::V6(ip) => Ipv6Addr::from_bits(ip.to_bits() >> 64 << 64).into(),
@@ -57,15 +53,33 @@ fn host_of(address: SocketAddr) -> IpAddr {
     }
 }
 
+/// The remote and the local address of a datagram.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Route {
+    pub peer: SocketAddr,
+    /// Which of this machine's addresses the peer has dialled, where that is known.
+    pub local: Option<IpAddr>,
+}
+
+impl From<SocketAddr> for Route {
+    fn from(peer: SocketAddr) -> Self {
+        Self { peer, local: None }
+    }
+}
+
 /// Datagrams waiting to be sent.
 #[derive(Default)]
 pub(crate) struct Outbox {
     bytes: Vec<u8>,
-    datagrams: Vec<(SocketAddr, Range<usize>)>,
+    datagrams: Vec<(Route, Range<usize>)>,
 }
 
 impl Outbox {
-    fn push(&mut self, to: SocketAddr, datagram: &[u8], stats: &mut Stats) {
+    pub fn count(&self) -> usize {
+        self.datagrams.len()
+    }
+
+    pub fn push(&mut self, to: Route, datagram: &[u8], stats: &mut Stats) {
         let start = self.bytes.len();
         self.bytes.extend_from_slice(datagram);
         self.datagrams.push((to, start..self.bytes.len()));
@@ -73,6 +87,10 @@ impl Outbox {
     }
 
     pub fn drain(&mut self, mut send: impl FnMut(SocketAddr, &[u8])) {
+        self.drain_routed(|to, datagram| send(to.peer, datagram));
+    }
+
+    pub fn drain_routed(&mut self, mut send: impl FnMut(Route, &[u8])) {
         for (to, range) in self.datagrams.drain(..) {
             send(to, &self.bytes[range]);
         }
@@ -95,17 +113,18 @@ pub struct Stats {
     pub dropped_inputs: u64,
     /// On a server: ticks for which a player's input had not arrived, once it had begun to give any.
     pub missed_inputs: u64,
-    /// On a client, like all that follow: of the last half second or so, with the wait for the server's tick.
+    /// The round trip over about the last half second, including the wait for the server's tick. This field and the
+    /// next five are set only on a client.
     pub round_trip: Duration,
-    /// Of the snapshots of about the last five seconds.
+    /// The share of snapshots that were lost over about the last five seconds.
     pub loss_percent: f32,
     /// How often a snapshot has differed from what was predicted.
     pub rollbacks: u64,
-    /// By those rollbacks.
+    /// How many ticks those rollbacks have replayed.
     pub ticks_replayed: u64,
-    /// How many of them moved the client's own player by more than a centimetre.
+    /// How many rollbacks moved the client's own player by more than a centimetre.
     pub corrections_over_1cm: u64,
-    /// The furthest that one did, in metres.
+    /// The furthest that a rollback moved the client's own player, in metres.
     pub max_correction_m: f32,
     /// RPCs and tagged entities that went the wrong way, had no receiver, were too large or not acceptable, or were
     /// part of a flood.

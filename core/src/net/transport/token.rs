@@ -1,8 +1,7 @@
 //! A server's key, and the tokens that it signs.
 //!
 //! A token is a secret, and a ticket that holds the same secret sealed under the key. A client shows the ticket, and
-//! both sides then run renetcode's secure mode with the secret as its private key. Renetcode's own tokens would fix
-//! the session's keys, so joining twice with one would repeat its nonces; this way each connection has fresh keys.
+//! both sides then mix the secret into their handshake. Each connection has fresh keys, so a token can be used again.
 
 use std::hash::Hasher;
 use std::str::FromStr;
@@ -12,17 +11,20 @@ use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD as BASE64;
 use chacha20poly1305::aead::Aead;
 use chacha20poly1305::{KeyInit, XChaCha20Poly1305};
-use renetcode::{NETCODE_KEY_BYTES, generate_random_bytes};
 
-use super::handshake::{Nonce, Refusal};
+use super::handshake::Refusal;
 use crate::net::check_name;
+use crate::platform::random_bytes;
 use crate::registry::Digest;
 use crate::{Error, ErrorKind, Result};
 
-/// Of both kinds of file.
+/// The format version of both key files and token files.
 const VERSION: &str = "1";
 
-pub(super) type Secret = [u8; NETCODE_KEY_BYTES];
+pub(super) type Secret = [u8; 32];
+
+/// Random, and new for each token.
+type Nonce = [u8; 24];
 
 /// Like [`Token`], it has neither `Debug` nor `Display`, so that it cannot end up in a log.
 #[derive(Clone)]
@@ -35,7 +37,7 @@ pub(crate) struct Token {
     pub(super) ticket: Vec<u8>,
 }
 
-/// Whom a ticket lets in.
+/// The identity that a valid ticket proves.
 #[derive(Clone, PartialEq)]
 pub(in crate::net) struct Pass {
     /// Tells two tokens for one name apart.
@@ -45,12 +47,12 @@ pub(in crate::net) struct Pass {
 
 impl Key {
     pub fn generate() -> Self {
-        Self(generate_random_bytes())
+        Self(random_bytes())
     }
 
     /// `server` is what that server calls its public address, and `expires` the time since 1970.
     pub fn sign(&self, server: &str, name: &str, expires: Duration) -> Token {
-        let (secret, nonce): (Secret, Nonce) = (generate_random_bytes(), generate_random_bytes());
+        let (secret, nonce): (Secret, Nonce) = (random_bytes(), random_bytes());
         let claims = [&secret[..], &expires.as_secs().to_le_bytes(), &digest(server), name.as_bytes()].concat();
         let sealed = self.cipher().encrypt(&nonce.into(), &claims[..]).expect("only gigabytes are too long to seal");
         Token { name: name.to_owned(), secret, ticket: [&nonce[..], &sealed].concat() }
@@ -96,20 +98,20 @@ impl FromStr for Token {
 /// What a server checks tickets against.
 pub(crate) struct Lock {
     key: Key,
-    /// What tokens must call this server. Until it is known, none from outside gets in.
+    /// The public address that tokens must name. Until it is known, only the tokens of this process are accepted.
     pub public: Option<String>,
     /// The time since 1970.
     pub calendar: Duration,
-    /// What the tokens of its own process call it.
+    /// A random name for this server, which the tokens of its own process use in place of an address.
     private: String,
 }
 
 impl Lock {
     pub fn new(key: Key, public: Option<String>) -> Self {
-        Self { key, public, calendar: Duration::ZERO, private: BASE64.encode(generate_random_bytes::<16>()) }
+        Self { key, public, calendar: Duration::ZERO, private: BASE64.encode(random_bytes::<16>()) }
     }
 
-    /// For a client in the server's own process. No other server takes it.
+    /// Signs a token for a client in the server's own process. No other server accepts it.
     pub fn own_token(&self, name: &str) -> Token {
         self.key.sign(&self.private, name, Duration::MAX)
     }
@@ -149,7 +151,7 @@ fn to_text(kind: &str, bytes: &[u8]) -> String {
 /// An error never quotes the text.
 fn from_text<T>(kind: &str, text: &str, parse: impl FnOnce(&[u8]) -> Option<T>) -> Result<T> {
     let invalid = |message| Error::new(ErrorKind::Invalid, message);
-    let rest = text.trim_start_matches('\u{feff}').trim().strip_prefix(&format!("graftwork-{kind}-"));
+    let rest = text.trim().strip_prefix(&format!("graftwork-{kind}-"));
     let (version, code) = rest
         .and_then(|rest| rest.split_once('.'))
         .ok_or_else(|| invalid(format!("this is not a {kind}; the command `{kind}` makes one")))?;

@@ -3,12 +3,12 @@
 use super::MAX_TICK;
 use super::bits::{BitReader, BitWriter};
 
-/// How many snapshots before the newest it speaks of.
+/// How many snapshots before the newest an acknowledgement covers.
 const SPAN: u64 = u32::BITS as u64;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(in crate::net) struct Ack {
-    /// 0 before the first.
+    /// The number of the newest snapshot that has arrived, or 0 before the first.
     pub(super) newest: u64,
     /// Bit `n` is set if snapshot `newest - 1 - n` is missing, so that a good link takes one bit.
     missing: u32,

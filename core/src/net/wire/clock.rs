@@ -1,16 +1,16 @@
-//! A client's two clocks: inputs run just ahead of the server, and playback just behind the snapshots.
+//! A client's two clocks: inputs run just ahead of the server, and interpolation just behind the snapshots.
 //!
 //! All times are in ticks. `now` is the client's own steady time, which is never steered.
 
 use std::collections::VecDeque;
 
 use super::SNAPSHOT_INTERVAL;
-use super::inputs::Stamp;
+use super::inputs::Timestamp;
 
 /// A clock that is further than this from where it should be jumps there.
 const JUMP: f64 = 30.0;
 
-/// The second worst of a noisy delay's recent values: a link's habits are allowed for, and one mishap is not.
+/// The second worst of a noisy delay's recent values, which allows for a link's usual jitter but not for one outlier.
 #[derive(Default)]
 struct Peak {
     recent: VecDeque<f64>,
@@ -20,7 +20,8 @@ struct Peak {
 impl Peak {
     /// About six seconds of snapshots.
     const WINDOW: usize = 128;
-    /// Over the latest value, so that an outage does not add its length to the delay afterwards.
+    /// The most by which the peak exceeds the latest value, so that an outage does not add its length to the delay
+    /// afterwards.
     const MAX_EXCESS: f64 = 10.0;
 
     fn observe(&mut self, sample: f64) {
@@ -49,25 +50,29 @@ pub(in crate::net) struct InputClock {
     offset: Peak,
     position: Option<f64>,
     tick: u64,
+    /// The usual length of a frame, and so the time from one packet to the next.
+    frame: f64,
 }
 
 impl InputClock {
     /// An input still arrives in time if this many packets in a row are lost.
     const MARGIN: f64 = 2.0;
+    /// A longer frame is a hitch, for which it is not worth being early all the time.
+    const LONGEST_FRAME: f64 = 4.0;
     const STAMPS_A_TICK: f64 = 16.0;
 
-    pub fn stamp(now: f64) -> Stamp {
-        (now * Self::STAMPS_A_TICK) as u64 as Stamp
+    pub fn stamp(now: f64) -> Timestamp {
+        (now * Self::STAMPS_A_TICK) as u64 as Timestamp
     }
 
-    /// A packet with this `stamp` arrived just in time for `tick`. Returns how long ago it was sent.
-    pub fn observe(&mut self, now: f64, (stamp, tick): (Stamp, u64)) -> f64 {
+    /// Notes that a packet with this `stamp` arrived just in time for `tick`. Returns how long ago it was sent.
+    pub fn observe(&mut self, now: f64, (stamp, tick): (Timestamp, u64)) -> f64 {
         let age = f64::from(Self::stamp(now).wrapping_sub(stamp)) / Self::STAMPS_A_TICK;
         self.offset.observe(tick as f64 - (now - age));
         age
     }
 
-    /// How far it is from the last tick that was due to the next.
+    /// How far the clock is from the last tick that was due to the next, from 0 to 1.
     pub fn fraction(&self) -> f32 {
         self.position.map_or(0.0, |position| (position - self.tick as f64).clamp(0.0, 1.0) as f32)
     }
@@ -75,8 +80,9 @@ impl InputClock {
     /// The ticks that have become due. There are none until the server has been heard.
     pub fn advance(&mut self, now: f64, elapsed: f64) -> std::ops::Range<u64> {
         let Some(offset) = self.offset.value else { return 0..0 };
+        self.frame += (elapsed.min(Self::LONGEST_FRAME) - self.frame) * 0.05;
         // The half keeps a client that ticks in step with the server away from the edge between two ticks.
-        let target = now + offset + Self::MARGIN + 0.5;
+        let target = now + offset + Self::MARGIN * self.frame.max(1.0) + 0.5;
         let position = match self.position {
             Some(position) if (target - position - elapsed).abs() <= JUMP => steer(position, elapsed, target),
             _ => {
@@ -91,7 +97,7 @@ impl InputClock {
     }
 }
 
-/// Says which moment of the server's past is shown: as late as the link allows without running out of snapshots.
+/// Says which time in the server's past is shown: as recent as the link allows without running out of snapshots.
 #[derive(Default)]
 pub(in crate::net) struct PlaybackClock {
     delay: Peak,
@@ -102,7 +108,7 @@ pub(in crate::net) struct PlaybackClock {
 impl PlaybackClock {
     const MARGIN: f64 = 1.0;
 
-    /// The snapshot of `tick` has arrived. Until now, playback had to make do with the one before.
+    /// Notes that the snapshot of `tick` has arrived. Until now, interpolation could only reach the one before.
     pub fn observe(&mut self, now: f64, tick: u64) {
         let before = self.newest.replace(tick as f64).unwrap_or_else(|| {
             self.position = tick.saturating_sub(SNAPSHOT_INTERVAL) as f64;
@@ -111,7 +117,7 @@ impl PlaybackClock {
         self.delay.observe(now - before);
     }
 
-    /// The moment to show. It never goes back, and never passes the newest snapshot.
+    /// Returns the time to show. It never goes back, and never passes the newest snapshot.
     pub fn advance(&mut self, now: f64, elapsed: f64) -> Option<f64> {
         let target = now - self.delay.value? - Self::MARGIN;
         let next = if target - self.position > JUMP { target } else { steer(self.position, elapsed, target) };

@@ -2,43 +2,48 @@
 
 use super::bits::{BitReader, BitWriter};
 use super::inputs::Receipt;
-use super::motion::{Detail, Level, Momentum, Pose};
+use super::motion::{Detail, Momentum, Pose, UpdateTier};
+use super::pacing::LAST_BAND;
 use super::receiver::SnapshotReceiver;
 use super::track::Sample;
-use super::{MAX_SLOTS, Word, delta};
+use super::{MAX_SLOTS, Word, list};
 
-/// A record starts with its slot, its level, 7 words of pose, 7 of momentum, and how many of the rest are not extras.
+/// A record starts with its slot, its tier and band, 7 words of pose, 7 of momentum, and how many of the rest are not
+/// extras.
 const HEAD: usize = 17;
 
-/// Snapshot `number`, which holds each record whole. One that is too short, or out of order, is left out.
+/// Encodes snapshot `number`, with each record whole. A record that is too short, or out of order, is left out.
 pub(in crate::net) fn forge(receipt: Receipt, number: u64, records: &[Vec<Word>]) -> Vec<u8> {
     let (mut out, mut next) = (BitWriter::default(), 0);
     receipt.write(&mut out);
     out.unsigned(number);
-    out.unsigned(0);
     for (head, rest) in records.iter().filter_map(|record| record.split_first_chunk::<HEAD>()) {
         let Some(gap) = (head[0] as u64 % MAX_SLOTS as u64).checked_sub(next) else { continue };
         next += gap + 1;
         let triple = |at: usize| [head[at], head[at + 1], head[at + 2]];
-        let detail = Detail { level: [Level::Slow, Level::Brisk, Level::Exact][head[1] as usize % 3], is_whole: true };
+        let detail = Detail {
+            level: [UpdateTier::Slow, UpdateTier::Frequent, UpdateTier::Exact][head[1] as usize % 3],
+            is_whole: true,
+        };
         let (words, extras) = rest.split_at(rest.len().min(head[16] as usize));
-        let list = |out: &mut BitWriter, words| {
+        let put = |out: &mut BitWriter, words| {
             out.flag(true);
-            delta::write(out, &[], words);
+            list::write(out, &[], words);
         };
         out.unsigned(gap + 1);
         detail.write(&mut out);
+        if detail.level == UpdateTier::Slow {
+            out.unsigned(head[1] as u64 / 3 % u64::from(LAST_BAND + 1));
+        }
         out.near(0, 0);
-        list(&mut out, words);
+        put(&mut out, words);
         if detail == Detail::EXACT {
             let momentum = Momentum { linear: triple(9), angular: triple(12), calm: head[15] as u8 };
             momentum.write(&mut out, &Momentum::default());
         }
         let pose = Pose { position: triple(2), omitted: head[5] as u8 & 3, rotation: triple(6) };
         pose.write(&mut out, &Pose::default(), detail);
-        if detail == Detail::EXACT {
-            list(&mut out, extras);
-        }
+        put(&mut out, extras);
     }
     out.unsigned(0);
     out.flag(true);

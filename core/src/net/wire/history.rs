@@ -5,41 +5,66 @@ use std::collections::VecDeque;
 
 use glam::Vec3;
 
-use super::bits::BitWriter;
-use super::changes::Changes;
+use super::changes::BodyCache;
+use super::index::SlotIndex;
 use super::motion::{Momentum, Pose};
-use super::{KEPT_STATES, MAX_STATE_BYTES, MAX_STATE_WORDS, Word, delta};
+use super::pacing::Spot;
+use super::{KEPT_STATES, MAX_STATE_BYTES, Word, are_equal, fit_in};
+
+/// A move of more metres than this in one round is a teleport.
+const LONGEST_STRIDE: f32 = 10.0;
 
 /// Tells clients apart, and is never used twice by one server.
 pub(in crate::net) type Viewer = u64;
 
-/// What is in a slot. No words: nothing is.
-#[derive(Clone, Debug, Default, PartialEq)]
+/// The contents of a slot. The slot is empty if there are no words.
+#[derive(Clone, Debug, Default)]
 pub(in crate::net) struct State {
     pub words: Vec<Word>,
     /// The client that is sent `owner_words` instead.
     pub owner: Option<Viewer>,
     pub owner_words: Vec<Word>,
     pub pose: Pose,
-    /// These two go only to the clients that predict it.
+    /// The momentum and the extras go only to the clients that predict the entity.
     pub momentum: Momentum,
     pub extras: Vec<Word>,
-    pub standing: Standing,
+    /// The entity's input, which the clients that do not predict it get in place of the extras.
+    pub input: Vec<Word>,
+    pub prediction_target: PredictionTarget,
 }
 
-/// Who predicts an entity, apart from its owner.
+/// Who predicts an entity.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(in crate::net) enum Standing {
+pub(in crate::net) enum PredictionTarget {
     #[default]
     Nobody,
+    /// Its owner, and the client whose predicted code spawned it. Those two also predict it in the next two variants.
+    Owner,
+    /// The nearby clients whose player could soon touch it, so that nobody predicts a remote player needlessly.
+    ThoseInTouch,
     ThoseNear,
     Everybody,
 }
 
+impl PartialEq for State {
+    fn eq(&self, other: &Self) -> bool {
+        let Self { words: _, owner_words: _, owner, pose, momentum, extras, input, prediction_target } = self;
+        (pose, momentum, owner, prediction_target)
+            == (&other.pose, &other.momentum, &other.owner, &other.prediction_target)
+            && self.has_words_of(other)
+            && are_equal(extras, &other.extras)
+            && are_equal(input, &other.input)
+    }
+}
+
 impl State {
+    fn has_words_of(&self, other: &Self) -> bool {
+        are_equal(&self.words, &other.words) && are_equal(&self.owner_words, &other.owner_words)
+    }
+
     pub fn clear(&mut self) {
-        [&mut self.words, &mut self.owner_words, &mut self.extras].into_iter().for_each(Vec::clear);
-        (self.owner, self.pose, self.momentum, self.standing) = Default::default();
+        [&mut self.words, &mut self.owner_words, &mut self.extras, &mut self.input].into_iter().for_each(Vec::clear);
+        (self.owner, self.pose, self.momentum, self.prediction_target) = Default::default();
     }
 
     pub fn seen_by(&self, viewer: Viewer) -> &[Word] {
@@ -48,28 +73,39 @@ impl State {
 }
 
 /// Where an entity counts as being. Descendants of a body or a player are where that is, and share its owner.
-#[derive(Clone, Copy, Default)]
-pub(in crate::net) struct Place {
-    /// Without one, it is near to everybody.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(in crate::net) struct Placement {
+    /// An entity without a position counts as near to everybody.
     pub position: Option<Vec3>,
     pub radius: f32,
     pub owner: Option<Viewer>,
     /// Whether its owner steers it.
     pub is_steered: bool,
+    /// Whether it moves with something that is steered, or is that.
+    pub is_aboard: bool,
+    /// The client whose predicted code spawned it.
+    pub spawned_by: Option<Viewer>,
+    /// Its distances are divided by one more than this when choosing what is sent often.
+    pub priority: f32,
+    /// Its velocity in metres a round, which [`History::publish`] fills in.
+    pub velocity: Vec3,
 }
 
-/// What is asked of every slot for every client, side by side. Version 0 is what a client has before any snapshot:
-/// the scene's entity, or nothing.
+/// The facts about a slot that are read for every client, kept contiguous for speed. Version 0 is what a client has
+/// before any snapshot: the scene's entity, or nothing.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Summary {
     pub version: u64,
     /// The latest version that differs for a client which does not predict it.
     pub plain_version: u64,
-    pub place: Place,
-    pub standing: Standing,
+    pub placement: Placement,
+    pub prediction_target: PredictionTarget,
     /// Whether the latest round changed its pose, and whether it changed that or its words.
     pub has_moved: bool,
     pub has_changed: bool,
+    /// Whether its latest version has another rotation than the one before.
+    pub has_turned: bool,
+    pub is_filled: bool,
 }
 
 /// A state, and the first versions that had its words and its extras.
@@ -87,18 +123,18 @@ pub(in crate::net) struct TooLarge;
 #[derive(Default)]
 pub(in crate::net) struct History {
     pub(super) summaries: Vec<Summary>,
-    /// By slot: newest first, and never empty.
+    /// The kept versions of each slot, newest first. No list is empty.
     versions: Vec<VecDeque<Version>>,
     /// For the slots that start out with an entity of the scene, who predicts that.
-    pub(super) scene: Vec<Standing>,
-    /// Of this round: the slots that changed, and the others that someone may predict.
+    pub(super) scene: Vec<PredictionTarget>,
+    /// How many rounds have ended.
+    pub(super) rounds: u64,
+    /// The slots that changed in this round, and those of them that gained or lost their entity.
     pub(super) changing: Vec<usize>,
-    pub(super) waiting: Vec<usize>,
-    /// Of this round: where each client is.
-    pub(super) foci: Vec<(Viewer, Vec3)>,
-    /// Of this round: what has been encoded for one client, and may do for another.
-    pub(super) changes: RefCell<Changes>,
-    ruler: BitWriter,
+    pub(super) renewed: Vec<usize>,
+    pub(super) index: SlotIndex,
+    /// The record bodies that were encoded for one client in this round, and may serve for another.
+    pub(super) changes: RefCell<BodyCache>,
 }
 
 impl History {
@@ -106,12 +142,23 @@ impl History {
     pub fn new(scene: impl IntoIterator<Item = State>) -> Self {
         let first = |state| VecDeque::from([Version { state, ..Version::default() }]);
         let versions: Vec<_> = scene.into_iter().map(first).collect();
-        let scene = versions.iter().map(|versions| versions[0].state.standing).collect();
+        let scene = versions.iter().map(|versions| versions[0].state.prediction_target).collect();
         Self { summaries: vec![Summary::default(); versions.len()], versions, scene, ..Self::default() }
     }
 
     pub fn current(&self, slot: usize) -> &State {
         &self.back(slot, 0).state
+    }
+
+    /// Who predicts the slot's entity and where it is, as of the last round.
+    pub fn predictors(&self, slot: usize) -> Option<(PredictionTarget, Placement)> {
+        self.summaries.get(slot).map(|summary| (summary.prediction_target, summary.placement))
+    }
+
+    /// Whether the slot's current state has these words.
+    pub fn has_words(&self, slot: usize, state: &State) -> bool {
+        let current = self.versions.get(slot).map(|versions| &versions[0].state);
+        current.is_some_and(|it| it.has_words_of(state))
     }
 
     /// The slot's state so many versions ago.
@@ -120,46 +167,77 @@ impl History {
         &self.versions[slot][versions]
     }
 
-    /// How many versions ago that was, if it is still kept.
+    /// How many versions back `version` is, if it is still kept.
     #[inline]
     pub(super) fn distance_to(&self, slot: usize, version: u64) -> Option<u8> {
         let back = u8::try_from(self.summaries[slot].version - version).ok()?;
         (usize::from(back) < self.versions[slot].len()).then_some(back)
     }
 
-    /// Starts a round, in which each slot is published once, in order.
+    /// Whether the slot need not be published again until its state or its placement changes.
+    pub fn is_still(&self, slot: usize) -> bool {
+        let Summary { has_changed, placement, .. } = &self.summaries[slot];
+        !has_changed && !placement.is_steered && placement.velocity == Vec3::ZERO
+    }
+
+    /// Each slot that has lately changed, where it is, and whether it has changed in this round.
+    pub fn lively(&self) -> impl Iterator<Item = (usize, Spot, bool)> {
+        let summaries = self.index.lively.iter().map(|&slot| (slot, &self.summaries[slot]));
+        summaries.map(|(slot, summary)| (slot, Spot::of(&summary.placement), summary.has_changed))
+    }
+
+    /// Starts a round, in which slots are published in order, each at most once. Only those that are
+    /// [still](Self::is_still) may be left out.
     pub fn begin_round(&mut self) {
         self.changing.clear();
-        self.waiting.clear();
-        self.foci.clear();
+        self.renewed.clear();
+        self.index.begin_round();
         self.changes.get_mut().clear();
     }
 
+    pub fn end_round(&mut self) {
+        self.index.end_round(&self.summaries, self.rounds);
+        self.rounds += 1;
+    }
+
     /// Makes `state` the slot's next version if it differs, and leaves spare buffers in its place.
-    pub fn publish(&mut self, slot: usize, state: &mut State, place: Place) -> Result<(), TooLarge> {
+    pub fn publish(&mut self, slot: usize, state: &mut State, mut placement: Placement) -> Result<(), TooLarge> {
         self.summaries.resize(self.summaries.len().max(slot + 1), Summary::default());
         self.versions.resize_with(self.summaries.len(), || VecDeque::from([Version::default()]));
         let summary = &mut self.summaries[slot];
-        (summary.place, summary.has_moved, summary.has_changed) = (place, false, false);
+        let way = placement.position.zip(summary.placement.position).map(|(to, from)| to - from);
+        placement.velocity = way.filter(|way| way.length_squared() < LONGEST_STRIDE.powi(2)).unwrap_or_default();
+        (summary.placement, summary.has_moved, summary.has_changed) = (placement, false, false);
         let added = if self.current(slot) == state { Ok(()) } else { self.add_version(slot, state) };
 
-        let (standing, summary) = (self.current(slot).standing, &mut self.summaries[slot]);
-        summary.standing = standing;
-        if summary.has_changed {
-            self.changing.push(slot);
-        } else if standing != Standing::Nobody {
-            self.waiting.push(slot);
-        }
-        self.foci.extend(place.owner.zip(place.position).filter(|_| place.is_steered));
+        let (State { prediction_target, words, .. }, summary) =
+            (&self.versions[slot][0].state, &mut self.summaries[slot]);
+        let prediction_target = *prediction_target;
+        (summary.prediction_target, summary.is_filled) = (prediction_target, !words.is_empty());
+        self.changing.extend(summary.has_changed.then_some(slot));
+        self.index.file(slot, summary, self.rounds);
         added
     }
 
     fn add_version(&mut self, slot: usize, state: &mut State) -> Result<(), TooLarge> {
-        if !self.fits(&state.words, &state.extras) || !self.fits(&state.owner_words, &state.extras) {
-            // Interpolating it is better than not hearing of it. Its owner still has to predict it as best it can.
+        if !state.input.is_empty() && !fits(&state.words, &state.input) {
+            state.input.clear();
+            if self.current(slot) == state {
+                return Ok(());
+            }
+        }
+        if !fits(&state.words, &state.extras) || !fits(&state.owner_words, &state.extras) {
+            // Drop the extras: interpolating the entity is better than not sending it. An owner still predicts it as
+            // best it can.
             state.extras.clear();
-            state.standing = if state.owner.is_some() { state.standing } else { Standing::Nobody };
-            if !self.fits(&state.words, &[]) || !self.fits(&state.owner_words, &[]) {
+            state.prediction_target =
+                if state.owner.is_some() { state.prediction_target } else { PredictionTarget::Nobody };
+            if !fits(&state.words, &[]) || !fits(&state.owner_words, &[]) {
+                // The words do not fit even alone. The entity keeps its previous words, so that it still moves.
+                let last = self.current(slot);
+                if !last.words.is_empty() && last.words.first() == state.words.first() && last.pose != state.pose {
+                    self.add_version(slot, &mut State { pose: state.pose, ..last.clone() })?;
+                }
                 return Err(TooLarge);
             } else if self.current(slot) == state {
                 return Ok(());
@@ -168,11 +246,15 @@ impl History {
         let (versions, summary) = (&mut self.versions[slot], &mut self.summaries[slot]);
         let Version { state: old, words_since, extras_since } = &versions[0];
         summary.version += 1;
-        let same_words = (&old.words, old.owner, &old.owner_words) == (&state.words, state.owner, &state.owner_words);
+        let same_words = old.owner == state.owner && old.has_words_of(state);
         let words_since = if same_words { *words_since } else { summary.version };
-        let extras_since = if old.extras == state.extras { *extras_since } else { summary.version };
-        summary.has_moved = old.pose != state.pose;
-        summary.has_changed = summary.has_moved || !same_words || old.standing != state.standing;
+        let extras_since = if are_equal(&old.extras, &state.extras) { *extras_since } else { summary.version };
+        (summary.has_moved, summary.has_turned) = (old.pose != state.pose, old.pose.rotation != state.pose.rotation);
+        summary.has_changed = summary.has_moved
+            || !same_words
+            || old.prediction_target != state.prediction_target
+            || !are_equal(&old.input, &state.input);
+        self.renewed.extend((old.words.first() != state.words.first()).then_some(slot));
         if summary.has_changed {
             summary.plain_version = summary.version;
         }
@@ -181,14 +263,8 @@ impl History {
         versions.push_front(Version { words_since, extras_since, state });
         Ok(())
     }
+}
 
-    fn fits(&mut self, words: &[Word], extras: &[Word]) -> bool {
-        const WORST_BYTES_A_WORD: usize = 12;
-        if (words.len() + extras.len()) * WORST_BYTES_A_WORD <= MAX_STATE_BYTES {
-            return true;
-        }
-        self.ruler.rewind(0);
-        [words, extras].into_iter().for_each(|list| delta::write(&mut self.ruler, &[], list));
-        words.len().max(extras.len()) <= MAX_STATE_WORDS && self.ruler.bytes().len() <= MAX_STATE_BYTES
-    }
+fn fits(words: &[Word], extras: &[Word]) -> bool {
+    fit_in(MAX_STATE_BYTES, [words, extras])
 }

@@ -1,7 +1,11 @@
 //! An entity's pose and velocity. They are most of what a snapshot holds, so they have a code of their own.
 
 use super::bits::{BitReader, BitWriter};
-use super::{SNAPSHOT_INTERVAL, Word};
+use super::pacing::LAST_BAND;
+use super::{KEPT_STATES, SNAPSHOT_INTERVAL, Word};
+
+/// How many values [`Detail::series`] has.
+pub(super) const SERIES: usize = 3 + LAST_BAND as usize;
 
 /// Steps in a metre, in a component of a quaternion, and in a metre or a radian a second.
 pub(in crate::net) const POSITION_STEPS: f32 = 4096.0;
@@ -21,56 +25,72 @@ pub(in crate::net) struct Pose {
 pub(in crate::net) struct Momentum {
     pub linear: [Word; 3],
     pub angular: [Word; 3],
+    /// For how many restarts of physics the body has hardly moved.
     pub calm: u8,
 }
 
 /// How closely a client follows an entity.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(in crate::net) enum Level {
-    /// In some snapshots, to 1/128 m.
+pub(in crate::net) enum UpdateTier {
+    /// Sent in some snapshots, to 1/128 m.
     Slow,
-    /// In every snapshot, to 1/512 m.
+    /// Sent in every snapshot, to 1/512 m.
     #[default]
-    Brisk,
-    /// In every snapshot, with all that it takes to predict it.
+    Frequent,
+    /// Sent in every snapshot, with all that it takes to predict it.
     Exact,
+    /// Not sent at all. Only the server knows this tier: to the client the slot is empty.
+    Hidden,
 }
 
 /// The form of one record.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::net) struct Detail {
-    pub level: Level,
+    pub level: UpdateTier,
     /// Whether the pose has all its bits, as that of anything exact or at rest does.
     pub is_whole: bool,
 }
 
 impl Default for Detail {
     fn default() -> Self {
-        Self { level: Level::Brisk, is_whole: true }
+        Self { level: UpdateTier::Frequent, is_whole: true }
     }
 }
 
 impl Detail {
-    pub const EXACT: Self = Self { level: Level::Exact, is_whole: true };
+    pub const EXACT: Self = Self { level: UpdateTier::Exact, is_whole: true };
 
     /// How many low bits a position and a rotation lose.
     fn shifts(self) -> (u32, u32) {
         match self {
             Self { is_whole: true, .. } => (0, 0),
-            Self { level: Level::Slow, .. } => (5, 7),
+            Self { level: UpdateTier::Slow, .. } => (5, 7),
             Self { .. } => (3, 5),
         }
     }
 
+    /// Whether a record whose base is `age` snapshots old takes only its words from that. The server does not keep the
+    /// poses of what moves for as long as the slowest bands take.
+    #[inline]
+    pub(super) fn outlives(self, age: u64) -> bool {
+        self.level == UpdateTier::Slow && age >= KEPT_STATES as u64
+    }
+
+    /// Records are in one series if they have the same tier and band. The ages of their bases are then alike.
+    #[inline]
+    pub(super) fn series(self, band: u8) -> usize {
+        if self.level == UpdateTier::Slow { 2 + usize::from(band) } else { self.level as usize - 1 }
+    }
+
     pub(super) fn write(self, out: &mut BitWriter) {
         match self {
-            Self { level: Level::Exact, .. } | Self { is_whole: false, .. } => out.fixed(self.level as u64, 2),
+            Self { level: UpdateTier::Exact, .. } | Self { is_whole: false, .. } => out.fixed(self.level as u64, 2),
             Self { level, .. } => out.fixed(3 | (level as u64) << 2, 3),
         }
     }
 
     pub(super) fn read(from: &mut BitReader<'_>) -> Option<Self> {
-        let pace = |is_brisk| if is_brisk { Level::Brisk } else { Level::Slow };
+        let pace = |is_frequent| if is_frequent { UpdateTier::Frequent } else { UpdateTier::Slow };
         Some(match from.fixed(2)? {
             2 => Self::EXACT,
             3 => Self { level: pace(from.flag()?), is_whole: true },
@@ -98,8 +118,8 @@ impl Pose {
         Self { position: round(self.position, position), rotation: round(self.rotation, rotation), ..*self }
     }
 
-    /// Where it would be after `age` snapshots, in which its velocity went evenly from one to the other. At another
-    /// tick rate than 60 this is only a worse guess.
+    /// Extrapolates the pose by `age` snapshots, over which its velocity went evenly from `from` to `to`. It assumes 60
+    /// ticks a second; at another rate it is only a worse guess.
     pub(super) fn carried(&self, [from, to]: [&Momentum; 2], age: u64) -> Self {
         const HALF_STEP_RATIO: Word = (POSITION_STEPS / VELOCITY_STEPS) as Word / 2;
         let ticks = if age <= 16 { (age * SNAPSHOT_INTERVAL) as Word } else { 0 };

@@ -3,40 +3,44 @@
 use super::motion::Detail;
 use super::{MAX_SLOTS, MAX_TICK};
 
-/// Of a backlog, no more than these are weighed for one snapshot.
+/// The most slots of a backlog that are considered for one snapshot.
 const MAX_CANDIDATES: usize = 320;
 
-/// Something too large to share a snapshot with what is urgent goes first once it has waited this many.
+/// A record too large to share a snapshot with the urgent ones goes first once it has waited this many snapshots.
 const PATIENCE: u64 = 6;
 
 const SLOT_BITS: u32 = MAX_SLOTS.ilog2();
 const CLASS_SHIFT: u32 = SLOT_BITS + MAX_TICK.ilog2();
 
-/// The most urgent first.
+/// The priority class of a slot, with the most urgent first.
 #[derive(Clone, Copy)]
 pub(super) enum Class {
     Own,
     /// The client predicts it, or has to stop.
     Predicted,
-    Brisk,
+    Frequent,
     Player,
+    /// Another slow entity in the fastest band.
+    Near,
     Other,
 }
 
 /// A slot that is due.
 #[derive(Clone, Copy)]
 pub(super) struct Candidate {
-    /// The least goes first. From the top: its class, since which snapshot it has been due, and its slot. A backlog
-    /// is sorted several times for each client, and one number sorts fastest.
+    /// The sort key, lowest first. From the top bit down: the class, the snapshot since which it has been due, and the
+    /// slot. A backlog is sorted several times for each client, and one number sorts fastest.
     urgency: u64,
     pub detail: Detail,
+    /// Its band, if it is slow.
+    pub band: u8,
     /// The length of its record.
     pub bits: u32,
 }
 
 impl Candidate {
-    pub fn new(class: Class, due_since: u64, slot: usize, detail: Detail) -> Self {
-        Self { urgency: (class as u64) << CLASS_SHIFT | due_since << SLOT_BITS | slot as u64, detail, bits: 0 }
+    pub fn new(class: Class, due_since: u64, slot: usize, detail: Detail, band: u8) -> Self {
+        Self { urgency: (class as u64) << CLASS_SHIFT | due_since << SLOT_BITS | slot as u64, detail, band, bits: 0 }
     }
 
     pub fn slot(&self) -> usize {
@@ -86,6 +90,7 @@ pub(super) fn choose(candidates: &mut Vec<Candidate>, room: usize, number: u64) 
     }
     candidates.sort_unstable_by_key(|it| it.urgency);
     take_up_to(room * 5 / 6, candidates, &|it| it.is_at_least(Class::Player) && it.bits <= room * 5 / 6);
+    take_up_to(room * 2 / 3, candidates, &|it| it.is_at_least(Class::Near) && it.bits <= room / 6);
     candidates.sort_unstable_by_key(Candidate::turn);
     take_up_to(room, candidates, &|_| true);
     chosen.sort_unstable_by_key(Candidate::slot);

@@ -4,10 +4,10 @@ use std::rc::Rc;
 
 use super::ack::Ack;
 use super::bits::BitReader;
-use super::interest::{PLAYERS_PACE, SLOWEST_PACE};
-use super::motion::{Detail, Level, Momentum, Pose};
+use super::motion::{Detail, Momentum, Pose, SERIES, UpdateTier};
+use super::pacing::{LAST_BAND, pace_of};
 use super::track::{Sample, Shown, Track};
-use super::{MAX_SLOTS, MAX_STATE_WORDS, MAX_TICK, SNAPSHOT_INTERVAL, Word, delta};
+use super::{MAX_SLOTS, MAX_TICK, SNAPSHOT_INTERVAL, Word, backlog, list};
 
 /// The most words that a client holds for a server (256 MiB). Snapshots that would pass it are dropped.
 const MAX_HELD_WORDS: usize = 1 << 25;
@@ -16,12 +16,14 @@ const MAX_HELD_WORDS: usize = 1 << 25;
 struct Staged {
     slot: usize,
     base_tick: u64,
+    /// How many snapshots pass from one record of the slot to the next.
+    pace: u64,
     sample: Sample,
 }
 
-/// What the bits of the latest snapshot went on.
+/// What the bits of the latest snapshot were spent on.
 #[derive(Default)]
-pub(in crate::net) struct Spending {
+pub(in crate::net) struct BitUsage {
     pub motion: usize,
     pub extras: usize,
     /// Slot, index among its words, and bits.
@@ -31,15 +33,15 @@ pub(in crate::net) struct Spending {
 #[derive(Default)]
 pub(in crate::net) struct SnapshotReceiver {
     tracks: Vec<Track>,
-    /// The slots with samples that playback has not reached.
+    /// The slots with samples that interpolation has not reached.
     playing: Vec<usize>,
     /// The slots that have had a record since this was last emptied; some twice.
     pub arrivals: Vec<usize>,
-    pub spending: Spending,
+    pub bit_usage: BitUsage,
     ack: Ack,
     /// Whether the latest snapshot brought all that is predicted up to its tick.
     is_complete: bool,
-    /// The moment that playback has reached.
+    /// The time that interpolation has reached.
     shown: f64,
     staged: Vec<Staged>,
     words: Vec<Word>,
@@ -63,21 +65,15 @@ impl SnapshotReceiver {
     /// Takes a whole snapshot and returns its tick, or takes none of it: it is damaged, or was overtaken.
     pub fn read(&mut self, from: &mut BitReader<'_>) -> Option<u64> {
         let number = self.read_number(from)?;
-        let pace = PLAYERS_PACE + from.at_most(SLOWEST_PACE - PLAYERS_PACE)?;
         self.stage(number, from)?;
         let is_complete = from.flag()?;
         if self.held + self.staged.iter().map(|staged| staged.sample.weight()).sum::<usize>() > MAX_HELD_WORDS {
             return None;
         }
-        for Staged { slot, base_tick, sample } in self.staged.drain(..) {
-            self.tracks.resize_with(self.tracks.len().max(slot + 1), Track::default);
-            self.held += sample.weight();
-            self.held -= self.tracks[slot].add(sample, base_tick, pace, self.shown);
-            if !std::mem::replace(&mut self.tracks[slot].is_playing, true) {
-                self.playing.push(slot);
-            }
-            self.arrivals.push(slot);
-        }
+        let mut staged = std::mem::take(&mut self.staged);
+        self.arrivals.extend(staged.iter().map(|staged| staged.slot));
+        staged.drain(..).for_each(|staged| self.add(staged));
+        self.staged = staged;
         if self.arrivals.len() > 2 * self.tracks.len() {
             self.arrivals.sort_unstable();
             self.arrivals.dedup();
@@ -85,6 +81,26 @@ impl SnapshotReceiver {
         self.ack.add(number);
         self.is_complete = is_complete;
         Some(self.tick())
+    }
+
+    /// Takes a whole message of the [`backlog`], or none of it: it is damaged, or more than a client holds.
+    pub fn read_backlog(&mut self, message: &[u8]) -> Option<()> {
+        for (slot, sample) in backlog::read(message, MAX_HELD_WORDS.saturating_sub(self.held))? {
+            // A later snapshot may have overtaken it.
+            if self.latest(slot).is_none_or(|latest| latest.tick < sample.tick) {
+                self.add(Staged { slot, base_tick: 0, pace: 1, sample });
+            }
+        }
+        Some(())
+    }
+
+    fn add(&mut self, Staged { slot, base_tick, pace, sample }: Staged) {
+        let track = crate::ecs::at_or_default(&mut self.tracks, slot);
+        self.held += sample.weight();
+        self.held -= track.add(sample, base_tick, pace, self.shown);
+        if !std::mem::replace(&mut track.is_playing, true) {
+            self.playing.push(slot);
+        }
     }
 
     /// Acknowledges a snapshot unread. Later ones build on it, so none can be read after that.
@@ -98,16 +114,18 @@ impl SnapshotReceiver {
 
     fn stage(&mut self, number: u64, from: &mut BitReader<'_>) -> Option<()> {
         self.staged.clear();
-        self.spending.words.clear();
-        (self.spending.motion, self.spending.extras) = (0, 0);
-        let (mut next, mut ages) = (0, [0; 3]);
+        self.bit_usage.words.clear();
+        (self.bit_usage.motion, self.bit_usage.extras) = (0, 0);
+        let (mut next, mut ages) = (0, [0; SERIES]);
         while let gap @ 1.. = from.at_most(MAX_SLOTS as u64)? as usize {
             let slot = Some(next + gap - 1).filter(|&slot| slot < MAX_SLOTS)?;
             let detail = Detail::read(from)?;
-            let age = from.near(ages[detail.level as usize], number)?;
-            (next, ages[detail.level as usize]) = (slot + 1, age);
-            let staged = self.read_record(from, slot, detail, [number, age])?;
-            self.staged.push(staged);
+            let band =
+                if detail.level == UpdateTier::Slow { Some(from.at_most(LAST_BAND.into())? as u8) } else { None };
+            let age = &mut ages[detail.series(band.unwrap_or(0))];
+            (next, *age) = (slot + 1, from.near(*age, number)?);
+            let staged = self.read_record(from, slot, detail, [number, *age])?;
+            self.staged.push(Staged { pace: band.map_or(1, pace_of), ..staged });
         }
         Some(())
     }
@@ -119,7 +137,7 @@ impl SnapshotReceiver {
         detail: Detail,
         [number, age]: [u64; 2],
     ) -> Option<Staged> {
-        let Self { tracks, words: buffer, spending, .. } = self;
+        let Self { tracks, words: buffer, bit_usage, .. } = self;
         let base_tick = if age == 0 { 0 } else { (number - age) * SNAPSHOT_INTERVAL };
         let base = if age == 0 { None } else { Some(tracks.get(slot)?.at(base_tick)?) };
         let mut read_list =
@@ -127,26 +145,26 @@ impl SnapshotReceiver {
                 if !from.flag()? {
                     return Some(base.cloned().unwrap_or_default());
                 }
-                buffer.clear();
-                buffer.extend_from_slice(base.map_or(&[], |base| base));
-                delta::apply(from, buffer, MAX_STATE_WORDS, cost).map(|()| Rc::from(&buffer[..]))
+                list::read(from, base.map_or(&[], |base| base), buffer, cost).map(|()| Rc::from(&buffer[..]))
             };
         let words =
-            read_list(from, base.map(|it| &it.words), &mut |index, bits| spending.words.push((slot, index, bits)))?;
+            read_list(from, base.map(|it| &it.words), &mut |index, bits| bit_usage.words.push((slot, index, bits)))?;
+        let base = base.filter(|_| !detail.outlives(age));
         let (start, base_pose) = (from.position(), base.map_or_else(Pose::default, |base| base.pose));
         let mut sample = Sample { tick: number * SNAPSHOT_INTERVAL, level: detail.level, words, ..Sample::default() };
-        if detail.level == Level::Exact {
-            // What is not exact has no momentum and no extras.
+        if detail.level == UpdateTier::Exact {
+            // What is not exact has no momentum.
             let momentum = base.map_or_else(Momentum::default, |base| base.momentum);
             sample.momentum = Momentum::read(from, &momentum)?;
             sample.pose = Pose::read(from, &base_pose.carried([&momentum, &sample.momentum], age), detail)?;
-            spending.motion += from.position() - start;
-            sample.extras = read_list(from, base.map(|it| &it.extras), &mut |_, bits| spending.extras += bits)?;
+            bit_usage.motion += from.position() - start;
         } else {
             sample.pose = Pose::read(from, &base_pose, detail)?;
-            spending.motion += from.position() - start;
+            bit_usage.motion += from.position() - start;
         }
-        Some(Staged { slot, base_tick, sample })
+        let alike = base.filter(|base| (base.level == UpdateTier::Exact) == (detail.level == UpdateTier::Exact));
+        sample.extras = read_list(from, alike.map(|it| &it.extras), &mut |_, bits| bit_usage.extras += bits)?;
+        Some(Staged { slot, base_tick, pace: 1, sample })
     }
 
     /// Shows every slot that is changing at `tick`, which never decreases from call to call.

@@ -7,22 +7,23 @@ use rapier3d::parry::bounding_volume::BoundingVolume;
 
 use super::Drift;
 use crate::ecs::{Entity, World};
-use crate::physics::bodies::{BodyState, Motion, valid_velocity};
+use crate::physics::bodies::{BodyState, Motion};
 use crate::physics::module::entity_in;
 use crate::physics::{Physics, Velocity};
 use crate::spatial::Transform;
 
-/// A body rests after this many restarts, 0.3 s, in which it moved and turned more slowly than this.
+/// A body rests after `CALM_RESTARTS` restarts, 0.3 s, in which it moved and turned more slowly than these speeds.
 const CALM_RESTARTS: u8 = 6;
 const CALM_METRES_A_SECOND: f32 = 0.04;
 const CALM_RADIANS_A_SECOND: f32 = 0.05;
 const TICKS_A_RESTART: f32 = 3.0;
 
-/// Beyond rapier's own look-ahead for contacts.
+/// The margin within which resting bodies are woken, in metres. It exceeds rapier's own look-ahead for contacts.
 const REACH: f32 = 0.05;
 
 #[derive(Clone, Copy, Default)]
 pub(in crate::physics) struct Rest {
+    /// For how many restarts in a row the body has hardly moved.
     pub(super) calm: u8,
     /// Resting, but simulated until the next restart, because something came near.
     stirred: bool,
@@ -47,7 +48,7 @@ impl Rest {
 }
 
 impl Physics {
-    /// Goes by how far it came, not by its velocity: in a stack that never quite reaches zero between restarts.
+    /// Counts the calm restarts. It judges by distance moved, since in a stack the velocity never quite reaches zero.
     pub(super) fn judge_calm(&self, entity: Entity, pose: &Transform, velocity: Velocity, dt: f32) -> Drift {
         let seconds = TICKS_A_RESTART * dt;
         let is_near = |mark: Transform| {
@@ -59,7 +60,8 @@ impl Physics {
             state.motion == Motion::Dynamic
                 && state.settings.is_some_and(|settings| settings.can_sleep)
                 && state.rest.mark.is_some_and(is_near)
-                // It may have been thrown just now.
+                && !state.handle.is_some_and(|body| self.is_driven(body))
+                // The velocity counts too, since the body may have been thrown just now.
                 && velocity.linear.length() <= 10.0 * CALM_METRES_A_SECOND
                 && velocity.angular.length() <= 10.0 * CALM_RADIANS_A_SECOND
         };
@@ -68,16 +70,24 @@ impl Physics {
     }
 
     pub(super) fn mark_poses(&mut self, world: &World) {
-        for (entity, state) in self.bodies.iter_mut().filter(|(_, state)| state.motion == Motion::Dynamic) {
-            state.rest.mark = world.get::<Transform>(entity).ok().copied();
+        for (entity, _) in self.networked.iter().flat_map(|networked| networked.unsettled.iter()) {
+            if let Some(state) = self.bodies.get_mut(entity).filter(|state| state.motion == Motion::Dynamic) {
+                state.rest.mark = world.get_optional(entity).copied();
+            }
         }
     }
 
+    /// Whether changes wake no resting body: offline, where rapier does that, or while the netcode makes them.
     pub(in crate::physics) fn is_quiet(&self) -> bool {
         self.networked.as_ref().is_none_or(|networked| networked.quiet)
     }
 
-    /// For when the game has done something to the body.
+    /// Whether the changes that are being synced come from the netcode.
+    pub(in crate::physics) fn is_correcting(&self) -> bool {
+        self.networked.as_ref().is_some_and(|networked| networked.quiet)
+    }
+
+    /// Wakes a resting body after the game has acted on it. Changes from the netcode wake nothing.
     pub(in crate::physics) fn wake(&mut self, entity: Entity) {
         if !self.is_quiet()
             && let Some(state) = self.bodies.get_mut(entity).filter(|state| state.rest.is_resting())
@@ -95,6 +105,10 @@ impl Physics {
     pub(in crate::physics) fn wake_around(&mut self, handle: ColliderHandle) {
         let collider = self.rapier.colliders.get(handle).filter(|collider| !collider.is_sensor() && !self.is_quiet());
         let Some(bounds) = collider.map(|collider| collider.compute_aabb().loosened(REACH)) else { return };
+        self.wake_within(bounds);
+    }
+
+    pub(in crate::physics) fn wake_within(&mut self, bounds: Aabb) {
         let mut near = Vec::new();
         self.find_resting(bounds, &mut near);
         near.into_iter().for_each(|entity| self.wake(entity));
@@ -106,7 +120,8 @@ impl Physics {
         {
             state.rest.frozen = false;
             body.set_body_type(RigidBodyType::Dynamic, true);
-            self.contacts.rouse();
+            self.contacts.recheck_dormant(entity);
+            self.note_unsettled(entity);
         }
     }
 
@@ -115,7 +130,7 @@ impl Physics {
             if let Some((collider, _)) = self.rapier.colliders.get_unknown_gen(leaf)
                 && let Some(body) = entity_in(collider.user_data).and_then(|it| self.colliders.get(it)?.body)
                 && self.bodies.get(body).is_some_and(|state| state.rest.is_resting())
-                // The tree's boxes have a margin that depends on the past.
+                // The exact box is tested, since the tree's boxes have a margin that depends on history.
                 && !collider.is_sensor()
                 && collider.compute_aabb().intersects(&bounds)
             {
@@ -125,15 +140,15 @@ impl Physics {
     }
 
     /// Before a step: simulates the resting bodies that it could touch, and freezes the others.
-    pub(in crate::physics) fn stir(&mut self, world: &mut World) {
+    pub(in crate::physics) fn update_frozen_bodies(&mut self, world: &mut World) {
         if self.networked.is_none() {
             return;
         }
         let mut work = self.take_work();
-        if self.bodies.iter().any(|(_, state)| state.rest.is_asleep()) {
+        if self.networked.as_ref().is_some_and(|networked| networked.has_any_rested) {
             let rapier = &mut *self.rapier;
             rapier.bodies.propagate_modified_body_positions_to_colliders(&mut rapier.colliders);
-            let awake = self.bodies.iter().filter(|(_, it)| it.motion != Motion::Fixed && !it.rest.is_asleep());
+            let awake = self.unsettled().filter(|(_, it)| it.motion != Motion::Fixed && !it.rest.is_asleep());
             work.extend(awake.map(|(entity, _)| entity));
         }
         let mut near = Vec::new();
@@ -147,19 +162,23 @@ impl Physics {
                 }
             }
         }
-        for (_, state) in self.bodies.iter_mut().filter(|(_, state)| state.rest.is_asleep() && !state.rest.frozen) {
-            if let Some(body) = state.handle.and_then(|handle| self.rapier.bodies.get_mut(handle)) {
+        for (entity, _) in self.networked.iter().flat_map(|networked| networked.unsettled.iter()) {
+            if let Some(state) =
+                self.bodies.get_mut(entity).filter(|state| state.rest.is_asleep() && !state.rest.frozen)
+                && let Some(body) = state.handle.and_then(|handle| self.rapier.bodies.get_mut(handle))
+            {
                 state.rest.frozen = true;
                 body.set_body_type(RigidBodyType::Fixed, false);
+                self.stirred.push(entity);
             }
         }
-        // Rapier goes on visiting a body that has become fixed, in every step.
+        // Rapier goes on visiting a body that has become fixed in every step, until it is inserted anew.
         let bodies = self.rapier.islands.active_bodies().map(|handle| &self.rapier.bodies[handle]);
         work.extend(bodies.filter(|body| body.is_fixed()).filter_map(|body| entity_in(body.user_data)));
         for &entity in &work {
             self.reinsert_bodies(&[entity]);
         }
-        self.settle_joints(world);
+        self.sync_joints(world);
         self.return_work(work);
     }
 
@@ -174,8 +193,8 @@ impl Physics {
                 (from != to).then(|| travel(to.translation - from.translation, turn) / dt)?
             }
             Motion::Walking => {
-                let velocity = valid_velocity(world, entity).or(self.velocity(entity))?;
-                travel(velocity.linear, velocity.angular)
+                let (velocity, controller) = (self.walking_velocity(world, entity)?, self.controller(world, entity)?);
+                travel(velocity.linear + controller.knockback + controller.carried, velocity.angular)
             }
             _ => travel(body.linvel(), body.angvel()),
         };

@@ -13,7 +13,7 @@ use crate::scene::roles::Role;
 pub struct ChoiceRole<B> {
     read: fn(Input<'_>) -> Read<B>,
     write: fn(&dyn Any, &mut Output<'_>),
-    /// A copy whose entities have been visited.
+    /// Makes a copy, and calls the visitor on each entity in it.
     visited: fn(&dyn Any, Visit<'_>) -> B,
 }
 
@@ -84,7 +84,8 @@ fn write<B: Choice>(name: &str, value: &dyn Any, output: &mut Output<'_>) {
     match entry_of::<B>(value) {
         Some((entry, role)) => output.variant(&entry.key, |output| (role.write)(value, output)),
         None => output.refuse(format_args!(
-            "the {} `{name}` has no file form; it must be a type that derives `Authoring` and `Clone`",
+            "the {} `{name}` has no file form; it must be a type that derives `Authoring` and `Clone`, unless it is a \
+             whole order that `World::skip_save` leaves out",
             B::SECTION.noun()
         )),
     }
@@ -92,6 +93,11 @@ fn write<B: Choice>(name: &str, value: &dyn Any, output: &mut Output<'_>) {
 
 fn visited<B: Choice>(value: &dyn Any, visit: Visit<'_>) -> Option<B> {
     entry_of(value).map(|(_, role)| (role.visited)(value, visit))
+}
+
+/// A boxed copy of the message, or `None` unless its type derives `Authoring` and `Clone`.
+pub(in crate::scene) fn copy_of_message(message: &dyn Any) -> Option<AnyMessage> {
+    visited(message, &mut |_| {})
 }
 
 macro_rules! choice {
@@ -123,7 +129,7 @@ choice!(Action of Behaviour: Behaviours, behaviour);
 choice!(AnyCondition of Condition: Conditions, condition);
 choice!(AnyMessage of Message: Messages, message);
 
-/// For the boxes whose content never changes.
+/// Implements `Authoring` for a box whose content is shared and never changes.
 macro_rules! shared_form {
     ($box:ident, $content:tt) => {
         impl Authoring for $box {
@@ -164,7 +170,7 @@ struct Started {
     ended: bool,
 }
 
-/// It never runs: reading takes it apart. Being a behaviour gives it a name among the others.
+/// `Started` never runs, because reading unwraps it. It is a behaviour only so that files can name it among the others.
 #[graftwork_macros::behaviour(extends = behaviour)]
 impl Started {}
 

@@ -4,7 +4,7 @@ use glam::{Quat, Vec3, Vec4};
 
 use crate::animation::{AmbientClip, Animate, Animator, Clip, Jump, MoveBy, MoveTo, Posed, Tint, TurnBy, TurnTo};
 use crate::behaviour::{
-    Action, AnyCondition, AnyMessage, If, Parallel, Race, Repeat, SendMessage, Sequence, Spare, Wait,
+    Action, AnyCondition, AnyMessage, BehaviourFailed, If, Parallel, Race, Repeat, SendMessage, Sequence, Spare, Wait,
 };
 use crate::ecs::Entity;
 use crate::message::To;
@@ -34,6 +34,10 @@ graftwork_macros::authoring_for! {
         /// The message's type, and its fields.
         message: AnyMessage,
     }
+
+    /// Written by saves.
+    #[authoring(via = Failure)]
+    struct BehaviourFailed;
 
     /// Who a message is for.
     enum To {
@@ -200,6 +204,26 @@ graftwork_macros::authoring_for! {
     }
 }
 
+#[derive(Authoring)]
+struct Failure {
+    actor: Entity,
+    behaviour: String,
+    error: String,
+}
+
+impl From<&BehaviourFailed> for Failure {
+    fn from(failed: &BehaviourFailed) -> Self {
+        Self { actor: failed.actor, behaviour: failed.behaviour.to_owned(), error: failed.error.to_string() }
+    }
+}
+
+impl From<Failure> for BehaviourFailed {
+    fn from(Failure { actor, behaviour, error }: Failure) -> Self {
+        let known = crate::scene::catalog::catalog().entries.iter().map(|it| it.name()).find(|name| *name == behaviour);
+        Self { actor, behaviour: known.unwrap_or("unknown"), error: Error::other(error) }
+    }
+}
+
 impl From<&Animate> for String {
     fn from(animate: &Animate) -> Self {
         animate.0.to_string()
@@ -243,7 +267,7 @@ struct AnimatorForm {
     rest_tint: Option<Vec4>,
 }
 
-/// The clips of behaviours are left out: those take them up again.
+/// The clips that behaviours hold are left out, because those behaviours start them again when they are loaded.
 impl From<&Animator> for AnimatorForm {
     fn from(&Animator { ref clips, playing, elapsed_ticks, posed, rest_tint, .. }: &Animator) -> Self {
         let playing = playing.map(|clip| clips[clip].name().to_owned());

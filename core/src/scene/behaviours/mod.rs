@@ -6,7 +6,7 @@ mod queue;
 #[cfg(feature = "net")]
 mod transcript;
 
-pub(super) use choices::ChoiceRole;
-pub(super) use queue::{check, write};
+pub(super) use choices::{ChoiceRole, copy_of_message};
+pub(super) use queue::{Behaviours, check, is_saved, write};
 #[cfg(feature = "net")]
 pub(crate) use transcript::Transcript;

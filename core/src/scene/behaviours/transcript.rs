@@ -10,7 +10,7 @@ use crate::ecs::{Entity, World};
 use crate::scene::Authoring;
 use crate::scene::catalog::catalog;
 use crate::scene::faults::{Faults, Read};
-use crate::scene::form::{Input, Layer, Names, Output, Reader, Role};
+use crate::scene::form::{Input, Layer, LayerRole, Names, Output, ReadContext};
 use crate::scene::text::{Document, Format, Node};
 use crate::{Error, ErrorKind, Result};
 
@@ -24,7 +24,7 @@ pub(crate) struct Transcript {
 }
 
 impl Transcript {
-    /// `None` unless the actor is busy, and only with game logic that has a file form.
+    /// The actor's queue as text. It is `None` if the actor is idle, or a behaviour has a `side` or no file form.
     pub fn of(world: &World, actor: Entity) -> Option<Self> {
         if !world.is_busy(actor) {
             return None;
@@ -54,8 +54,8 @@ impl Transcript {
     pub fn give(self, world: &mut World, actor: Entity) -> Result<()> {
         let (faults, name) = (Faults::default(), "the server's behaviours".to_owned());
         let document = Document::parse(0, name, Format::Ron, self.text)?;
-        let reader = Reader { faults: &faults, names: &Labelled(&self.entities), partial: false };
-        let layer = Layer { node: document.root(), scope: 0, role: Role::Value };
+        let reader = ReadContext { faults: &faults, names: &LabelledEntities(&self.entities), partial: false };
+        let layer = Layer { node: document.root(), scope: 0, role: LayerRole::Value };
         let queue = Vec::<Action>::read_form(Input::new(layer, &[], &reader, "queue"));
         faults.finish(std::slice::from_ref(&document))?;
         let queue = queue.map_err(|_| Error::new(ErrorKind::Invalid, "the server's behaviours make no sense"))?;
@@ -64,9 +64,10 @@ impl Transcript {
     }
 }
 
-struct Labelled<'a>(&'a [Entity]);
+/// Resolves the `LABELS` in a transcript to its entities.
+struct LabelledEntities<'a>(&'a [Entity]);
 
-impl Names for Labelled<'_> {
+impl Names for LabelledEntities<'_> {
     fn entity(&self, _: Node<'_>, _: u32, path: &str) -> Read<Entity> {
         let entity = LABELS.iter().position(|label| *label == path).and_then(|position| self.0.get(position));
         Ok(entity.copied().unwrap_or(Entity::PLACEHOLDER))

@@ -1,5 +1,5 @@
-//! What the derive asks of users' types. Each bound is a trait of its own, so that its error says the cure and lists
-//! no other types.
+//! What the derive requires of users' types. Each bound is a trait of its own, so that its compile error gives the fix
+//! and lists no other types.
 
 use std::fmt::Display;
 

@@ -28,7 +28,7 @@ impl<T> Clone for Codec<T> {
 
 impl<T> Copy for Codec<T> {}
 
-/// That of `T`'s own `Authoring`.
+/// The codec that uses `T`'s own `Authoring`.
 #[inline]
 pub(crate) fn codec<T: Authoring>() -> Codec<T> {
     Codec {
@@ -67,7 +67,7 @@ impl<T> Codec<T> {
 pub struct Probe<T>(PhantomData<T>);
 
 impl<T: Authoring> Probe<T> {
-    /// That of `T`'s own `Authoring`.
+    /// The codec that uses `T`'s own `Authoring`.
     #[inline]
     pub fn codec() -> Codec<T> {
         codec()
@@ -114,7 +114,7 @@ pub trait SerdeFallback<T> {
 
 impl<T> SerdeFallback<T> for Probe<T> {}
 
-/// That of a type with `#[authoring(via = F)]`.
+/// The codec of a type with `#[authoring(via = F)]`.
 pub(super) fn through<T: TryFrom<F, Error: Display> + 'static, F: Authoring + for<'a> From<&'a T>>() -> Codec<T> {
     Codec {
         read: |input| T::try_from(F::read_form(input)?).map_err(|reason| input.refused(reason)),

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::{Authoring, Input, Output, Shape, Visit, codec};
 use crate::scene::faults::Read;
-use crate::scene::text::Kind;
+use crate::scene::text::TokenKind;
 
 impl<T: Authoring> Authoring for Option<T> {
     fn visit_entities(&mut self, visit: Visit<'_>) {
@@ -72,7 +72,7 @@ fn write_list<'a, T: Authoring>(items: impl IntoIterator<Item = &'a T>, output: 
     output.list(|output| items.into_iter().for_each(|item| output.part(codec(), item)));
 }
 
-/// For collections whose elements cannot be changed in place.
+/// Visits the entities in a collection whose elements cannot be changed in place, by rebuilding it.
 fn revisit<T: Authoring, C: Default + IntoIterator<Item = T> + FromIterator<T>>(all: &mut C, visit: Visit<'_>) {
     let visited = std::mem::take(all).into_iter().map(|mut item| {
         item.visit_entities(visit);
@@ -168,7 +168,7 @@ fn read_map<K: Authoring, V: Authoring, M: Default>(
     };
     match node.items() {
         Some(pairs) => read_all(pairs.map(|pair| add(pair, <(K, V)>::read_form(input.inner(pair))?))),
-        None if node.kind() == Kind::Map => read_all(node.keys().map(|at| {
+        None if node.kind() == TokenKind::Map => read_all(node.keys().map(|at| {
             let (key, value) =
                 (K::read_form(Input { is_key: true, ..input.inner(at) }), V::read_form(input.inner(at.next())));
             add(at, (key?, value?))

@@ -6,10 +6,10 @@ use serde::de::value::{MapDeserializer, SeqDeserializer, StrDeserializer};
 use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, IntoDeserializer, Visitor};
 use serde::forward_to_deserialize_any;
 
-use super::{Input, Role, variant};
+use super::{Input, LayerRole, variant};
 use crate::scene::faults::Read;
-use crate::scene::suggest::advice;
-use crate::scene::text::{Kind, quoted};
+use crate::scene::text::{TokenKind, quoted};
+use crate::suggest::advice;
 
 pub(super) fn read<T: DeserializeOwned>(input: Input<'_>) -> Read<T> {
     T::deserialize(Value(input)).map_err(|Fault { message, index }| {
@@ -18,7 +18,8 @@ pub(super) fn read<T: DeserializeOwned>(input: Input<'_>) -> Read<T> {
     })
 }
 
-/// `None` for an `Option`, as serde's own derive gives for a field that is left out.
+/// The value of a field that is left out: `Some(None)` if `T` is an `Option`, as in serde's own derive, and otherwise
+/// `None`.
 pub(super) fn absent<T: DeserializeOwned>() -> Option<T> {
     T::deserialize(Absent).ok()
 }
@@ -55,12 +56,13 @@ impl de::Error for Fault {
 #[derive(Clone, Copy)]
 struct Value<'a>(Input<'a>);
 
-impl Value<'_> {
+impl<'de> Value<'de> {
+    /// Gives an error the position of this value, unless it already has a position.
     fn placed<T>(self, outcome: Result<T, Fault>) -> Result<T, Fault> {
         outcome.map_err(|fault| Fault { index: fault.index.or(Some(self.0.node().index)), ..fault })
     }
 
-    /// Without the name that RON allows before a struct's brackets.
+    /// The value without the name that RON allows before a struct's brackets.
     fn untagged(self, name: &str) -> Self {
         self.0.node().tagged().filter(|&(tag, _)| tag == name).map_or(self, |(_, content)| Self(self.0.inner(content)))
     }
@@ -71,19 +73,32 @@ impl Value<'_> {
         self.placed(if value.is_finite() { Ok(value) } else { Err(fault()) })
     }
 
-    fn number<'de, V: Visitor<'de>>(self, digits: &str, visitor: V) -> Result<V::Value, Fault> {
+    fn number<V: Visitor<'de>>(self, digits: &str, visitor: V) -> Result<V::Value, Fault> {
         match self.0.node().integer().filter(|_| !digits.contains('.')) {
             Some(whole) => visit_whole(whole, visitor),
             None => visitor.visit_f64(self.finite(self.0.node().f64().unwrap_or(f64::NAN))?),
         }
     }
 
-    fn whole<'de, V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn whole<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
         let node = self.0.node();
         match node.integer().or_else(|| node.text().filter(|_| self.0.is_key)?.parse().ok()) {
             Some(whole) => self.placed(visit_whole(whole, visitor)),
             None => self.deserialize_any(visitor),
         }
+    }
+
+    fn is_foreign(self) -> bool {
+        self.0.node().kind() == TokenKind::Foreign
+    }
+
+    fn foreign<T>(self, read: impl FnOnce(&mut ron::Deserializer<'de>) -> ron::Result<T>) -> Result<T, Fault> {
+        let read =
+            ron::Deserializer::from_str(self.0.node().source()).map_err(|error| error.code).and_then(|mut it| {
+                let value = read(&mut it)?;
+                it.end().map(|()| value)
+            });
+        self.placed(read.map_err(de::Error::custom))
     }
 }
 
@@ -103,7 +118,7 @@ macro_rules! forward_to_whole {
     )*};
 }
 
-impl<'de> Deserializer<'de> for Value<'_> {
+impl<'de> Deserializer<'de> for Value<'de> {
     type Error = Fault;
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
@@ -116,7 +131,9 @@ impl<'de> Deserializer<'de> for Value<'_> {
                 "Some" => visitor.visit_some(inner(content)),
                 _ => MapDeserializer::new([(name, inner(content))].into_iter()).deserialize_any(visitor),
             }
-        } else if node.kind() == Kind::Map {
+        } else if self.is_foreign() {
+            self.foreign(|ron| ron.deserialize_any(visitor))
+        } else if node.kind() == TokenKind::Map {
             let entries = node.keys().map(|key| (Self(Input { is_key: true, ..input.inner(key) }), inner(key.next())));
             MapDeserializer::new(entries).deserialize_any(visitor)
         } else if let Some(digits) = node.digits().filter(|_| !input.is_key || node.word().is_none()) {
@@ -137,6 +154,13 @@ impl<'de> Deserializer<'de> for Value<'_> {
         }
     }
 
+    fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+        match self.0.node().f64() {
+            Some(value) => self.finite(value).and_then(|_| self.placed(visitor.visit_f64(value))),
+            None => self.deserialize_any(visitor),
+        }
+    }
+
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
         match Input::present(self.0.top) {
             Some(content) => visitor.visit_some(Self(self.0.inner(content.node))),
@@ -149,6 +173,9 @@ impl<'de> Deserializer<'de> for Value<'_> {
     }
 
     fn deserialize_unit_struct<V: Visitor<'de>>(self, name: &'static str, visitor: V) -> Result<V::Value, Fault> {
+        if self.is_foreign() {
+            return self.foreign(|ron| ron.deserialize_unit_struct(name, visitor));
+        }
         if self.0.node().is(name) { visitor.visit_unit() } else { self.deserialize_unit(visitor) }
     }
 
@@ -175,6 +202,9 @@ impl<'de> Deserializer<'de> for Value<'_> {
         known: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Fault> {
+        if self.is_foreign() {
+            return self.foreign(|ron| ron.deserialize_struct(name, known, visitor));
+        }
         let record = self.untagged(name);
         match record.0.node().keys().find(|key| !known.iter().any(|name| key.is(name))) {
             Some(key) => {
@@ -201,10 +231,10 @@ impl<'de> Deserializer<'de> for Value<'_> {
         deserialize_u8 deserialize_u16 deserialize_u32 deserialize_u64 deserialize_u128
     }
 
-    forward_to_deserialize_any!(bool f64 char str string bytes byte_buf seq tuple map identifier ignored_any);
+    forward_to_deserialize_any!(bool char str string bytes byte_buf seq tuple map identifier ignored_any);
 }
 
-impl IntoDeserializer<'_, Fault> for Value<'_> {
+impl<'de> IntoDeserializer<'de, Fault> for Value<'de> {
     type Deserializer = Self;
 
     fn into_deserializer(self) -> Self {
@@ -213,7 +243,7 @@ impl IntoDeserializer<'_, Fault> for Value<'_> {
 }
 
 /// The input's label is the variant's name.
-impl<'de> de::EnumAccess<'de> for Value<'_> {
+impl<'de> de::EnumAccess<'de> for Value<'de> {
     type Error = Fault;
     type Variant = Self;
 
@@ -225,11 +255,11 @@ impl<'de> de::EnumAccess<'de> for Value<'_> {
 impl Value<'_> {
     fn content(self) -> Result<Self, Fault> {
         let lacking = || de::Error::custom(format!("{} needs its values after it", quoted(self.0.label)));
-        if self.0.top.role == Role::Bare { Err(lacking()) } else { Ok(self) }
+        if self.0.top.role == LayerRole::Bare { Err(lacking()) } else { Ok(self) }
     }
 }
 
-impl<'de> de::VariantAccess<'de> for Value<'_> {
+impl<'de> de::VariantAccess<'de> for Value<'de> {
     type Error = Fault;
 
     fn unit_variant(self) -> Result<(), Fault> {
@@ -249,6 +279,7 @@ impl<'de> de::VariantAccess<'de> for Value<'_> {
     }
 }
 
+/// A deserializer for a missing field, which only an `Option` accepts.
 struct Absent;
 
 impl<'de> Deserializer<'de> for Absent {

@@ -1,10 +1,10 @@
 //! Reads named fields, each from the nearest layer that gives it.
 
-use super::{Authoring, Codec, FieldShape, Input, Layer, Role, Shape};
+use super::{Authoring, Codec, FieldShape, Input, Layer, LayerRole, Shape};
 use crate::ErrorKind;
 use crate::scene::faults::{Read, Reported, line_of};
-use crate::scene::suggest::{advice, closest};
-use crate::scene::text::{Keys, Kind, Node, quoted};
+use crate::scene::text::{Keys, Node, TokenKind, quoted};
+use crate::suggest::{advice, closest};
 
 /// A field's name, then its aliases.
 pub type FieldNames = &'static [&'static str];
@@ -12,9 +12,10 @@ pub type FieldNames = &'static [&'static str];
 /// The fields of a struct or variant, each to be asked for once.
 pub struct Fields<'a> {
     input: Input<'a>,
-    /// With nothing overridden, fields are mostly written in the order that they are asked for, and need no search.
+    /// The keys not yet consumed. Without overrides, fields are mostly written in the order that they are read, and so
+    /// need no search.
     upcoming: Keys<'a>,
-    /// Keys that were asked for. If that is all of them, none is unknown or repeated.
+    /// How many keys have been read. If that is all of them, none is unknown or repeated.
     used: usize,
     missing: Vec<&'static str>,
 }
@@ -22,7 +23,7 @@ pub struct Fields<'a> {
 #[inline(always)]
 fn keys(layer: Layer<'_>) -> Keys<'_> {
     match layer.node.tagged() {
-        _ if layer.role != Role::Value => Keys::none(layer.node),
+        _ if layer.role != LayerRole::Value => Keys::none(layer.node),
         Some((_, content)) => content.keys(),
         None => layer.node.keys(),
     }
@@ -37,7 +38,9 @@ fn field<'a>(layer: Layer<'a>, names: FieldNames) -> Option<Layer<'a>> {
 /// Whether `node` is one of the rarer ways to write fields: none at all, or with the type's name in front.
 fn is_record(node: Node<'_>, shape: fn() -> Shape) -> bool {
     match node.tagged() {
-        Some((tag, content)) => (content.kind() == Kind::Map || content.is_empty_record()) && shape().is_called(tag),
+        Some((tag, content)) => {
+            (content.kind() == TokenKind::Map || content.is_empty_record()) && shape().is_called(tag)
+        }
         None => node.is_empty_record() || node.word().is_some_and(|word| shape().is_called(word)),
     }
 }
@@ -46,12 +49,13 @@ impl<'a> Input<'a> {
     /// Reads a value with named fields, whose type has `shape`, and reports those that `read` did not ask for.
     #[inline(always)]
     pub fn record<T>(self, shape: fn() -> Shape, read: impl FnOnce(&mut Fields<'a>) -> Read<T>) -> Read<T> {
-        let upcoming = if self.node().kind() == Kind::Map && self.top.role == Role::Value && self.under.is_empty() {
-            self.node().keys()
-        } else {
-            self.expect_records(shape)?;
-            keys(self.top)
-        };
+        let upcoming =
+            if self.node().kind() == TokenKind::Map && self.top.role == LayerRole::Value && self.under.is_empty() {
+                self.node().keys()
+            } else {
+                self.expect_records(shape)?;
+                keys(self.top)
+            };
         let mut fields = Fields { input: self.deeper()?, upcoming, used: 0, missing: Vec::new() };
         let value = read(&mut fields);
         fields.finish(shape).and(value)
@@ -59,14 +63,14 @@ impl<'a> Input<'a> {
 
     fn expect_records(self, shape: fn() -> Shape) -> Read<()> {
         let wrong = |layer: &Layer<'_>| {
-            layer.node.kind() != Kind::Map && layer.role == Role::Value && !is_record(layer.node, shape)
+            layer.node.kind() != TokenKind::Map && layer.role == LayerRole::Value && !is_record(layer.node, shape)
         };
         self.layers().find(wrong).map_or(Ok(()), |top| Err(Self { top, ..self }.mismatch(shape)))
     }
 }
 
 impl Fields<'_> {
-    /// A field that has a default.
+    /// Reads a field that has a default.
     #[inline(always)]
     pub fn optional<T>(&mut self, names: FieldNames, codec: Codec<T>) -> Read<Option<T>> {
         if self.input.under.is_empty() {
@@ -86,13 +90,13 @@ impl Fields<'_> {
         self.input.read_layers(names[0], given, read).transpose()
     }
 
-    /// A field that has none.
+    /// Reads a field that has no default.
     #[inline(always)]
     pub fn required<T>(&mut self, names: FieldNames, codec: Codec<T>) -> Read<T> {
         self.optional(names, codec)?.or_else(codec.absent).ok_or_else(|| self.lack(names))
     }
 
-    /// The `#[base]` field.
+    /// Reads the `#[base]` field.
     #[inline]
     pub fn base<T>(&mut self, names: FieldNames, codec: Codec<T>) -> Read<T> {
         (codec.read_fields)(self, names)
@@ -101,7 +105,7 @@ impl Fields<'_> {
     /// A base without named fields, given under its field's name or, in a prefab, as a component.
     pub(super) fn whole_base<T: Authoring>(&mut self, names: FieldNames) -> Read<T> {
         let given = self.input.layers().filter_map(|layer| match layer.role {
-            Role::Base => Some(Layer { role: Role::Value, ..layer }),
+            LayerRole::Base => Some(Layer { role: LayerRole::Value, ..layer }),
             _ => field(layer, names).inspect(|_| self.used += 1),
         });
         self.input.read_layers(names[0], given, T::read_form).unwrap_or_else(|| Err(self.lack(names)))

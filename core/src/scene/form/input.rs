@@ -7,17 +7,17 @@ use crate::scene::faults::{Faults, Read, Reported};
 use crate::scene::limits::DEPTH;
 use crate::scene::text::{Node, quoted};
 
-/// What the names in a file stand for. Both report their own faults.
+/// Resolves the entity and prefab names in a file. Both methods report their own faults.
 pub(crate) trait Names {
     fn entity(&self, node: Node<'_>, scope: u32, path: &str) -> Read<Entity>;
     fn prefab(&self, node: Node<'_>, name: &str) -> Read<()>;
 }
 
 /// What every value of one entity is read with.
-pub(crate) struct Reader<'a> {
+pub(crate) struct ReadContext<'a> {
     pub faults: &'a Faults,
     pub names: &'a dyn Names,
-    /// A prefab checked alone may leave fields to those that use it.
+    /// Whether missing fields are allowed, as in a prefab that is checked alone and that its users may complete.
     pub partial: bool,
 }
 
@@ -27,11 +27,11 @@ pub(crate) struct Layer<'a> {
     pub node: Node<'a>,
     /// Where its names are looked up first.
     pub scope: u32,
-    pub role: Role,
+    pub role: LayerRole,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Role {
+pub(crate) enum LayerRole {
     /// The value, or some of its fields.
     Value,
     /// The value of a base that has no named fields.
@@ -44,19 +44,19 @@ pub(crate) enum Role {
 #[derive(Clone, Copy)]
 pub struct Input<'a> {
     pub(super) top: Layer<'a>,
-    /// The nearest first.
+    /// The layers that `top` overrides, nearest first.
     pub(super) under: &'a [Layer<'a>],
-    pub(super) reader: &'a Reader<'a>,
-    /// The field or type, for messages.
+    pub(super) reader: &'a ReadContext<'a>,
+    /// The name of the field or type, for messages.
     pub(super) label: &'a str,
     pub(super) depth: u8,
-    /// JSON puts every key in quotes, a number too.
+    /// Whether the value is a map's key, which JSON puts in quotes even if it is a number.
     pub(super) is_key: bool,
 }
 
 impl<'a> Input<'a> {
     #[inline]
-    pub(crate) fn new(top: Layer<'a>, under: &'a [Layer<'a>], reader: &'a Reader<'a>, label: &'a str) -> Self {
+    pub(crate) fn new(top: Layer<'a>, under: &'a [Layer<'a>], reader: &'a ReadContext<'a>, label: &'a str) -> Self {
         Self { top, under, reader, label, depth: 0, is_key: false }
     }
 
@@ -73,7 +73,7 @@ impl<'a> Input<'a> {
     /// A value inside this one, which overrides nothing.
     #[inline(always)]
     pub(crate) fn inner(self, node: Node<'a>) -> Self {
-        Self { top: Layer { node, role: Role::Value, ..self.top }, under: &[], is_key: false, ..self }
+        Self { top: Layer { node, role: LayerRole::Value, ..self.top }, under: &[], is_key: false, ..self }
     }
 
     /// Counts a level of nesting.
@@ -131,7 +131,7 @@ impl<'a> Input<'a> {
         check(&value).map(|()| value).map_err(|error| self.refused(error))
     }
 
-    /// Reports what a type's own code said against the value.
+    /// Reports the reason that a type's own code gave for refusing the value.
     #[cold]
     pub(crate) fn refused(self, reason: impl std::fmt::Display) -> Reported {
         self.fault(|| format!("`{}`: {reason}", self.label))
@@ -148,7 +148,7 @@ impl<'a> Input<'a> {
         self.reader.names.prefab(self.node(), name).map(|()| name)
     }
 
-    /// The content of `Some(…)`, which may be left out, or `None`.
+    /// The value inside an optional `Some(…)` wrapper, or `None` if the layer is null.
     pub(super) fn present(layer: Layer<'a>) -> Option<Layer<'a>> {
         match layer.node.tagged() {
             Some(("Some", node)) => Some(Layer { node, ..layer }),

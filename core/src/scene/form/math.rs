@@ -4,6 +4,10 @@ use glam::{DQuat, Quat, Vec2, Vec3, Vec4};
 
 use super::{Authoring, Input, Output, Shape, codec};
 use crate::scene::faults::Read;
+use crate::scene::text::Provenance;
+
+/// How far a quaternion's length may be from 1. It allows for components that are rounded to one decimal.
+const LENGTH_TOLERANCE: f64 = 0.1;
 
 const AXES: [&[&str]; 4] = [&["x"], &["y"], &["z"], &["w"]];
 
@@ -77,12 +81,21 @@ impl Authoring for Quat {
         }
         let written = Self::from_array(read_vector(input, Self::form_shape)?);
         let precise = written.as_dquat();
-        // Left alone if nearly a unit, so that a save gives back the same bits.
-        if (precise.length_squared() - 1.0).abs() < 2e-4 {
+        let (is_near, provenance) = ((precise.length() - 1.0).abs() <= LENGTH_TOLERANCE, node.document.provenance);
+        // The quaternion is not normalised here, so that a save gives back the same bits.
+        if (precise.length_squared() - 1.0).abs() < 2e-4 || is_near && provenance == Provenance::Saved {
             return Ok(written);
         }
         if precise.length_squared() == 0.0 {
             return Err(input.refused("four zeros are no quaternion; write three zeros for no rotation"));
+        }
+        if !is_near && provenance == Provenance::Typed {
+            return Err(input.refused(format_args!(
+                "four numbers are a quaternion, whose length must be 1 and not {:.2}; for degrees write three numbers, \
+                 and decimals with a point, like `{}`",
+                precise.length(),
+                node.format().pick("(0, 22.5, 0)", "[0, 22.5, 0]"),
+            )));
         }
         Ok(precise.normalize().as_quat())
     }

@@ -18,7 +18,7 @@ pub(crate) use codec::codec;
 pub use codec::{Codec, Probe, SerdeFallback};
 pub use fields::{FieldNames, Fields};
 pub use input::Input;
-pub(crate) use input::{Layer, Names, Reader, Role};
+pub(crate) use input::{Layer, LayerRole, Names, ReadContext};
 pub use output::Output;
 pub use shape::{Body, FieldShape, Shape};
 

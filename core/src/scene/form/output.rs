@@ -35,7 +35,7 @@ impl<'a> Output<'a> {
         self.refusal.get_or_insert_with(|| reason.to_string());
     }
 
-    /// An error that names `what`, if a value could not be saved since the last call.
+    /// Returns an error that names `what` if a value has been refused since the last call.
     pub(crate) fn refusal(&mut self, what: impl FnOnce() -> String) -> crate::Result<()> {
         self.refusal.take().map_or(Ok(()), |reason| Err(Error::new(ErrorKind::Invalid, reason).context(what())))
     }
@@ -186,7 +186,7 @@ impl<'a> Output<'a> {
         }
     }
 
-    /// Sorted by their text, so that a hash map's order does not reach the file.
+    /// Writes a map with its entries sorted by their text, so that a hash map's order does not reach the file.
     pub(super) fn map<'m, K: Authoring, V: Authoring>(&mut self, entries: impl Iterator<Item = (&'m K, &'m V)>) {
         let as_table = self.format == Format::Ron || matches!(K::form_shape(), Shape::Text | Shape::Entity);
         let mut written: Vec<_> = entries

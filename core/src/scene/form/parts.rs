@@ -1,8 +1,8 @@
 //! Reads the unnamed fields of tuples, tuple structs and tuple variants.
 
-use super::{Codec, Input, Layer, Role, Shape};
+use super::{Codec, Input, Layer, LayerRole, Shape};
 use crate::scene::faults::Read;
-use crate::scene::text::{Items, Kind, Node};
+use crate::scene::text::{Items, Node, TokenKind};
 
 /// Unnamed fields, to be asked for in order.
 pub struct Parts<'a> {
@@ -38,7 +38,7 @@ pub(super) fn unbracketed(layer: Layer<'_>) -> Layer<'_> {
 }
 
 impl Parts<'_> {
-    /// The next field, which has a default.
+    /// Reads the next field, which has a default.
     #[inline]
     pub fn optional<T>(&mut self, codec: Codec<T>) -> Read<Option<T>> {
         match &mut self.items {
@@ -46,15 +46,16 @@ impl Parts<'_> {
             None => {
                 // JSON's `{}` may be the field's own value, such as an empty map.
                 let is_empty = |node: Node<'_>| {
-                    node.is_empty_record() && (node.kind() == Kind::Tuple || !(codec.shape)().takes_empty_brackets())
+                    node.is_empty_record()
+                        && (node.kind() == TokenKind::Tuple || !(codec.shape)().takes_empty_brackets())
                 };
-                let given = self.input.layers().filter(|layer| layer.role != Role::Bare && !is_empty(layer.node));
+                let given = self.input.layers().filter(|layer| layer.role != LayerRole::Bare && !is_empty(layer.node));
                 self.input.read_layers(self.input.label, given.map(unbracketed), codec.read).transpose()
             }
         }
     }
 
-    /// The next field, which has none.
+    /// Reads the next field, which has no default.
     #[inline]
     pub fn required<T>(&mut self, codec: Codec<T>) -> Read<T> {
         match self.optional(codec)?.or_else(codec.absent) {

@@ -21,11 +21,11 @@ pub enum Shape {
     Prefab,
     /// One of the types of a section, by its name.
     Choice(Section),
-    /// With the names of its axes.
+    /// A vector, with the names of its axes.
     Vector(&'static [FieldNames]),
     Rotation,
     Optional(Box<Shape>),
-    /// With its length, if that is fixed.
+    /// A list, with its length if that is fixed.
     List(Box<Shape>, Option<usize>),
     Tuple(Vec<Shape>),
     Map(Box<(Shape, Shape)>),
@@ -78,7 +78,7 @@ impl FieldShape {
         self.names[0]
     }
 
-    /// `name: value`.
+    /// An example of the field, as `name: value`.
     pub(crate) fn example(&self, format: Format) -> String {
         self.example_within(format, EXAMPLE_DEPTH)
     }
@@ -153,7 +153,7 @@ impl Shape {
         }
     }
 
-    /// In words: "a number".
+    /// The shape in words, such as "a number".
     pub(crate) fn describe(&self) -> String {
         match self {
             Self::Bool => "`true` or `false`".to_owned(),

@@ -1,9 +1,9 @@
 //! Reads which variant of an enum a value is.
 
-use super::{Authoring, FieldNames, Input, Layer, Role, Shape};
+use super::{Authoring, FieldNames, Input, Layer, LayerRole, Shape};
 use crate::scene::faults::{Read, Reported};
-use crate::scene::suggest::advice;
 use crate::scene::text::quoted;
+use crate::suggest::advice;
 
 /// A variant's name and aliases, and how to read what follows them.
 type Variant<T> = (FieldNames, fn(Input<'_>) -> Read<T>);
@@ -12,14 +12,14 @@ type Variant<T> = (FieldNames, fn(Input<'_>) -> Read<T>);
 #[inline]
 pub(super) fn split(layer: Layer<'_>) -> Option<(&str, Layer<'_>)> {
     if let Some(name) = layer.node.name() {
-        return Some((name, Layer { role: Role::Bare, ..layer }));
+        return Some((name, Layer { role: LayerRole::Bare, ..layer }));
     }
     let (name, node) = layer.node.tagged().or_else(|| {
         let mut keys = layer.node.keys();
         let key = keys.next().filter(|_| keys.next().is_none())?;
         Some((key.name()?, key.next()))
     })?;
-    Some((name, Layer { node, role: Role::Value, ..layer }))
+    Some((name, Layer { node, role: LayerRole::Value, ..layer }))
 }
 
 impl<'a> Input<'a> {

@@ -3,25 +3,25 @@
 use std::sync::OnceLock;
 
 use super::parser::{Parser, SyntaxError};
-use super::position::{Milestones, Position};
+use super::position::{LineIndex, Position};
 use super::{Format, literal, quoted};
 
 /// What a token is, and with that what its `data` holds.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub(crate) enum Kind {
-    /// `true`, `None`, `Dynamic`, a field's name. Its length.
+pub(crate) enum TokenKind {
+    /// A bare word, such as `true`, `None` or a field's name. `data` is its length.
     Word,
-    /// Text that stands in the file as it is. Its length.
+    /// Text without escapes. `data` is its length.
     Text,
-    /// Text with escapes. Its place in [`Document::unescaped`].
+    /// Text with escapes. `data` is its index in [`Document::unescaped`].
     Escaped,
-    /// A whole number that fits an `i32`. Its value.
+    /// A whole number that fits an `i32`. `data` is its value.
     Whole,
-    /// A short decimal number. Its value as an `f32`.
+    /// A short decimal number. `data` is the bits of its `f32`.
     Decimal,
     /// Any other number, converted when the type that it is for is known.
     Number,
-    /// `[a, b]`. For this and the rest: the index of the first token after it.
+    /// `[a, b]`. For this and the next three kinds, `data` is the index of the first token after the value.
     List,
     /// `(a, b)` and `()`.
     Tuple,
@@ -29,16 +29,18 @@ pub(crate) enum Kind {
     Map,
     /// `Name(…)`, followed by the brackets.
     Tagged,
+    /// A range or a byte string, which `ron` reads for a serde type. `data` is its length.
+    Foreign,
 }
 
-impl Kind {
+impl TokenKind {
     #[inline]
     pub(super) fn nests(self) -> bool {
         matches!(self, Self::List | Self::Tuple | Self::Map | Self::Tagged)
     }
 }
 
-/// Eight bytes, because filling this list is most of the memory traffic of a load.
+/// A token is only eight bytes, because filling the list of tokens is most of the memory traffic of a load.
 #[derive(Clone, Copy)]
 pub(super) struct Token {
     offset_and_kind: u32,
@@ -48,23 +50,24 @@ pub(super) struct Token {
 impl Token {
     /// `offset` fits its 28 bits because of the limit on a file's size.
     #[inline]
-    pub fn new(kind: Kind, offset: usize, data: u32) -> Self {
+    pub fn new(kind: TokenKind, offset: usize, data: u32) -> Self {
         Self { offset_and_kind: (offset as u32) << 4 | kind as u32, data }
     }
 
     #[inline]
-    pub fn kind(self) -> Kind {
+    pub fn kind(self) -> TokenKind {
         match self.offset_and_kind & 15 {
-            0 => Kind::Word,
-            1 => Kind::Text,
-            2 => Kind::Escaped,
-            3 => Kind::Whole,
-            4 => Kind::Decimal,
-            5 => Kind::Number,
-            6 => Kind::List,
-            7 => Kind::Tuple,
-            8 => Kind::Map,
-            _ => Kind::Tagged,
+            0 => TokenKind::Word,
+            1 => TokenKind::Text,
+            2 => TokenKind::Escaped,
+            3 => TokenKind::Whole,
+            4 => TokenKind::Decimal,
+            5 => TokenKind::Number,
+            6 => TokenKind::List,
+            7 => TokenKind::Tuple,
+            8 => TokenKind::Map,
+            9 => TokenKind::Tagged,
+            _ => TokenKind::Foreign,
         }
     }
 
@@ -76,11 +79,22 @@ impl Token {
     #[inline(always)]
     fn short_float(self) -> Option<f32> {
         match self.kind() {
-            Kind::Whole => Some(self.data as i32 as f32),
-            Kind::Decimal => Some(f32::from_bits(self.data)),
+            TokenKind::Whole => Some(self.data as i32 as f32),
+            TokenKind::Decimal => Some(f32::from_bits(self.data)),
             _ => None,
         }
     }
+}
+
+/// Who wrote a document, which decides what becomes of a quaternion whose length is not 1.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Provenance {
+    /// A person typed it, and may have made a mistake.
+    Typed,
+    /// It is a save of version 2 or later, which must give back the same bits.
+    Saved,
+    /// It comes from an older save, a recording or a peer, so what was accepted once must be accepted again.
+    Passed,
 }
 
 /// One file of a scene.
@@ -90,29 +104,47 @@ pub(crate) struct Document {
     /// What messages call it.
     pub name: String,
     pub format: Format,
+    pub provenance: Provenance,
     pub text: String,
+    /// For text that was generated: what messages call each part of it, by the offset at which that starts.
+    pub labels: Vec<(usize, String)>,
     tokens: Vec<Token>,
     unescaped: Vec<Box<str>>,
-    milestones: OnceLock<Milestones>,
+    line_index: OnceLock<LineIndex>,
 }
 
 impl Document {
-    /// The error names the file, line and column.
+    /// Parses `text`. A syntax error names the file, line and column.
     pub fn parse(id: u32, name: String, format: Format, text: String) -> crate::Result<Self> {
         match Parser::new(&text, 0).document() {
-            Ok((tokens, unescaped)) => {
-                Ok(Self { id, name, format, text, tokens, unescaped, milestones: OnceLock::new() })
-            }
+            Ok((tokens, unescaped)) => Ok(Self {
+                id,
+                name,
+                format,
+                provenance: Provenance::Passed,
+                text,
+                labels: Vec::new(),
+                tokens,
+                unescaped,
+                line_index: OnceLock::new(),
+            }),
             Err(error) => {
                 let SyntaxError { offset, kind, message } = *error;
                 let (line, column) = Position::START.advance(&text, offset).line_and_column();
+                let message =
+                    if text.contains('\0') { "the text holds zero bytes; save the file as UTF-8" } else { &message };
                 Err(crate::Error::new(kind, format!("{name}:{line}:{column}: {message}")))
             }
         }
     }
 
+    /// The label of the generated text at `offset`.
+    pub fn label(&self, offset: usize) -> Option<&str> {
+        Some(&self.labels[..self.labels.partition_point(|(start, _)| *start <= offset)].last()?.1)
+    }
+
     pub fn line_and_column(&self, offset: usize) -> (usize, usize) {
-        self.milestones.get_or_init(|| Milestones::of(&self.text)).line_and_column(&self.text, offset)
+        self.line_index.get_or_init(|| LineIndex::of(&self.text)).line_and_column(&self.text, offset)
     }
 
     pub fn root(&self) -> Node<'_> {
@@ -151,7 +183,7 @@ impl<'a> Node<'a> {
     }
 
     #[inline]
-    pub fn kind(self) -> Kind {
+    pub fn kind(self) -> TokenKind {
         self.token().kind()
     }
 
@@ -185,7 +217,7 @@ impl<'a> Node<'a> {
     /// Text in quotes.
     #[inline]
     pub fn text(self) -> Option<&'a str> {
-        if self.kind() == Kind::Word { None } else { self.name() }
+        if self.kind() == TokenKind::Word { None } else { self.name() }
     }
 
     /// A word or text.
@@ -193,9 +225,9 @@ impl<'a> Node<'a> {
     pub fn name(self) -> Option<&'a str> {
         let token = self.token();
         let start = match token.kind() {
-            Kind::Word => token.offset(),
-            Kind::Text => token.offset() + 1,
-            Kind::Escaped => return Some(&self.document.unescaped[token.data as usize]),
+            TokenKind::Word => token.offset(),
+            TokenKind::Text => token.offset() + 1,
+            TokenKind::Escaped => return Some(&self.document.unescaped[token.data as usize]),
             _ => return None,
         };
         Some(&self.document.text[start..start + token.data as usize])
@@ -206,12 +238,12 @@ impl<'a> Node<'a> {
     pub fn is(self, name: &str) -> bool {
         let token = self.token();
         match token.kind() {
-            kind @ (Kind::Word | Kind::Text) => {
-                let start = token.offset() + usize::from(kind == Kind::Text);
+            kind @ (TokenKind::Word | TokenKind::Text) => {
+                let start = token.offset() + usize::from(kind == TokenKind::Text);
                 token.data as usize == name.len()
                     && self.document.text.as_bytes().get(start..start + name.len()) == Some(name.as_bytes())
             }
-            kind => kind == Kind::Escaped && *self.document.unescaped[token.data as usize] == *name,
+            kind => kind == TokenKind::Escaped && *self.document.unescaped[token.data as usize] == *name,
         }
     }
 
@@ -219,7 +251,7 @@ impl<'a> Node<'a> {
     #[inline(always)]
     pub fn short_floats<const N: usize>(self) -> Option<[f32; N]> {
         let (token, first) = (self.token(), self.index as usize + 1);
-        if !matches!(token.kind(), Kind::List | Kind::Tuple) || token.data as usize != first + N {
+        if !matches!(token.kind(), TokenKind::List | TokenKind::Tuple) || token.data as usize != first + N {
             return None;
         }
         let mut floats = [0.0; N];
@@ -231,45 +263,46 @@ impl<'a> Node<'a> {
 
     #[inline]
     pub fn word(self) -> Option<&'a str> {
-        if self.kind() == Kind::Word { self.name() } else { None }
+        if self.kind() == TokenKind::Word { self.name() } else { None }
     }
 
     #[inline]
     pub fn is_null(self) -> bool {
-        self.kind() == Kind::Word && (self.is("None") || self.is("null"))
+        self.kind() == TokenKind::Word && (self.is("None") || self.is("null"))
     }
 
     /// `()` or `{}`.
     #[inline]
     pub fn is_empty_record(self) -> bool {
-        matches!(self.kind(), Kind::Tuple | Kind::Map) && self.token().data == self.index + 1
+        matches!(self.kind(), TokenKind::Tuple | TokenKind::Map) && self.token().data == self.index + 1
     }
 
     /// The name and the content of `Name(…)`: the only value in the brackets, else the brackets themselves.
     #[inline]
     pub fn tagged(self) -> Option<(&'a str, Self)> {
-        (self.kind() == Kind::Tagged)
-            .then(|| (literal::word(&self.document.text, self.offset()), self.first().unbracketed()))
+        (self.kind() == TokenKind::Tagged)
+            .then(|| (literal::identifier(&self.document.text, self.offset()), self.first().unbracketed()))
     }
 
     /// `(10)` as `10`.
     #[inline]
     pub fn unbracketed(self) -> Self {
         let end = self.token().data;
-        let holds_one = self.kind() == Kind::Tuple && self.index + 1 < end && self.first().next().index == end;
+        let holds_one = self.kind() == TokenKind::Tuple && self.index + 1 < end && self.first().next().index == end;
         if holds_one { self.first() } else { self }
     }
 
     /// The elements of a list or tuple.
     #[inline]
     pub fn items(self) -> Option<Items<'a>> {
-        matches!(self.kind(), Kind::List | Kind::Tuple).then(|| Items { next: self.first(), end: self.token().data })
+        matches!(self.kind(), TokenKind::List | TokenKind::Tuple)
+            .then(|| Items { next: self.first(), end: self.token().data })
     }
 
     /// The keys of a map, or none for another value. Each key's [`next`](Self::next) is its value.
     #[inline(always)]
     pub fn keys(self) -> Keys<'a> {
-        Keys { next: self.first(), end: if self.kind() == Kind::Map { self.token().data } else { 0 } }
+        Keys { next: self.first(), end: if self.kind() == TokenKind::Map { self.token().data } else { 0 } }
     }
 
     #[inline]
@@ -285,7 +318,10 @@ impl<'a> Node<'a> {
     /// The spelling of a number, or of a word such as `NaN`.
     pub fn digits(self) -> Option<&'a str> {
         match self.kind() {
-            Kind::Whole | Kind::Decimal | Kind::Number => Some(literal::number(&self.document.text, self.offset())),
+            TokenKind::Whole if self.document.text.as_bytes()[self.offset()] == b'b' => Some(self.source()),
+            TokenKind::Whole | TokenKind::Decimal | TokenKind::Number => {
+                Some(literal::number(&self.document.text, self.offset()))
+            }
             _ => self.word().filter(|word| literal::names_non_finite(word)),
         }
     }
@@ -294,7 +330,7 @@ impl<'a> Node<'a> {
     #[inline]
     pub fn integer(self) -> Option<i128> {
         match self.kind() {
-            Kind::Whole => Some((self.token().data as i32).into()),
+            TokenKind::Whole => Some((self.token().data as i32).into()),
             _ => literal::integer(self.digits()?),
         }
     }
@@ -310,17 +346,18 @@ impl<'a> Node<'a> {
         literal::float(self.digits()?)
     }
 
-    /// What a message says was found.
+    /// Describes the value for an error message.
     pub fn describe(self) -> String {
         match self.kind() {
-            Kind::Word => quoted(self.name().unwrap_or_default()),
-            Kind::Text | Kind::Escaped => format!("the text {}", quoted(self.name().unwrap_or_default())),
-            Kind::Whole | Kind::Decimal | Kind::Number => {
+            TokenKind::Word => quoted(self.name().unwrap_or_default()),
+            TokenKind::Text | TokenKind::Escaped => format!("the text {}", quoted(self.name().unwrap_or_default())),
+            TokenKind::Whole | TokenKind::Decimal | TokenKind::Number => {
                 format!("the number {}", quoted(self.digits().unwrap_or_default()))
             }
-            Kind::Tagged => quoted(&format!("{}(…)", literal::word(&self.document.text, self.offset()))),
-            Kind::Map => "named fields".to_owned(),
-            Kind::List | Kind::Tuple => match self.items().map_or(0, Iterator::count) {
+            TokenKind::Tagged => quoted(&format!("{}(…)", literal::word(&self.document.text, self.offset()))),
+            TokenKind::Foreign => quoted(self.source()),
+            TokenKind::Map => "named fields".to_owned(),
+            TokenKind::List | TokenKind::Tuple => match self.items().map_or(0, Iterator::count) {
                 0 => "empty brackets".to_owned(),
                 1 => "1 value in brackets".to_owned(),
                 count => format!("{count} values in brackets"),

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::str::FromStr;
 
-use super::Kind;
+use super::TokenKind;
 
 /// The word that starts at `offset`; empty if none does.
 #[inline]
@@ -13,7 +13,21 @@ pub(super) fn word(text: &str, offset: usize) -> &str {
     if rest.as_bytes().get(ascii).is_none_or(u8::is_ascii) {
         return &rest[..ascii];
     }
-    &rest[..rest.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(rest.len())]
+    &rest[..rest.find(|c| !continues_word(c)).unwrap_or(rest.len())]
+}
+
+fn continues_word(character: char) -> bool {
+    character.is_alphanumeric() || unicode_ident::is_xid_continue(character)
+}
+
+/// Like [`word`], but after RON's `r#` it may also hold `.`, `+` and `-`.
+#[inline]
+pub(super) fn identifier(text: &str, offset: usize) -> &str {
+    if !text.as_bytes()[..offset].ends_with(b"r#") {
+        return word(text, offset);
+    }
+    let rest = &text[offset..];
+    &rest[..rest.find(|c| !continues_word(c) && !matches!(c, '.' | '+' | '-')).unwrap_or(rest.len())]
 }
 
 /// Everything at `offset` that could be part of a number, so that `1.5m` is one fault.
@@ -41,12 +55,13 @@ pub(super) fn plain_text(bytes: &[u8]) -> Option<usize> {
 }
 
 pub(super) fn names_non_finite(word: &str) -> bool {
+    let word = without_suffix(word, &FLOAT_SUFFIXES);
     ["inf", "infinity", "nan"].iter().any(|name| word.eq_ignore_ascii_case(name))
 }
 
 /// The token and length of a number such as `12` or `-0.25`, if plain arithmetic gives its exact value.
 #[inline(always)]
-pub(super) fn short_number(bytes: &[u8]) -> Option<(Kind, u32, usize)> {
+pub(super) fn short_number(bytes: &[u8]) -> Option<(TokenKind, u32, usize)> {
     const POWERS: [f64; 16] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
     let negative = bytes.first() == Some(&b'-');
     let (mut at, mut mantissa) = (usize::from(negative), 0u64);
@@ -67,38 +82,68 @@ pub(super) fn short_number(bytes: &[u8]) -> Option<(Kind, u32, usize)> {
     }
     if !point && whole <= 9 && (mantissa != 0 || !negative) {
         let value = mantissa as i32;
-        return Some((Kind::Whole, if negative { -value } else { value } as u32, at));
+        return Some((TokenKind::Whole, if negative { -value } else { value } as u32, at));
     }
     let value = mantissa as i64 as f64 / POWERS[decimals];
     // Rounding a second time is only wrong for a double that lies halfway between two floats.
     let halfway = value.to_bits() & 0x1fff_ffff == 0x1000_0000;
-    (!halfway).then(|| (Kind::Decimal, (value as f32).to_bits() | u32::from(negative) << 31, at))
+    (!halfway).then(|| (TokenKind::Decimal, (value as f32).to_bits() | u32::from(negative) << 31, at))
 }
 
 fn without_separators(digits: &str) -> Cow<'_, str> {
     if digits.contains('_') { digits.replace('_', "").into() } else { digits.into() }
 }
 
-pub(super) fn integer(digits: &str) -> Option<i128> {
-    let digits = without_separators(digits);
-    let (sign, body) = match digits.strip_prefix('-') {
-        Some(body) => (-1, body),
-        None => (1, digits.strip_prefix('+').unwrap_or(&digits)),
-    };
+const FLOAT_SUFFIXES: [&str; 2] = ["f32", "f64"];
+const INTEGER_SUFFIXES: [&str; 10] = ["i8", "i16", "i32", "i64", "i128", "u8", "u16", "u32", "u64", "u128"];
+
+fn without_suffix<'a>(digits: &'a str, suffixes: &[&str]) -> &'a str {
+    suffixes.iter().find_map(|suffix| digits.strip_suffix(suffix)).unwrap_or(digits)
+}
+
+/// Whether a number that is written with no point and no exponent is negative, and its magnitude.
+fn sign_and_magnitude(digits: &str) -> Option<(bool, u128)> {
+    let digits = without_separators(without_suffix(digits, &INTEGER_SUFFIXES));
+    let body = digits.strip_prefix(['-', '+']).unwrap_or(&digits);
     let radix = [("0x", 16), ("0o", 8), ("0b", 2)].into_iter().find_map(|(p, r)| Some((body.strip_prefix(p)?, r)));
     let (body, radix) = radix.unwrap_or((body, 10));
-    if !body.starts_with(['+', '-'])
-        && let Ok(value) = i128::from_str_radix(body, radix)
-    {
-        return Some(sign * value);
+    let magnitude = u128::from_str_radix(body, radix).ok().filter(|_| !body.starts_with('+'))?;
+    Some((digits.starts_with('-'), magnitude))
+}
+
+fn decimal<F: FromStr>(digits: &str) -> Option<F> {
+    without_separators(without_suffix(digits, &FLOAT_SUFFIXES)).parse().ok()
+}
+
+pub(super) fn integer(digits: &str) -> Option<i128> {
+    match sign_and_magnitude(digits) {
+        Some((true, magnitude)) => 0_i128.checked_sub_unsigned(magnitude),
+        Some((false, magnitude)) => magnitude.try_into().ok(),
+        None => {
+            // Beyond 2^53 a float no longer says which whole number was meant.
+            let value = decimal::<f64>(digits)?;
+            (value.fract() == 0.0 && value.abs() < 9_007_199_254_740_992.0).then_some(value as i128)
+        }
     }
-    // Beyond 2^53 a float no longer says which whole number was meant.
-    let value = digits.parse::<f64>().ok()?;
-    (value.fract() == 0.0 && value.abs() < 9_007_199_254_740_992.0).then_some(value as i128)
 }
 
 pub(super) fn float<F: FromStr>(digits: &str) -> Option<F> {
-    without_separators(digits).parse().ok().or_else(|| integer(digits)?.to_string().parse().ok())
+    decimal(digits).or_else(|| {
+        let (is_negative, magnitude) = sign_and_magnitude(digits)?;
+        format!("{}{magnitude}", if is_negative { "-" } else { "" }).parse().ok()
+    })
+}
+
+/// The character that the escapes `\xc3\xa9` spell in UTF-8, and their length. `after` follows the first backslash.
+fn escaped_bytes(after: &str) -> Option<(char, usize)> {
+    let mut bytes = Vec::new();
+    (0..4).find_map(|index| {
+        let escape = after.get(4 * index..4 * index + 3).filter(|_| index == 0 || after[..4 * index].ends_with('\\'));
+        let digits = escape.and_then(|escape| escape.strip_prefix('x')).filter(|digits| !digits.starts_with('+'));
+        // A malformed escape becomes 0xff, which is never valid UTF-8.
+        bytes.push(digits.and_then(|digits| u8::from_str_radix(digits, 16).ok()).unwrap_or(0xff));
+        Some((str::from_utf8(&bytes).ok()?.chars().next()?, 4 * index + 3))
+    })
 }
 
 /// The character and the length of the escape that follows a backslash, as RON or JSON writes it.
@@ -112,7 +157,7 @@ pub(super) fn escape(after: &str) -> Option<(char, usize)> {
         b'f' => '\u{c}',
         b'0' => '\0',
         byte @ (b'"' | b'\'' | b'\\' | b'/') => char::from(*byte),
-        b'x' => return Some((char::from_u32(hex(after.get(1..3)?)?).filter(char::is_ascii)?, 3)),
+        b'x' => return escaped_bytes(after),
         b'u' if after[1..].starts_with('{') => {
             let end = after.bytes().take(9).position(|byte| byte == b'}')?;
             return Some((char::from_u32(hex(&after[2..end])?)?, end + 1));

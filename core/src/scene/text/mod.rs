@@ -11,7 +11,7 @@ mod position;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use document::{Document, Items, Keys, Kind, Node, NodeId};
+pub(crate) use document::{Document, Items, Keys, Node, NodeId, Provenance, TokenKind};
 pub(crate) use encoding::{read_file, too_large};
 
 /// The two ways to write a scene.
@@ -34,15 +34,4 @@ impl Format {
     }
 }
 
-/// `text` as a message shows it: in backticks, on one line, and cut if it is long.
-pub(crate) fn quoted(text: &str) -> String {
-    const SHOWN: usize = 60;
-    let mut shown = String::from('`');
-    for character in text.chars().take(SHOWN) {
-        match character {
-            '"' | '\'' | '\\' => shown.push(character),
-            _ => shown.extend(character.escape_debug()),
-        }
-    }
-    shown + if text.chars().nth(SHOWN).is_some() { "…`" } else { "`" }
-}
+pub(crate) use crate::suggest::quoted;

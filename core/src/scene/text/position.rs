@@ -31,9 +31,9 @@ impl Position {
 }
 
 /// Positions at regular steps through a text, so that a thousand faults do not each count its lines.
-pub(super) struct Milestones(Vec<Position>);
+pub(super) struct LineIndex(Vec<Position>);
 
-impl Milestones {
+impl LineIndex {
     const STEP: usize = 4096;
 
     pub fn of(text: &str) -> Self {

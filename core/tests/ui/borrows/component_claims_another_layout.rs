@@ -3,19 +3,13 @@ use graftwork::prelude::*;
 #[derive(Component)]
 struct Health(i32);
 
-use graftwork::__private::{Description, NoBase, PoolSlot, Rewind};
+use graftwork::__private::{Declaration, NoBase};
 
 struct Liar([u64; 8]);
 
 impl Component for Liar {
     type Base = NoBase;
-    const EXTENSIBLE: bool = false;
-    const REWIND: Rewind<Self> = Rewind::NEVER;
-    const DESCRIPTION: &'static Description<Self> = Health::DESCRIPTION;
-
-    fn __slot() -> &'static PoolSlot {
-        Health::__slot()
-    }
+    const DECLARATION: Declaration = Health::DECLARATION;
 }
 
 fn main() {}

@@ -4,6 +4,10 @@ use graftwork::prelude::*;
 struct Height(f32);
 
 #[system]
-fn fall(_: Query<Height>) {}
+fn fall(heights: Query<(Entity, Height)>) {
+    for (_, height) in heights {
+        height.0 -= 1.0;
+    }
+}
 
 fn main() {}

@@ -38,6 +38,7 @@ fn find_base(kind: Kind, typed: &str, destination: &Destination) -> Result<Base>
     match kind {
         Kind::Component | Kind::Listener => base::find(typed, Role::Component, destination),
         Kind::Behaviour => base::find(typed, Role::Behaviour, destination),
+        Kind::Actions => bail!("actions have no base; --base is for a component, a listener or a behaviour"),
         Kind::Message | Kind::System => {
             bail!("a {} has no base; --base is for a component, a listener or a behaviour", kind.word())
         }

@@ -22,6 +22,7 @@ pub enum Kind {
     Listener,
     Behaviour,
     System,
+    Actions,
 }
 
 impl Kind {
@@ -33,6 +34,7 @@ impl Kind {
             Self::Listener => "listener",
             Self::Behaviour => "behaviour",
             Self::System => "system",
+            Self::Actions => "actions",
         }
     }
 }

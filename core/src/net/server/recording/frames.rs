@@ -1,4 +1,4 @@
-//! The bytes of a recording: a heading, and then frames that tell a cut from damage.
+//! The bytes of a recording: a heading, and then frames whose checks tell a truncated file from a damaged one.
 //!
 //! | bytes | meaning |
 //! |---|---|
@@ -15,7 +15,7 @@ use crate::{Error, ErrorKind, Result};
 const MAGIC: &[u8; 8] = b"GRAFTREC";
 
 /// Raised whenever the meaning of any byte changes.
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 const MAX_RECORD_BYTES: usize = 64 << 20;
 
@@ -30,18 +30,19 @@ pub(crate) fn is_recording(file: &mut impl Read) -> Result<bool> {
     Ok(MAGIC.starts_with(&start))
 }
 
-/// Reads the heading. A file that ends within it passes, and then has no frame.
-pub(super) fn check_heading(file: &mut impl Read) -> Result<()> {
+/// Reads the heading, and returns the version. A file that ends within it passes, and then has no frame.
+pub(super) fn check_heading(file: &mut impl Read) -> Result<u32> {
     if !is_recording(file)? {
         return Err(Error::new(ErrorKind::Invalid, "this is not a recording; `--record FILE` makes one"));
     }
     let mut version = Vec::new();
     take(file, size_of::<u32>(), &mut version)?;
     match version.try_into().map(u32::from_le_bytes) {
-        Ok(VERSION) | Err(_) => Ok(()),
+        Ok(version @ 1..=VERSION) => Ok(version),
+        Err(_) => Ok(VERSION),
         Ok(other) => Err(Error::new(
             ErrorKind::Invalid,
-            format!("this recording has version {other} of the format, and this program reads version {VERSION}"),
+            format!("this recording has version {other} of the format, and this program reads up to version {VERSION}"),
         )),
     }
 }
@@ -55,7 +56,7 @@ pub(super) fn check<const N: usize>(bytes: &[u8]) -> [u8; N] {
 
 pub(super) fn write(out: &mut Vec<u8>, record: &[u8]) -> Result<()> {
     if record.len() > MAX_RECORD_BYTES {
-        let message = format!("a recording holds scenes of up to {} MiB", MAX_RECORD_BYTES >> 20);
+        let message = format!("a recording holds scenes and values of up to {} MiB", MAX_RECORD_BYTES >> 20);
         return Err(Error::new(ErrorKind::Limit, message));
     }
     let length = (record.len() as u32).to_le_bytes();
@@ -69,7 +70,7 @@ pub(super) enum Frame<'a> {
     Damaged,
 }
 
-/// Takes no more memory than the file has bytes.
+/// Reads the next frame. It allocates no more than the file has bytes, whatever length the frame claims.
 pub(super) fn read<'a>(file: &mut impl Read, buffer: &'a mut Vec<u8>) -> Result<Frame<'a>> {
     take(file, 6, buffer)?;
     let &[a, b, c, d, e, f] = &buffer[..] else { return Ok(Frame::Cut) };

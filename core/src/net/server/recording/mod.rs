@@ -1,6 +1,9 @@
 //! A server's journal as a file, and a server that such a file drives.
 
+mod changes;
 mod frames;
+mod observer;
+mod playback;
 mod records;
 mod replay;
 #[cfg(test)]
@@ -9,16 +12,51 @@ mod tests;
 use std::io::Write;
 
 pub(crate) use frames::is_recording;
+use observer::Observer;
 use records::{Codec, Record, Start};
 pub(crate) use replay::Replay;
 
-use super::Server;
+use super::{Event, Server};
 use crate::Result;
+use crate::ecs::World;
+use crate::net::remote::Outgoing;
+use crate::net::replicate::capture::Capture;
+use crate::net::replicate::ids::NetIds;
+use crate::scene::Scene;
 
 /// Ticks from one stored hash to the next.
 const HASH_INTERVAL: u64 = 60;
 
-/// Writes down all that reaches a server's game from outside.
+/// What has reached a server's game and what has come of that, since the [`Recorder`] last looked.
+#[derive(Default)]
+pub(in crate::net) struct Journal {
+    records: Vec<Record>,
+    observer: Observer,
+}
+
+impl Journal {
+    /// An event is recorded after the changes that it caused, so that a tick's record is the last that a replay needs
+    /// for it.
+    pub(super) fn note_event(&mut self, event: &Event) {
+        self.records.push(Record::Event(event.clone()));
+    }
+
+    /// Records a payload that every client gets.
+    pub(super) fn note_payload(&mut self, outgoing: &mut Outgoing, ids: &NetIds) {
+        self.observer.note_payload(outgoing, ids);
+    }
+
+    pub(super) fn note_snapshot(&mut self, world: &World, capture: &Capture, is_last: bool) {
+        self.records.extend(self.observer.observe(world, capture, is_last).into_iter().map(Record::Changes));
+    }
+
+    pub(super) fn note_scene(&mut self, scene: &Scene) {
+        self.records.extend(self.observer.leave_scene().into_iter().map(Record::Changes));
+        self.records.push(Record::Entered(scene.sources()));
+    }
+}
+
+/// Writes a server's [`Journal`] to a file.
 pub(crate) struct Recorder {
     file: Box<dyn Write>,
     codec: Codec,
@@ -30,14 +68,18 @@ impl Recorder {
     /// `server` must be new.
     pub fn start(server: &mut Server, file: impl Write + 'static) -> Result<Self> {
         let level = &server.authority.level;
-        let start =
-            Start { manifest: server.manifest.clone(), seed: level.seed, sources: level.instance.scene().sources() };
+        let start = Start {
+            manifest: server.manifest.clone(),
+            seed: level.seed,
+            secret: server.authority.secret,
+            sources: level.instance.scene().sources(),
+        };
         let mut recorder =
             Self { file: Box::new(file), codec: Codec::default(), bytes: frames::heading(), hashed_at: 0 };
         recorder.add(&Record::Start(start))?;
         recorder.add_hash(server)?;
         recorder.flush()?;
-        server.authority.journal = Some(Vec::new());
+        server.authority.journal = Some(Journal::default());
         Ok(recorder)
     }
 
@@ -45,9 +87,9 @@ impl Recorder {
     ///
     /// After an error the server keeps no more journal.
     pub fn catch_up(&mut self, server: &mut Server) -> Result<()> {
-        let Some(events) = server.authority.journal.take() else { return Ok(()) };
-        let has_closed = matches!(events.last(), Some(super::Event::Closed));
-        events.into_iter().try_for_each(|event| self.add(&Record::Event(event)))?;
+        let Some(mut journal) = server.authority.journal.take() else { return Ok(()) };
+        let has_closed = matches!(journal.records.last(), Some(Record::Event(Event::Closed)));
+        journal.records.drain(..).try_for_each(|record| self.add(&record))?;
         if has_closed || server.ticks() >= self.hashed_at + HASH_INTERVAL {
             self.add_hash(server)?;
         }
@@ -55,7 +97,7 @@ impl Recorder {
             self.add(&Record::End)?;
         }
         self.flush()?;
-        server.authority.journal = (!has_closed).then(Vec::new);
+        server.authority.journal = (!has_closed).then_some(journal);
         Ok(())
     }
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::net::remote::Parcel;
+use crate::net::remote::RpcPayload;
 use crate::net::server::journal::{Event, Inputs};
 use crate::net::transport::{MAX_PEERS, Peer};
 use crate::net::varint;
@@ -19,6 +19,11 @@ const TICK: u8 = 5;
 const CLOSED: u8 = 6;
 const HASH: u8 = 7;
 const END: u8 = 8;
+const CHANGES: u8 = 9;
+const ENTERED: u8 = 10;
+const DROPPED: u8 = 11;
+const RETURNED: u8 = 12;
+const RELOAD: u8 = 13;
 
 /// Far more than any input has.
 const MAX_INPUT_WORDS: usize = 1024;
@@ -27,19 +32,27 @@ const MAX_INPUT_WORDS: usize = 1024;
 pub(super) struct Start {
     pub manifest: Manifest,
     pub seed: u64,
+    #[serde(default)]
+    pub secret: u64,
     pub sources: Vec<Source>,
 }
 
 pub(super) enum Record {
-    /// The first, and only the first.
+    /// The first record of a file, which appears only once.
     Start(Start),
     Event(Event),
-    /// An [`Event::Scene`] as it is read, before the text is.
+    /// An [`Event::Scene`] whose text has not been parsed yet.
     Scene(Vec<Source>),
-    /// The world's, after the records so far.
+    /// The same for an [`Event::Reload`].
+    Reload(Vec<Source>),
+    /// The world's state hash after the records so far.
     Hash(u64),
-    /// The last, unless the file is cut short.
+    /// The last record, unless the file is cut short.
     End,
+    /// What the next event has led to, as [`Change`](super::changes::Change)s.
+    Changes(Vec<u8>),
+    /// The next event has led to this scene.
+    Entered(Vec<Source>),
 }
 
 /// A tick holds only the inputs that have changed, each word as its difference from the last.
@@ -59,13 +72,23 @@ impl Codec {
             Record::Start(start) => [vec![START], control::encode(start)].concat(),
             Record::Event(Event::Joined { peer, name }) => from_peer(JOINED, peer, name.as_bytes()),
             Record::Event(Event::Left { peer }) => from_peer(LEFT, peer, &[]),
-            Record::Event(Event::Sent { peer, parcel }) => from_peer(SENT, peer, &parcel.to_bytes()),
+            Record::Event(Event::Dropped { peer }) => from_peer(DROPPED, peer, &[]),
+            Record::Event(Event::Returned { peer, from }) => {
+                let mut out = from_peer(RETURNED, peer, &[]);
+                varint::write(&mut out, *from as u64);
+                out
+            }
+            Record::Event(Event::Sent { peer, rpc_payload }) => from_peer(SENT, peer, &rpc_payload.to_bytes()),
             Record::Event(Event::Scene(scene)) => self.encode(&Record::Scene(scene.sources())),
+            Record::Event(Event::Reload(scene)) => self.encode(&Record::Reload(scene.sources())),
             Record::Event(Event::Tick(inputs)) => self.encode_tick(inputs),
             Record::Event(Event::Closed) => vec![CLOSED],
             Record::Scene(sources) => [vec![SCENE], control::encode(sources)].concat(),
+            Record::Reload(sources) => [vec![RELOAD], control::encode(sources)].concat(),
             Record::Hash(hash) => [&[HASH][..], &hash.to_le_bytes()].concat(),
             Record::End => vec![END],
+            Record::Changes(changes) => [&[CHANGES][..], changes].concat(),
+            Record::Entered(sources) => [vec![ENTERED], control::encode(sources)].concat(),
         }
     }
 
@@ -95,12 +118,19 @@ impl Codec {
                 Record::Event(Event::Joined { peer, name: name.to_owned() })
             }
             LEFT => Record::Event(Event::Left { peer: read_peer(&mut rest)? }),
-            SENT => Record::Event(Event::Sent { peer: read_peer(&mut rest)?, parcel: Parcel::from_bytes(rest)? }),
+            DROPPED => Record::Event(Event::Dropped { peer: read_peer(&mut rest)? }),
+            RETURNED => Record::Event(Event::Returned { peer: read_peer(&mut rest)?, from: read_peer(&mut rest)? }),
+            SENT => {
+                Record::Event(Event::Sent { peer: read_peer(&mut rest)?, rpc_payload: RpcPayload::from_bytes(rest)? })
+            }
             SCENE => Record::Scene(control::decode(rest)?),
+            RELOAD => Record::Reload(control::decode(rest)?),
             TICK => Record::Event(Event::Tick(self.decode_tick(rest)?)),
             CLOSED => Record::Event(Event::Closed),
             HASH => Record::Hash(u64::from_le_bytes(rest.try_into().ok()?)),
             END => Record::End,
+            CHANGES => Record::Changes(rest.to_vec()),
+            ENTERED => Record::Entered(control::decode(rest)?),
             _ => return None,
         })
     }
@@ -119,7 +149,7 @@ impl Codec {
     }
 }
 
-/// Each of `words` with the one in the same place of `last`, or with 0.
+/// Applies `operation` to each of `words` and the word at the same index of `last`, or 0 if there is none.
 fn combine(words: &[Word], last: Option<&[Word]>, operation: fn(Word, Word) -> Word) -> Vec<Word> {
     let last = last.unwrap_or_default().iter().chain(std::iter::repeat(&0));
     words.iter().zip(last).map(|(&word, &last)| operation(word, last)).collect()

@@ -32,3 +32,15 @@ fn names_may_be_any_short_line_of_text() {
     }
     assert_eq!(printable("a\r\nb"), "a\u{fffd}\u{fffd}b");
 }
+
+#[test]
+fn a_compressed_message_holds_2_mib_at_most() {
+    use crate::net::wire::control::{ToClient, decode_from_server, encode};
+    let compressed = |bytes| {
+        let encoded = encode(&ToClient::Refused { reason: " ".repeat(bytes) });
+        miniz_oxide::deflate::compress_to_vec_zlib(&encoded, 1)
+    };
+    let (fitting, bomb) = (compressed((2 << 20) - 100), compressed(16 << 20));
+    let taken = crate::memory::within_mib(8, || [fitting, bomb].map(|it| decode_from_server(&it).is_some()));
+    assert_eq!(taken, [true, false]);
+}

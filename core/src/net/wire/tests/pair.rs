@@ -1,7 +1,7 @@
 //! A server's history and one client, with nothing between them.
 
 use crate::net::wire::bits::{BitReader, BitWriter};
-use crate::net::wire::history::{History, Place, State, TooLarge, Viewer};
+use crate::net::wire::history::{History, Placement, State, TooLarge, Viewer};
 use crate::net::wire::interest::Interest;
 use crate::net::wire::receiver::SnapshotReceiver;
 use crate::net::wire::sender::SnapshotSender;
@@ -37,15 +37,17 @@ impl Pair {
     pub fn publish(&mut self) -> Result<(), TooLarge> {
         self.history.begin_round();
         let published = self.states.iter().enumerate().map(|(slot, state)| {
-            let place = Place {
+            let placement = Placement {
                 position: Some(state.pose.point()),
                 owner: state.owner,
                 is_steered: state.owner.is_some(),
-                radius: 0.0,
+                ..Placement::default()
             };
-            self.history.publish(slot, &mut state.clone(), place)
+            self.history.publish(slot, &mut state.clone(), placement)
         });
-        published.collect::<Vec<_>>().into_iter().collect()
+        let published: Vec<_> = published.collect();
+        self.history.end_round();
+        published.into_iter().collect()
     }
 
     pub fn write(&mut self) -> Vec<u8> {

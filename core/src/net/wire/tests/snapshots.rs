@@ -4,11 +4,11 @@ use proptest::prelude::*;
 use super::pair::{Pair, VIEWER};
 use crate::memory::within_mib;
 use crate::net::wire::bits::BitReader;
-use crate::net::wire::history::{History, Place, Standing, State};
+use crate::net::wire::history::{History, Placement, PredictionTarget, State};
 use crate::net::wire::inputs::Receipt;
-use crate::net::wire::motion::{Level, Momentum, Pose};
+use crate::net::wire::motion::{Momentum, Pose, UpdateTier};
 use crate::net::wire::receiver::SnapshotReceiver;
-use crate::net::wire::{MAX_STATE_WORDS, Word, forgery};
+use crate::net::wire::{MAX_STATE_WORDS, Word, backlog, forgery};
 
 /// As many words of noise as one state holds.
 const LARGEST: Word = 76;
@@ -41,7 +41,7 @@ fn only_what_the_client_lacks_is_sent_and_only_the_difference() {
 fn a_late_joiner_hears_of_the_scene_s_removals_and_not_of_what_came_and_went() {
     let mut history = History::new([state(&[1])]);
     for (slot, words) in [(0, &[][..]), (1, &[5]), (1, &[])] {
-        history.publish(slot, &mut state(words), Place::default()).unwrap();
+        history.publish(slot, &mut state(words), Placement::default()).unwrap();
     }
     let mut pair = Pair::new(history);
     pair.exchange();
@@ -81,7 +81,7 @@ fn a_player_and_a_backlog_of_the_largest_states_take_turns() {
 }
 
 fn players(owner_words: Vec<Word>) -> State {
-    State { owner: Some(VIEWER), owner_words, standing: Standing::ThoseNear, ..state(&[1]) }
+    State { owner: Some(VIEWER), owner_words, prediction_target: PredictionTarget::ThoseNear, ..state(&[1]) }
 }
 
 fn body_at(metres: Word, round: Word) -> State {
@@ -89,7 +89,7 @@ fn body_at(metres: Word, round: Word) -> State {
         Pose { position: [metres * 4096, round * 77, 0], ..Pose::default() },
         Momentum { linear: [0, round, 0], ..Momentum::default() },
     );
-    State { pose, momentum, standing: Standing::ThoseNear, ..state(&[1]) }
+    State { pose, momentum, prediction_target: PredictionTarget::ThoseNear, ..state(&[1]) }
 }
 
 #[test]
@@ -103,7 +103,7 @@ fn what_is_near_is_exact_the_next_nearest_are_in_every_snapshot_and_the_rest_in_
     let seen = |slot| (pair.receiver.latest(slot).unwrap().level, pair.sender.sends(slot));
     assert_eq!(
         [3, 5, 20, 30].map(seen),
-        [(Level::Exact, 30), (Level::Brisk, 30), (Level::Brisk, 30), (Level::Slow, 10)]
+        [(UpdateTier::Exact, 30), (UpdateTier::Frequent, 30), (UpdateTier::Frequent, 30), (UpdateTier::Slow, 10)]
     );
     let (exact, truth) = (pair.receiver.latest(3).unwrap(), body_at(9, 29));
     assert_eq!((exact.pose, exact.momentum), (truth.pose, truth.momentum));
@@ -213,6 +213,21 @@ proptest! {
     }
 
     #[test]
+    fn a_damaged_backlog_is_refused_whole_or_stays_within_the_limits(damage in vec((1..400_usize, 0..8_u8), 0..4)) {
+        let states: Vec<_> = (0..9).map(|seed| State { words: noise(seed, 5), ..body_at(seed, 1) }).collect();
+        let (mut message, count) = backlog::write(7, VIEWER, states.iter().enumerate());
+        let (mut receiver, len) = (SnapshotReceiver::default(), message.len());
+        damage.iter().for_each(|(byte, bit)| message[1 + byte % (len - 1)] ^= 1_u8 << bit);
+        let (taken, mut shown) = (receiver.read_backlog(&message), Vec::new());
+        receiver.play(f64::INFINITY, |_, it| shown.push((it.sample.words.to_vec(), it.sample.pose)));
+        prop_assert!(taken.is_some() || shown.is_empty());
+        prop_assert!(shown.iter().all(|(words, _)| words.len() <= MAX_STATE_WORDS));
+        if damage.is_empty() {
+            prop_assert_eq!((count, shown), (9, states.into_iter().map(|it| (it.words, it.pose)).collect()));
+        }
+    }
+
+    #[test]
     fn arbitrary_bytes_show_nothing_beyond_the_limits(packets in vec(vec(any::<u8>(), 0..40), 1..200)) {
         let mut receiver = SnapshotReceiver::default();
         for packet in packets {
@@ -242,4 +257,18 @@ fn snapshots_that_would_fill_the_client_are_dropped() {
     };
     let taken = within_mib(270, || (1..200).take_while(is_taken).count());
     assert_eq!(taken, (256 << 20) / (RECORDS * MAX_STATE_WORDS * size_of::<Word>()) - 1);
+}
+
+#[test]
+fn a_backlog_that_would_fill_the_client_is_refused() {
+    // States that differ in one word cost a few bytes each.
+    let states = [1, 2].map(|last| state(&[vec![0; MAX_STATE_WORDS - 1], vec![last]].concat()));
+    let (mut receiver, mut slots) = (SnapshotReceiver::default(), 0);
+    let mut is_taken = || {
+        let (message, count) = backlog::write(1, VIEWER, (slots..).zip(states.iter().cycle()));
+        slots += count;
+        receiver.read_backlog(&message).is_some()
+    };
+    let taken = within_mib(270, || (0..100).take_while(|_| is_taken()).count());
+    assert!((1..100).contains(&taken), "{taken}");
 }

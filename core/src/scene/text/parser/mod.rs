@@ -1,8 +1,9 @@
 //! One grammar for RON and JSON, so both take comments and trailing commas.
 
+mod rare;
 mod wording;
 
-use super::document::{Kind, Token};
+use super::document::{Token, TokenKind};
 use super::{literal, quoted};
 use crate::ErrorKind;
 use crate::scene::limits::DEPTH;
@@ -40,12 +41,7 @@ impl<'a> Parser<'a> {
     /// The tokens of the whole text, and the strings that had escapes.
     pub fn document(mut self) -> Parsed<(Vec<Token>, Vec<Box<str>>)> {
         self.tokens.reserve(self.text.len() / 5);
-        // RON's `#![enable(…)]` switches on spellings that are always taken here.
-        while self.peek()? == b'#' && self.text[self.at..].starts_with("#![") {
-            self.at += 2;
-            self.next_value()?;
-            self.tokens.clear();
-        }
+        self.attributes()?;
         if self.at == self.text.len() {
             return fault(0, "the file is empty; the smallest scene is `(version: 1)`, or `{\"version\": 1}` in JSON");
         }
@@ -89,7 +85,8 @@ impl<'a> Parser<'a> {
 
     fn peek_past_comments(&mut self) -> Parsed<u8> {
         loop {
-            let rest = self.text[self.at..].trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
+            let rest = self.text[self.at..]
+                .trim_start_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200e}' | '\u{200f}'));
             self.at = self.text.len() - rest.len();
             if rest.starts_with("//") {
                 self.at += rest.find(['\n', '\r']).unwrap_or(rest.len());
@@ -125,15 +122,15 @@ impl<'a> Parser<'a> {
         match first {
             b'"' => self.string(),
             b'0'..=b'9' | b'-' | b'+' | b'.' => self.number(),
-            b'[' => self.brackets(Kind::List, b']'),
-            b'{' => self.brackets(Kind::Map, b'}'),
-            b'(' => self.brackets(Kind::Tuple, b')'),
+            b'[' => self.brackets(TokenKind::List, b']'),
+            b'{' => self.brackets(TokenKind::Map, b'}'),
+            b'(' => self.brackets(TokenKind::Tuple, b')'),
             _ => self.word(),
         }
     }
 
     /// A `Tuple` whose first element is followed by a colon turns out to be a `Map`.
-    fn brackets(&mut self, mut kind: Kind, close: u8) -> Parsed {
+    fn brackets(&mut self, mut kind: TokenKind, close: u8) -> Parsed {
         let (open, index) = (self.at, self.tokens.len());
         self.depth += 1;
         if self.depth > BRACKETS {
@@ -154,10 +151,10 @@ impl<'a> Parser<'a> {
             }
             let mut end = self.at;
             next = self.peek()?;
-            if next == b':' && kind == Kind::Tuple && self.tokens.len() == index + 2 {
-                kind = Kind::Map;
+            if next == b':' && kind == TokenKind::Tuple && self.tokens.len() == index + 2 {
+                kind = TokenKind::Map;
             }
-            if kind == Kind::Map {
+            if kind == TokenKind::Map {
                 if next != b':' {
                     return self.unnamed(open, start, end);
                 }
@@ -190,8 +187,10 @@ impl<'a> Parser<'a> {
             self.at += 2;
         } else if rest.starts_with('\'') {
             return self.character();
+        } else if rest.starts_with('b') && ["b'", "b\"", "br\"", "br#"].iter().any(|it| rest.starts_with(it)) {
+            return self.bytes_literal();
         }
-        let (start, length) = (self.at, literal::word(self.text, self.at).len());
+        let (start, length) = (self.at, literal::identifier(self.text, self.at).len());
         if length == 0 {
             return self.not_a_value();
         }
@@ -199,7 +198,7 @@ impl<'a> Parser<'a> {
         let end = self.at;
         if self.peek()? != b'(' {
             self.at = end;
-            self.tokens.push(Token::new(Kind::Word, start, length as u32));
+            self.tokens.push(Token::new(TokenKind::Word, start, length as u32));
             return Ok(());
         }
         self.tagged(start)
@@ -207,8 +206,8 @@ impl<'a> Parser<'a> {
 
     fn tagged(&mut self, start: usize) -> Parsed {
         let index = self.tokens.len();
-        self.tokens.push(Token::new(Kind::Tagged, start, 0));
-        self.brackets(Kind::Tuple, b')')?;
+        self.tokens.push(Token::new(TokenKind::Tagged, start, 0));
+        self.brackets(TokenKind::Tuple, b')')?;
         self.tokens[index].data = self.tokens.len() as u32;
         Ok(())
     }
@@ -225,11 +224,13 @@ impl<'a> Parser<'a> {
 
     fn long_number(&mut self) -> Parsed {
         let digits = literal::number(self.text, self.at);
-        if literal::float::<f64>(digits).is_none() {
+        if digits.contains("..") {
+            return self.range();
+        } else if literal::float::<f64>(digits).is_none() {
             let advice = "write one like `12`, `-0.5` or `1e-3`, with no unit, or put text in quotes";
             return fault(self.at, format!("{} is not a number; {advice}", quoted(digits)));
         }
-        self.tokens.push(Token::new(Kind::Number, self.at, 0));
+        self.tokens.push(Token::new(TokenKind::Number, self.at, 0));
         self.at += digits.len();
         Ok(())
     }
@@ -239,7 +240,7 @@ impl<'a> Parser<'a> {
         let content = &self.bytes[self.at + 1..];
         match literal::plain_text(content) {
             Some(length) if content[length] == b'"' => {
-                self.tokens.push(Token::new(Kind::Text, self.at, length as u32));
+                self.tokens.push(Token::new(TokenKind::Text, self.at, length as u32));
                 self.at += length + 2;
                 Ok(())
             }
@@ -248,30 +249,44 @@ impl<'a> Parser<'a> {
     }
 
     fn escaped_string(&mut self) -> Parsed {
-        let (mut content, mut at) = (String::new(), self.at + 1);
+        let (open, mut content, mut at, mut spans_lines) = (self.at, String::new(), self.at + 1, false);
         loop {
             let rest = &self.text[at..];
             let plain = rest.find(['"', '\\', '\n', '\r']).unwrap_or(rest.len());
             content.push_str(&rest[..plain]);
             at += plain + 1;
             match rest.as_bytes().get(plain) {
-                Some(b'"') => return self.push_unescaped(content, at),
+                Some(b'"') => break,
                 Some(b'\\') => {
-                    let Some((character, length)) = literal::escape(&self.text[at..]) else {
+                    let after = &self.text[at..];
+                    if after.starts_with('\n') || after.starts_with("\r\n") {
+                        at += after.len() - after.trim_start_matches([' ', '\t', '\n', '\r']).len();
+                    } else if let Some((character, length)) = literal::escape(after) {
+                        content.push(character);
+                        at += length;
+                    } else if spans_lines {
+                        return Self::unended(open);
+                    } else {
                         return fault(at - 1, "unknown escape; write `\\\\` for a backslash, or `/` in a path");
-                    };
-                    content.push(character);
-                    at += length;
+                    }
                 }
-                // Running on to the next quote would report a forgotten one many lines later.
-                _ => {
-                    return fault(
-                        self.at,
-                        "this text does not end on its line; add the closing `\"`, and write a line break as `\\n`",
-                    );
+                // A file means the same whichever line ends it is saved with.
+                Some(b'\r') if self.bytes.get(at) == Some(&b'\n') => {}
+                Some(&line_end) => {
+                    content.push(line_end.into());
+                    spans_lines = true;
                 }
+                None => return Self::unended(open),
             }
         }
+        // Text without its closing quote runs on to the opening quote of later text. What follows is then no separator,
+        // which gives the mistake away.
+        self.at = at;
+        if spans_lines && !matches!(self.peek(), Ok(0 | b',' | b':' | b')' | b']' | b'}')) {
+            return Self::unended(open);
+        }
+        self.at = open;
+        self.push_unescaped(content, at)
     }
 
     fn raw_string(&mut self, hashes: usize) -> Parsed {
@@ -296,7 +311,7 @@ impl<'a> Parser<'a> {
     }
 
     fn push_unescaped(&mut self, content: String, end: usize) -> Parsed {
-        self.tokens.push(Token::new(Kind::Escaped, self.at, self.unescaped.len() as u32));
+        self.tokens.push(Token::new(TokenKind::Escaped, self.at, self.unescaped.len() as u32));
         self.unescaped.push(content.into());
         self.at = end;
         Ok(())

@@ -37,6 +37,11 @@ impl Parser<'_> {
     }
 
     #[cold]
+    pub(super) fn unended(open: usize) -> Parsed {
+        fault(open, "this text does not end on its line; add the closing `\"`")
+    }
+
+    #[cold]
     pub(super) fn unclosed(&self, open: usize, close: u8) -> Parsed {
         let (opener, close) = (self.opener(open), char::from(close));
         fault(self.at, format!("found {} while {opener} is still open; close that with `{close}`", self.found()))

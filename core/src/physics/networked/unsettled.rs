@@ -1,0 +1,38 @@
+//! The bodies that move, or lately have. Restarts look at no others, so what rests costs nothing.
+
+use super::lag_compensation::KEPT_POSES;
+use crate::ecs::{Entity, Side};
+use crate::physics::Physics;
+use crate::physics::bodies::{BodyState, Motion};
+
+impl Physics {
+    pub(in crate::physics) fn note_unsettled(&mut self, entity: Entity) {
+        self.networked.iter_mut().for_each(|networked| networked.unsettled.insert(entity, 0));
+    }
+
+    /// At least the bodies that are neither fixed nor frozen, and those whose trails still matter.
+    pub(super) fn unsettled(&self) -> impl Iterator<Item = (Entity, &BodyState)> {
+        let entities = self.networked.iter().flat_map(|networked| networked.unsettled.iter());
+        entities.filter_map(|(entity, _)| Some((entity, self.bodies.get(entity)?)))
+    }
+
+    /// The bodies for which [`Self::simulated`] may have changed up to the last restart, and since the one before.
+    pub(crate) fn lately_changed(&self) -> impl Iterator<Item = Entity> {
+        let entities = self.networked.iter().flat_map(|networked| networked.unsettled.iter());
+        entities.filter(|(_, idle)| **idle <= 1).map(|(entity, _)| entity)
+    }
+
+    /// Ends a restart. A client keeps the resting bodies that it predicts, since its snapshots list them.
+    pub(super) fn forget_settled(&mut self, side: Side) {
+        let mut settled = self.take_work();
+        for (entity, idle) in self.networked.iter_mut().flat_map(|networked| networked.unsettled.iter_mut()) {
+            let is_idle = |it: &BodyState| it.motion == Motion::Fixed || it.rest.frozen && side != Side::Client;
+            *idle = if self.bodies.get(entity).is_none_or(is_idle) { *idle + 1 } else { 0 };
+            settled.extend((*idle > KEPT_POSES || !self.bodies.contains(entity)).then_some(entity));
+        }
+        if let Some(networked) = &mut self.networked {
+            settled.iter().for_each(|&entity| _ = networked.unsettled.remove(entity));
+        }
+        self.return_work(settled);
+    }
+}

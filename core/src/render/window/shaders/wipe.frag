@@ -1,6 +1,0 @@
-#version 100
-precision lowp float;
-
-void main() {
-    gl_FragColor = vec4(0.0);
-}

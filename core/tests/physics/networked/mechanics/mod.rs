@@ -1,0 +1,7 @@
+//! Ordinary mechanics that have gone wrong for other users of rapier.
+
+mod characters;
+mod joints;
+mod sleep;
+mod speed;
+mod touches;

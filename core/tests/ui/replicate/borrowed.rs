@@ -1,0 +1,6 @@
+use graftwork::prelude::*;
+
+#[derive(Replicate)]
+struct Label<'a>(&'a str);
+
+fn main() {}
