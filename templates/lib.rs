@@ -35,4 +35,9 @@ pub const ALL: &[(&str, &str)] = files![
     "listener.rs.in",
     "message.rs.in",
     "system.rs.in",
+    "web/devices.js",
+    "web/files.js",
+    "web/graftwork.js",
+    "web/index.html",
+    "web/line.js",
 ];

@@ -7,6 +7,7 @@
 //! | `physics` | rigid bodies, colliders and triggers, on rapier |
 //! | `net` | client and server on renet, and `Game::run` |
 //! | `agones` | a server's `--agones` |
+//! | `web` | a server's `--web`, through which browsers join |
 //! | `render` | a window, on macroquad |
 //! | `audio`, `gamepad` | on Linux, sound and gamepads for that window; elsewhere `render` includes them |
 //! | `mixer` | on Linux, sound for a test to check, with no device |
@@ -34,6 +35,7 @@ mod error;
 #[cfg(any(feature = "render", feature = "net"))]
 mod input;
 #[cfg(feature = "net")]
+#[cfg_attr(browser, allow(dead_code, reason = "a page has no command line"))]
 mod launch;
 #[cfg(test)]
 #[path = "../tests/common/memory.rs"]

@@ -13,11 +13,11 @@ pub enum Change {
 
 /// All gamepads, those that are plugged in later too. A build without gilrs has none.
 pub struct Pads {
-    #[cfg(any(feature = "gamepad", not(target_os = "linux")))]
+    #[cfg(gilrs)]
     gilrs: gilrs::Gilrs,
 }
 
-#[cfg(all(not(feature = "gamepad"), target_os = "linux"))]
+#[cfg(not(gilrs))]
 impl Pads {
     /// Starts to listen.
     pub fn open() -> Result<Self, String> {
@@ -30,7 +30,7 @@ impl Pads {
     }
 }
 
-#[cfg(any(feature = "gamepad", not(target_os = "linux")))]
+#[cfg(gilrs)]
 mod real {
     use gilrs::ev::filter::axis_dpad_to_button;
     use gilrs::{Axis, Button, EventType, Filter, GilrsBuilder};

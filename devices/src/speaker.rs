@@ -6,7 +6,7 @@ use std::thread::JoinHandle;
 use std::time::Duration;
 
 /// Whether this build can reach a sound device.
-pub const IS_BUILT: bool = cfg!(any(feature = "audio", not(target_os = "linux")));
+pub const IS_BUILT: bool = cfg!(cpal);
 
 /// Fills a buffer with frames of the given number of channels, at the given number of frames a second.
 pub type Source = Arc<dyn Fn(&mut [f32], u16, u32) + Send + Sync>;
@@ -67,14 +67,14 @@ fn tend(source: &Source, mut open: impl FnMut(Source) -> Result<Playing, String>
     }
 }
 
-#[cfg(all(not(feature = "audio"), target_os = "linux"))]
+#[cfg(not(cpal))]
 mod device {
     pub fn open(_: super::Source) -> Result<super::Playing, String> {
         Err("this build has none".to_owned())
     }
 }
 
-#[cfg(any(feature = "audio", not(target_os = "linux")))]
+#[cfg(cpal)]
 mod device {
     use std::sync::Arc;
     use std::sync::atomic::{AtomicBool, Ordering};

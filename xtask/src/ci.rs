@@ -7,7 +7,7 @@ use anyhow::Result;
 use clap::ValueEnum;
 
 use crate::cargo::{self, Workspace};
-use crate::{api, sanitize, window};
+use crate::{api, platforms, sanitize, window};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -33,6 +33,10 @@ enum Step {
     Lint,
     /// flake8 and mypy find nothing in the script that makes the shooter's art
     Python,
+    /// ESLint and TypeScript find nothing in the page's scripts
+    Scripts,
+    /// In Chromium the link opens over each transport, and real keys move the player in the arena
+    Browser,
     /// The runtime is clean with no feature, and with each alone; so is the game as only a client, and only a server
     Features,
     /// Sound and gamepads are clean, and pass their tests
@@ -49,6 +53,8 @@ enum Step {
     Sanitize,
     /// The benchmark is clean, and its harness passes its tests
     Benches,
+    /// A page, Windows and aarch64 reach the same state, and Windows draws. Slow, so it runs only when named
+    Platforms,
 }
 
 /// Blender's modules exist only inside Blender.
@@ -64,6 +70,8 @@ impl Step {
             || Command::new("pkg-config").args(["--exists", "alsa", "libudev"]).status().is_ok_and(|it| it.success());
         match self {
             Self::Window => window::check::obstacle(),
+            Self::Browser => platforms::browser::obstacle(),
+            Self::Scripts if !window::display::is_installed("npm") => Some("npm is not installed".to_owned()),
             Self::Python if PYTHON_CHECKS.iter().any(|it| Command::new(it[0]).arg("--version").output().is_err()) => {
                 Some("flake8 or mypy is not installed; on Debian, install flake8 mypy".to_owned())
             }
@@ -80,7 +88,8 @@ impl Step {
         match self {
             Self::Format => &["fmt --all --check", "fmt --all --check --manifest-path benches/Cargo.toml"],
             Self::Test => &["test --workspace"],
-            Self::Window | Self::Python | Self::Api | Self::Sanitize => &[],
+            Self::Window | Self::Python | Self::Scripts | Self::Api | Self::Sanitize | Self::Platforms => &[],
+            Self::Browser => &[],
             Self::Lint => &["clippy --profile quick --workspace --all-targets -- -D warnings"],
             Self::Features => &[
                 "clippy --profile quick --package graftwork -- -D warnings",
@@ -113,21 +122,24 @@ impl Step {
 pub fn run(args: &Args) -> Result<()> {
     let root = Workspace::current()?.root;
     let steps = if args.steps.is_empty() { Step::value_variants() } else { &args.steps };
-    for step in steps.iter().filter(|step| !args.skip.contains(step)) {
+    let is_left_out = |step: &Step| args.skip.contains(step) || (*step == Step::Platforms && args.steps.is_empty());
+    for step in steps.iter().filter(|step| !is_left_out(step)) {
         let start = Instant::now();
         if let Some(obstacle) = step.obstacle().filter(|_| !args.strict) {
             eprintln!("{step:?} SKIPPED: {obstacle}");
             continue;
-        } else if *step == Step::Window {
-            window::check::run()?;
-        } else if *step == Step::Python {
-            for check in PYTHON_CHECKS {
-                cargo::run(Command::new(check[0]).current_dir(&root).args(&check[1..]).arg("examples/shooter/art"))?;
-            }
-        } else if *step == Step::Api {
-            api::check()?;
-        } else if *step == Step::Sanitize {
-            sanitize::run(&sanitize::Args::default())?;
+        }
+        match step {
+            Step::Window => window::check::run()?,
+            Step::Python => PYTHON_CHECKS.iter().try_for_each(|check| {
+                cargo::run(Command::new(check[0]).current_dir(&root).args(&check[1..]).arg("examples/shooter/art"))
+            })?,
+            Step::Scripts => platforms::scripts::run()?,
+            Step::Browser => platforms::browser::run()?,
+            Step::Platforms => platforms::emulated::run()?,
+            Step::Api => api::check()?,
+            Step::Sanitize => sanitize::run(&sanitize::Args::default())?,
+            _ => {}
         }
         for line in step.commands() {
             eprintln!("$ cargo {line}");

@@ -6,6 +6,7 @@ mod build_times;
 mod ci;
 mod expand;
 mod fuzz;
+mod platforms;
 mod race;
 mod sanitize;
 mod window;
@@ -13,7 +14,7 @@ mod window;
 use std::process::ExitCode;
 
 use clap::Parser;
-use graftwork_generators::{New, cargo, report, source};
+use graftwork_generators::{New, cargo, dist, report, source};
 
 /// Generators and project chores.
 #[derive(Parser)]
@@ -22,6 +23,8 @@ enum Task {
     /// Write a new source file or a new game from a template
     #[command(subcommand)]
     New(New),
+    /// Pack a game for its players, as an archive or a page
+    Dist(dist::Args),
     /// Show what Graftwork's macros generate for a file
     Expand(expand::Args),
     /// Race Graftwork against its peers
@@ -50,6 +53,7 @@ fn main() -> ExitCode {
     }
     let outcome = match Task::parse() {
         Task::New(new) => new.run(),
+        Task::Dist(args) => dist::run(&args),
         Task::Expand(args) => expand::run(&args),
         Task::Bench(args) => bench::run(&args),
         Task::Race(args) => race::run(&args),

@@ -30,7 +30,7 @@ impl Stall {
         #[cfg(feature = "tracing")]
         tracing::warn!("{self}; {advice}");
         #[cfg(not(feature = "tracing"))]
-        eprintln!("warning: {self}; {advice}");
+        crate::platform::log(format_args!("warning: {self}; {advice}"));
     }
 }
 

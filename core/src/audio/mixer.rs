@@ -117,14 +117,6 @@ impl Mixer {
     }
 }
 
-/// The thread of a stream ends only once kira has rendered its stop.
-impl Drop for Mixer {
-    fn drop(&mut self) {
-        self.voices.clear();
-        (self.source)(&mut [0.0; FIRST_RATE as usize / 20], 1, FIRST_RATE);
-    }
-}
-
 /// Moves the sound to its entity, and says false if that is gone.
 fn follow(sound: &mut Sound, world: &World) -> bool {
     let Some(entity) = sound.follows else { return true };

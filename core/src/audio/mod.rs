@@ -6,6 +6,8 @@ mod loader;
 mod mixer;
 mod sound;
 mod sounds;
+#[cfg(mixer)]
+mod stream;
 mod synthesis;
 #[cfg(mixer)]
 mod voice;

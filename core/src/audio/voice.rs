@@ -6,13 +6,13 @@ use std::time::Duration;
 use glam::Vec3;
 use graftwork_devices::kira::sound::PlaybackState;
 use graftwork_devices::kira::sound::static_sound::{StaticSoundData, StaticSoundHandle};
-use graftwork_devices::kira::sound::streaming::{Decoder, StreamingSoundData, StreamingSoundHandle};
 use graftwork_devices::kira::track::TrackHandle;
-use graftwork_devices::kira::{Decibels, Frame, Panning, Tween};
+use graftwork_devices::kira::{Decibels, Panning, Tween};
 
 use super::Sound;
 use super::sounds::Wish;
-use crate::asset::{Recording, SoundDecoder};
+use super::stream::{Stream, StreamHandle};
+use crate::asset::Recording;
 use crate::{Error, ErrorKind, Result};
 
 /// Within this many metres of the listener, a sound has its full volume.
@@ -39,7 +39,7 @@ impl Ears {
 /// A sound's samples, ready to play.
 pub(super) enum Track {
     Decoded(StaticSoundData),
-    Streamed(StreamingSoundData<Error>),
+    Streamed(Box<Stream>),
 }
 
 impl Track {
@@ -49,67 +49,14 @@ impl Track {
                 let (sample_rate, frames) = (*rate, Arc::clone(frames));
                 Self::Decoded(StaticSoundData { sample_rate, frames, settings: Default::default(), slice: None })
             }
-            Recording::Streamed(file) => {
-                let stream = Stream { decoder: SoundDecoder::open(file)?, file: Arc::clone(file), frames: 0 };
-                Self::Streamed(StreamingSoundData::from_decoder(stream))
-            }
+            Recording::Streamed(file) => Self::Streamed(Box::new(Stream::open(file)?)),
         })
-    }
-}
-
-/// kira's own stream never returns from a file that is shorter than it claims.
-struct Stream {
-    file: Arc<[u8]>,
-    decoder: SoundDecoder,
-    /// How many have been decoded since the start.
-    frames: usize,
-}
-
-impl Decoder for Stream {
-    type Error = Error;
-
-    fn sample_rate(&self) -> u32 {
-        self.decoder.rate
-    }
-
-    fn num_frames(&self) -> usize {
-        self.decoder.length
-    }
-
-    fn decode(&mut self) -> Result<Vec<Frame>> {
-        let lacking = self.decoder.length.saturating_sub(self.frames);
-        let frames = match self.decoder.next()? {
-            Some(frames) => frames,
-            // The length of an MP3 may be an estimate.
-            None if lacking <= self.decoder.length / 50 => vec![Frame::ZERO; lacking.clamp(1, 4096)],
-            None => return Err(Error::new(ErrorKind::Invalid, "it is cut short")),
-        };
-        self.frames += frames.len();
-        Ok(frames)
-    }
-
-    /// Only a loop seeks, and to the start.
-    fn seek(&mut self, _: usize) -> Result<usize> {
-        if std::mem::take(&mut self.frames) > 0 {
-            self.decoder = SoundDecoder::open(&self.file)?;
-        }
-        Ok(0)
     }
 }
 
 enum Handle {
     Decoded(StaticSoundHandle),
-    Streamed(StreamingSoundHandle<Error>),
-}
-
-/// kira's two kinds of handle share no trait.
-macro_rules! either {
-    ($handle:expr, $it:ident => $work:expr) => {
-        match $handle {
-            Handle::Decoded($it) => $work,
-            Handle::Streamed($it) => $work,
-        }
-    };
+    Streamed(StreamHandle),
 }
 
 pub(super) struct Voice {
@@ -125,15 +72,17 @@ impl Voice {
         let volume = if wish.seconds > 0.0 { volume } else { share(wish.volume) };
         let (gain, panning) = ears.hear(sound.position);
         let refused = |why: String| Error::new(ErrorKind::Limit, why);
-        macro_rules! play {
-            ($data:expr) => {{
-                let data = $data.volume(decibels(volume * gain)).panning(panning).playback_rate(rate(wish.pitch));
-                bus.play(if sound.is_looping { data.loop_region(..) } else { data })
-            }};
-        }
         let handle = match track {
-            Track::Decoded(data) => Handle::Decoded(play!(data).map_err(|error| refused(error.to_string()))?),
-            Track::Streamed(data) => Handle::Streamed(play!(data).map_err(|error| refused(error.to_string()))?),
+            Track::Decoded(data) => {
+                let data = data.volume(decibels(volume * gain)).panning(panning).playback_rate(rate(wish.pitch));
+                let played = bus.play(if sound.is_looping { data.loop_region(..) } else { data });
+                Handle::Decoded(played.map_err(|error| refused(error.to_string()))?)
+            }
+            Track::Streamed(mut stream) => {
+                stream.is_looping = sound.is_looping;
+                stream.handle.controls().set(volume * gain, panning, rate(wish.pitch));
+                Handle::Streamed(bus.play(*stream).map_err(|error| refused(error.to_string()))?)
+            }
         };
         Ok(Self { sound, handle, volume })
     }
@@ -145,22 +94,29 @@ impl Voice {
         self.volume += (share(wish.volume) - self.volume) * progress;
         let (gain, panning) = ears.hear(self.sound.position);
         let tween = Tween { duration: Duration::from_secs_f32(seconds.clamp(0.005, 0.05)), ..Tween::default() };
-        either!(&mut self.handle, handle => {
-            handle.set_volume(decibels(self.volume * gain), tween);
-            handle.set_panning(panning, tween);
-            handle.set_playback_rate(rate(wish.pitch), tween);
-        });
-        if let Handle::Streamed(handle) = &mut self.handle {
-            handle.pop_error().map_or(Ok(()), Err)?;
-        }
-        let has_ended = either!(&self.handle, handle => handle.state()) == PlaybackState::Stopped;
+        let has_ended = match &mut self.handle {
+            Handle::Decoded(handle) => {
+                handle.set_volume(decibels(self.volume * gain), tween);
+                handle.set_panning(panning, tween);
+                handle.set_playback_rate(rate(wish.pitch), tween);
+                handle.state() == PlaybackState::Stopped
+            }
+            Handle::Streamed(handle) => {
+                let mut controls = handle.controls();
+                controls.set(self.volume * gain, panning, rate(wish.pitch));
+                controls.outcome.clone().transpose()?.is_some()
+            }
+        };
         Ok(!(has_ended || (wish.is_stopping && wish.seconds == 0.0)))
     }
 }
 
 impl Drop for Voice {
     fn drop(&mut self) {
-        either!(&mut self.handle, handle => handle.stop(Tween::default()));
+        match &mut self.handle {
+            Handle::Decoded(handle) => handle.stop(Tween::default()),
+            Handle::Streamed(handle) => handle.controls().is_stopping = true,
+        }
     }
 }
 

@@ -2,14 +2,15 @@
 
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use super::native::address;
 use super::native::keys::unix_time;
-use super::native::{address, signals};
 use super::record::Recording;
-use crate::launch::native::udp::ServerSocket;
+use super::system::signals;
+use super::system::udp::ServerSocket;
 use crate::net::{GAME_OVER, Game, Replay, Server, ServerOptions};
-use crate::platform::random_bytes;
+use crate::platform::{Instant, random_bytes, sleep};
 use crate::{Error, Result};
 
 /// How long a closing server waits for its clients to disconnect.
@@ -26,7 +27,7 @@ pub(super) struct Hosting {
     pub server: Server,
     /// The time spent working since this was last reset, for the metrics.
     pub busy: Duration,
-    socket: ServerSocket,
+    pub socket: ServerSocket,
     /// How many datagrams have arrived for the next step, and how many did for the last.
     received: usize,
     last_received: usize,
@@ -111,7 +112,7 @@ impl Hosting {
         let pause = if is_flooded { POLL_INTERVAL } else { Duration::MAX };
         while let Some(left) = end.checked_duration_since(Instant::now()) {
             if !is_flooded {
-                std::thread::sleep(left.min(pause));
+                sleep(left.min(pause));
             }
             let start = Instant::now();
             is_flooded = self.receive() > BUSY_DATAGRAMS;
@@ -176,7 +177,7 @@ impl Hosting {
             self.receive();
             self.server.tend_connections(std::mem::replace(&mut last, Instant::now()).elapsed());
             self.socket.send(self.server.outbox());
-            std::thread::sleep(POLL_INTERVAL);
+            sleep(POLL_INTERVAL);
         }
         self.server.hang_up();
         self.socket.send(self.server.outbox());

@@ -7,26 +7,28 @@ mod pace;
 
 use std::net::SocketAddr;
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use super::client_socket::ClientSocket;
 use super::faults::FaultLog;
 use super::hosting::{Hosting, MAX_DISCONNECT_TIME, POLL_INTERVAL};
 use super::native::address::{self, Host, Lookup, Resolver};
 use super::native::cli::ServiceArgs;
-use super::native::identity::Identity;
-use super::native::signals;
 use super::reload::{self, SceneWatcher};
 use super::service::Service;
+use super::system::identity::Identity;
+use super::system::signals;
 use crate::asset::Assets;
-use crate::launch::native::udp::ClientSocket;
 use crate::net::{Client, GAME_OVER, Game, Link, Server, Token};
+use crate::platform::{Instant, sleep};
 use crate::{Error, ErrorKind, Result};
 
 /// After a longer stall the rest is skipped, so that an overloaded process slows down instead of falling behind.
 const MAX_CATCH_UP: Duration = Duration::from_millis(250);
 
-/// The time allowed for finding a server and hearing from it. Three quarters of it may go to the finding.
-const TIME_TO_CONNECT: Duration = Duration::from_secs(4);
+/// The time allowed for finding a server and hearing from it. Three quarters of it may go to the finding. A page
+/// gets more, since it hears nothing while its first frames compile their shaders.
+const TIME_TO_CONNECT: Duration = Duration::from_secs(if cfg!(browser) { 15 } else { 4 });
 
 /// In a larger swarm only the first bot has a world, and the others are lightweight bots that share it.
 const MAX_WORLDS: usize = 16;
@@ -74,7 +76,7 @@ pub(super) struct LocalSession {
     /// Whether each server that this session starts for others is listed on the local network.
     pub is_listed: bool,
     #[cfg(feature = "render")]
-    listing: Option<super::native::discovery::Listing>,
+    listing: Option<super::system::discovery::Listing>,
     /// A token, and the only host to which it is shown.
     pub token: Option<(Host, Token)>,
     /// The user's identity, held while they play a game that lets them reconnect.
@@ -144,7 +146,7 @@ impl LocalSession {
         if self.is_listed {
             let host = player.map(|(name, _)| name);
             self.listing =
-                super::native::discovery::Listing::start(&self.game.name, host, hosting.address()?, max_players);
+                super::system::discovery::Listing::start(&self.game.name, host, hosting.address()?, max_players);
         }
         self.take_over(hosting, player, bots)
     }
@@ -217,12 +219,9 @@ impl LocalSession {
 
     fn identify(&mut self, client: &mut Client, server: SocketAddr) {
         self.identity = None;
-        let folder = std::env::home_dir().unwrap_or_default().join(".graftwork/players");
-        match Identity::open(&folder, &self.game.name, &client.name) {
+        match Identity::of_player(&self.game.name, &client.name) {
             Ok(identity) => client.credential = self.identity.insert(identity).credential(server),
-            Err(error) => {
-                tracing::warn!(folder = %folder.display(), %error, "this player cannot come back after a drop")
-            }
+            Err(error) => tracing::warn!(%error, "this player cannot come back after a drop"),
         }
     }
 
@@ -381,7 +380,7 @@ fn leave_and_flush(clients: &mut [(Client, ClientSocket)]) {
     clients.iter_mut().for_each(|(client, _)| client.leave());
     let (start, mut last) = (Instant::now(), Instant::now());
     while clients.iter().any(|(client, _)| client.is_delivering()) && start.elapsed() < MAX_DISCONNECT_TIME {
-        std::thread::sleep(POLL_INTERVAL);
+        sleep(POLL_INTERVAL);
         let elapsed = std::mem::replace(&mut last, Instant::now()).elapsed();
         for (client, socket) in clients.iter_mut() {
             receive(client, socket);

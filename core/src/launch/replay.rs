@@ -3,13 +3,14 @@
 use std::fs::File;
 use std::io::BufReader;
 use std::path::Path;
+use std::time::Duration;
 
 use super::faults::FaultLog;
 use super::hosting::Hosting;
 use super::local_session::LocalSession;
 use super::native::cli::{ReplayArgs, SeatArgs};
-use super::native::signals;
 use super::report::Report;
+use super::system::signals;
 use super::window;
 use crate::app::{App, Stage, System};
 use crate::ecs::{Entity, World};
@@ -42,14 +43,24 @@ pub(super) fn run(game: &Game, args: ReplayArgs) -> Result<()> {
     if !seat.headless {
         tracing::warn!("{}, so replaying headless", window::ABSENT);
     }
+    run_headless(&recorded_game, &mut replay, &mut server, &args.file, args.end.seconds)?.print(args.end.json)
+}
+
+/// Plays as fast as possible, to the end or for `limit` of the game's time.
+pub(super) fn run_headless(
+    game: &Game,
+    replay: &mut Replay,
+    server: &mut Server,
+    path: &Path,
+    limit: Option<Duration>,
+) -> Result<Report> {
     let (tick_length, mut faults, mut outcome) = (server.tick_length(), FaultLog::default(), Ok(()));
-    let last_tick = args.end.seconds.map_or(u64::MAX, |seconds| super::ticks_in(seconds, tick_length));
+    let last_tick = limit.map_or(u64::MAX, |seconds| super::ticks_in(seconds, tick_length));
     while !replay.is_over() && server.ticks() < last_tick && !signals::has_come() {
-        outcome = replay.step(&mut server);
+        outcome = replay.step(server);
         faults.note(tick_length.mul_f64(server.ticks() as f64), replay.take_faults());
     }
-    conclude(&replay, &server, &args.file, outcome)?;
-    Report::of_replay(&recorded_game, &replay, &server).print(args.end.json)
+    conclude(replay, server, path, outcome).map(|()| Report::of_replay(game, replay, server))
 }
 
 /// Warns if the replay diverged or was cut short, and adds the file's name to an error.

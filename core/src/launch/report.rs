@@ -15,6 +15,9 @@ pub(super) struct Report {
     clients: Vec<Traffic>,
     #[serde(skip_serializing_if = "Option::is_none")]
     state_hash: Option<String>,
+    /// Of a replay: the last tick at which the inputs gave the recorded world.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    same_until_tick: Option<u64>,
 }
 
 #[derive(Serialize)]
@@ -45,19 +48,21 @@ impl Report {
             players: app.map(|app| player_scores(game, app.world())).unwrap_or_default(),
             clients: clients.map(traffic).collect(),
             state_hash: server.map(|server| format!("{:016x}", server.app().world().state_hash())),
+            same_until_tick: None,
         }
     }
 
     pub fn of_replay(game: &Game, replay: &Replay, server: &Server) -> Self {
         let (server, hash) = replay.outcome(server);
-        Self { state_hash: hash.map(|hash| format!("{hash:016x}")), ..Self::of(game, Some(server), [].into_iter()) }
+        let state_hash = hash.map(|hash| format!("{hash:016x}"));
+        Self { state_hash, same_until_tick: replay.matched_at(), ..Self::of(game, Some(server), [].into_iter()) }
     }
 
     pub fn print(&self, as_json: bool) -> Result<()> {
         print(&if as_json { self.json() } else { self.scoreboard() })
     }
 
-    fn json(&self) -> String {
+    pub fn json(&self) -> String {
         serde_json::to_string(self).expect("a report holds only text and numbers") + "\n"
     }
 

@@ -1,4 +1,4 @@
-//! What a server's flags add to a game: a key, metrics, a fleet, and an end once it is deserted.
+//! What a server's flags add to a game: a key, metrics, a gateway for browsers, a fleet, and an end once it is deserted.
 
 use std::time::Duration;
 
@@ -9,6 +9,8 @@ use super::native::agones::Fleet;
 use super::native::cli::ServiceArgs;
 use super::native::keys;
 use super::native::metrics::Metrics;
+#[cfg(web)]
+use super::native::web::Gateway;
 use crate::Result;
 use crate::net::{Key, Lock};
 
@@ -20,6 +22,8 @@ pub(super) struct Service {
     key: Option<Key>,
     public: Option<Host>,
     metrics: Option<Metrics>,
+    #[cfg(web)]
+    gateway: Option<Gateway>,
     #[cfg(feature = "agones")]
     fleet: Option<Fleet>,
     /// Whether the public address comes from the fleet.
@@ -41,6 +45,8 @@ impl Service {
             #[cfg(feature = "agones")]
             fleet: args.agones.then(|| Fleet::join(asks_fleet)).transpose()?,
             metrics: args.metrics.map(Metrics::serve).transpose()?,
+            #[cfg(web)]
+            gateway: args.web.zip(args.web_root.as_deref()).map(|(at, root)| Gateway::open(at, root)).transpose()?,
             asks_fleet,
             until_empty: args.until_empty.or(args.agones.then_some(UNTIL_EMPTY)),
             empty_for: None,
@@ -51,6 +57,11 @@ impl Service {
     /// Prepares a new server: gives it the key, if there is one, and resets the time that it has been empty.
     pub fn adopt(&mut self, hosting: &mut Hosting) -> Result<()> {
         self.empty_for = None;
+        #[cfg(web)]
+        if let Some(gateway) = &self.gateway {
+            hosting.socket.lines = Some(gateway.lines());
+            tracing::info!("browsers join at {}", gateway.link(self.public.as_ref()));
+        }
         let (Some(key), bound) = (self.key.clone(), hosting.address()?) else { return Ok(()) };
         let own = (!self.asks_fleet).then(|| Host::Address(address::reachable(bound)));
         if let Some(own) = own.as_ref().filter(|_| self.public.is_none() && bound.ip().is_unspecified()) {

@@ -24,7 +24,7 @@ pub(super) fn run(game: &Game, args: &SimulateArgs) -> Result<()> {
     let mut recording = args.world.record.as_ref().map(|path| Recording::start(path, &mut lab.server)).transpose()?;
     let (tick_length, mut faults) = (lab.server.tick_length(), FaultLog::default());
     for tick in 0..super::ticks_in(args.run.end.seconds.unwrap_or(LENGTH), tick_length) {
-        if super::native::signals::has_come() || lab.server.is_closed() {
+        if super::system::signals::has_come() || lab.server.is_closed() {
             break;
         }
         faults.note(tick_length.mul_f64(tick as f64), lab.run(1));

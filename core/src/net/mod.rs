@@ -40,6 +40,8 @@ pub(crate) use replicate::{
 pub use scenes::SceneChanged;
 pub(crate) use server::{Census, GAME_OVER, MAX_PLAYERS, Recorder, Replay, Server, ServerOptions, is_recording};
 pub use traffic::Traffic;
+#[cfg(web)]
+pub(crate) use transport::host_of;
 pub(crate) use transport::{Key, Lock, Outbox, Pipe, Route, Token};
 pub use transport::{Link, Stats};
 pub use visibility::{InGroups, SendPriority, VisibleTo};

@@ -1,8 +1,16 @@
-//! All that the simulation asks of the operating system. A port replaces this module and leaves its callers alone.
+//! All that the simulation asks of the system, be that an operating system or a browser's page.
 
-pub mod files;
+#[cfg(browser)]
+mod browser;
+#[cfg(not(browser))]
+mod native;
 
-use std::time::{Duration, Instant};
+use std::io::{self, Read};
+
+#[cfg(browser)]
+pub use browser::*;
+#[cfg(not(browser))]
+pub use native::*;
 
 /// Measures wall time, for tools. Nothing in a game may depend on it.
 #[derive(Clone, Copy)]
@@ -13,7 +21,7 @@ impl Timer {
         Self(Instant::now())
     }
 
-    pub fn elapsed(self) -> Duration {
+    pub fn elapsed(self) -> std::time::Duration {
         self.0.elapsed()
     }
 }
@@ -32,10 +40,8 @@ pub fn on_threads(count: usize, work: &(dyn Fn() + Sync)) {
     }
 }
 
-/// Cryptographically secure random bytes, for keys and secrets.
-#[cfg(feature = "net")]
-pub fn random_bytes<const N: usize>() -> [u8; N] {
-    let mut bytes = [0; N];
-    getrandom::fill(&mut bytes).expect("the system gives random numbers");
-    bytes
+/// Reads `source` into `bytes`, which must be empty. `None` if it has more than `limit` bytes.
+#[cfg_attr(browser, allow(dead_code, reason = "only keys are read so"))]
+pub fn read_at_most(source: impl Read, limit: usize, mut bytes: Vec<u8>) -> io::Result<Option<Vec<u8>>> {
+    Ok((source.take(limit as u64 + 1).read_to_end(&mut bytes)? <= limit).then_some(bytes))
 }

@@ -1,7 +1,7 @@
 //! The settings file, in the system's folder for such files.
 
+use std::io;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 use super::Settings;
 use crate::platform::files;
@@ -20,7 +20,7 @@ impl SettingsFile {
     pub fn of_game(game: &str) -> Self {
         let safe = |character: char| if character.is_alphanumeric() { character } else { '-' };
         let folder: String = game.to_lowercase().chars().take(60).map(safe).collect();
-        Self::at(dirs::config_dir().map(|config| config.join("graftwork").join(folder).join("settings.ron")))
+        Self::at(files::settings_folder().map(|config| config.join("graftwork").join(folder).join("settings.ron")))
     }
 
     fn at(path: Option<PathBuf>) -> Self {
@@ -46,10 +46,10 @@ impl SettingsFile {
         let failure = |why| Error::new(ErrorKind::Io, format!("cannot save the settings: {why}"));
         let path = self.path.as_ref().ok_or_else(|| failure("there is no home folder".to_owned()))?;
         let write = || {
-            path.parent().map_or(Ok(()), fs::create_dir_all)?;
+            path.parent().map_or(Ok(()), files::create_dir_all)?;
             if read(path).is_err() {
                 let mut asides = (1..).map(|number| path.with_file_name(format!("settings.damaged-{number}.ron")));
-                fs::rename(path, asides.find(|it| !it.exists()).expect("there is no end to them"))?;
+                files::rename(path, asides.find(|it| files::resolve(it).is_err()).expect("there is no end to them"))?;
             }
             files::replace(path, &self.saved)
         };
@@ -71,6 +71,8 @@ fn read(path: &Path) -> Result<Settings> {
 
 #[cfg(test)]
 mod tests {
+    use std::fs;
+
     use super::*;
 
     #[test]

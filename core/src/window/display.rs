@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::{env, thread};
 
-use macroquad::miniquad::conf::{Conf, LinuxBackend, Platform};
+use macroquad::miniquad::conf::{Conf, LinuxBackend, Platform, WebGLVersion};
 use macroquad::window::{request_new_screen_size, screen_dpi_scale, screen_width};
 
 use crate::render::gpu::driver::has_graphics_card;
@@ -52,7 +52,7 @@ pub(super) fn open(title: &str, frames: impl Future<Output = ()> + 'static) -> R
 
 /// X11 takes a window's size in the display's own pixels, which on a dense one makes a tiny window.
 pub(super) fn fit_to_density() {
-    if screen_dpi_scale() > 1.0 && screen_width() < f32::from(WIDTH) - 1.0 {
+    if !cfg!(browser) && screen_dpi_scale() > 1.0 && screen_width() < f32::from(WIDTH) - 1.0 {
         request_new_screen_size(WIDTH.into(), HEIGHT.into());
     }
 }
@@ -89,7 +89,7 @@ fn settings(title: &str) -> macroquad::conf::Conf {
             high_dpi: true,
             // Smooth edges cost a graphics card nothing, and a software renderer most of its frames.
             sample_count: if has_graphics_card() { 4 } else { 1 },
-            platform: Platform { linux_backend, ..Default::default() },
+            platform: Platform { linux_backend, webgl_version: WebGLVersion::WebGL2, ..Default::default() },
             ..Default::default()
         },
         // For `Draw` systems that call macroquad, which cuts off a mesh with more.

@@ -12,6 +12,14 @@ use crate::input::{Control, Event, Key, MouseButton};
 
 const MAX_PASTED_CHARS: usize = 4096;
 
+/// What miniquad reports for one notch of the wheel, which is in each system's own unit.
+const NOTCH: f32 = cfg_select! {
+    windows => 120.0,
+    target_os = "macos" => 10.0,
+    browser => 100.0,
+    _ => 1.0,
+};
+
 /// Reads miniquad's raw events in order, since macroquad's sets of keys would merge two taps in one frame.
 pub(super) struct Events {
     pub desktop: Desktop,
@@ -110,8 +118,8 @@ impl EventHandler for Events {
         }
     }
 
-    fn mouse_wheel_event(&mut self, _sideways: f32, steps: f32) {
-        self.events.push(Event::Scroll(steps));
+    fn mouse_wheel_event(&mut self, _sideways: f32, turned: f32) {
+        self.events.push(Event::Scroll(turned / NOTCH));
     }
 
     fn mouse_button_down_event(&mut self, button: miniquad::MouseButton, x: f32, y: f32) {

@@ -1,8 +1,9 @@
 //! Tells the player and the terminal what is wrong with the game's files.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use crate::Error;
+use crate::platform::{Instant, log};
 use crate::render::Renderer;
 use crate::render::gpu::overlay;
 use crate::ui::Gui;
@@ -21,7 +22,7 @@ pub(super) struct Faults {
 
 impl Faults {
     pub fn report(&mut self, fault: Error) {
-        eprintln!("error: {fault}");
+        log(format_args!("error: {fault}"));
         self.own = Some((fault, Instant::now()));
     }
 
@@ -36,7 +37,7 @@ impl Faults {
         }
         let faults = renderer.faults();
         if let Some(new @ [_, ..]) = faults.get(self.printed.map_or(0, |(count, _)| count)..) {
-            new.iter().for_each(|fault| eprintln!("error: {fault}"));
+            new.iter().for_each(|fault| log(format_args!("error: {fault}")));
             self.printed = Some((faults.len(), Instant::now()));
         }
         self.own.take_if(|(_, since)| since.elapsed() > SHOWN_FOR);

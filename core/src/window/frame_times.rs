@@ -2,13 +2,13 @@
 
 use std::io::{BufReader, Read};
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use cpu_time::ThreadTime;
 use serde_json::json;
 
 use super::outputs::{Output, refusal};
 use crate::Result;
+use crate::platform::{Instant, ThreadTime};
 use crate::render::gpu::driver::DRIVER;
 
 /// Frames in this first period, in which shaders are compiled and files loaded, are left out.

@@ -1,8 +1,8 @@
 //! The loop of frames: input, ticks, the `Draw` stage with the picture, and what lies over that.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::rc::Rc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use glam::Vec2;
 use macroquad::input::{is_quit_requested, prevent_quit};
@@ -17,12 +17,13 @@ use super::pacing::{self, LONGEST_STEP, Pacing};
 use super::pads::Pads;
 use super::routing::Router;
 use super::sound::Sound;
-use super::{Window, display, screenshot};
+use super::{Gamepads, Window, display, screenshot};
 use crate::Result;
 use crate::app::Time;
 use crate::asset::Assets;
 use crate::ecs::World;
 use crate::input::Event;
+use crate::platform::{Instant, sleep};
 use crate::render::gpu::flat::Flat;
 use crate::render::gpu::overlay::{self, Places};
 use crate::render::gpu::painter::{self, Painter, PainterHandle};
@@ -39,18 +40,37 @@ impl Window {
     /// Shows `host` until it ends or the player closes the window, then saves the files that were asked for.
     ///
     /// If no window opens, the error's kind is `Missing`, and `host` has not been advanced.
+    #[cfg(not(browser))]
     pub(crate) fn show(self, host: Rc<RefCell<dyn WindowHost>>) -> Result<()> {
+        let outcome = Rc::new(std::cell::Cell::new(Ok(())));
+        let report = Rc::clone(&outcome);
+        self.show_then(host, move |shown| report.set(shown))?;
+        outcome.replace(Ok(()))
+    }
+
+    /// Returns at once, since a page runs its frames after `main`. The page tells the player how they ended.
+    #[cfg(browser)]
+    pub(crate) fn show(self, host: Rc<RefCell<dyn WindowHost>>) -> Result<()> {
+        self.show_then(host, crate::platform::page::end)
+    }
+
+    /// Calls `then` after the last frame.
+    pub(crate) fn show_then(
+        self,
+        host: Rc<RefCell<dyn WindowHost>>,
+        then: impl FnOnce(Result<()>) + 'static,
+    ) -> Result<()> {
         self.screenshot.iter().try_for_each(|path| screenshot::SCREENSHOT.check(path))?;
         self.frame_times.iter().try_for_each(|path| super::frame_times::REPORT.check(path))?;
-        let outcome = Rc::new(Cell::new(Ok(())));
-        let report = Rc::clone(&outcome);
-        display::open(&Desktop::first_title(&self.title), async move { report.set(self.run_frames(&host).await) })?;
-        outcome.replace(Ok(()))
+        display::open(&Desktop::first_title(&self.title), async move { then(self.run_frames(&host).await) })
     }
 
     async fn run_frames(&self, host: &RefCell<dyn WindowHost>) -> Result<()> {
         // Closing goes through this loop, so that there is a last frame to save.
         prevent_quit();
+        // miniquad has just set a hook of its own.
+        #[cfg(browser)]
+        crate::platform::page::show_panics();
         display::fit_to_density();
         let mut frames = Frames::new(&self.title, self.frame_times.is_some());
         let outcome = frames.run_all(host).await;
@@ -63,7 +83,7 @@ impl Window {
 
 struct Frames {
     events: Events,
-    gamepads: Option<graftwork_devices::pads::Pads>,
+    gamepads: Option<Gamepads>,
     pads: Pads,
     router: Router,
     painter: Rc<RefCell<Painter>>,
@@ -87,7 +107,7 @@ impl Frames {
         let warn = |why: &_| eprintln!("warning: playing without gamepads: {why}");
         Self {
             events: Events::subscribe(Desktop::attach(title)),
-            gamepads: graftwork_devices::pads::Pads::open().inspect_err(warn).ok(),
+            gamepads: Gamepads::open().inspect_err(warn).ok(),
             pads: Pads::default(),
             router: Router::default(),
             painter: Rc::new(RefCell::new(Painter::new())),
@@ -108,15 +128,23 @@ impl Frames {
         while self.run(&mut *host.borrow_mut())? && !is_quit_requested() {
             let drawn = Instant::now();
             next_frame().await;
+            // A hidden page gets no frames from the browser, so its script asks for them.
+            #[cfg(browser)]
+            while crate::platform::page::is("hidden") {
+                if !self.run_unseen(&mut *host.borrow_mut())? {
+                    return Ok(());
+                }
+                next_frame().await;
+            }
             pacing.shown(drawn.elapsed(), self.showing());
             let shown = Instant::now();
             while !is_quit_requested() && !pacing.is_frame_due(shown.elapsed(), self.showing()) {
-                std::thread::sleep(HIDDEN_STEP);
+                sleep(HIDDEN_STEP);
                 if !self.run_unseen(&mut *host.borrow_mut())? {
                     break;
                 }
             }
-            std::thread::sleep(SHORTEST_FRAME.saturating_sub(self.advanced.0.elapsed()));
+            sleep(SHORTEST_FRAME.saturating_sub(self.advanced.0.elapsed()));
         }
         Ok(())
     }
@@ -160,7 +188,7 @@ impl Frames {
 
     fn take_events(&mut self) -> Vec<Event> {
         let (mut events, mut of_pads) = (self.events.take(), Vec::new());
-        while let Some((id, change)) = self.gamepads.as_mut().and_then(graftwork_devices::pads::Pads::poll) {
+        while let Some((id, change)) = self.gamepads.as_mut().and_then(Gamepads::poll) {
             self.pads.change(id, change, self.settings.dead_zone, &mut of_pads);
         }
         of_pads.extend(self.pads.repeat(self.advanced.0.elapsed()));

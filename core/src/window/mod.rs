@@ -1,5 +1,7 @@
 //! The window: its loop of frames, its events and the files that it writes.
 
+#[cfg(browser)]
+mod browser;
 mod desktop;
 mod display;
 mod events;
@@ -19,8 +21,14 @@ use std::cell::RefCell;
 use std::path::PathBuf;
 use std::rc::Rc;
 
+#[cfg(browser)]
+use browser::{Gamepads, HAS_SPEAKER, Speaker};
 #[cfg(feature = "net")]
 pub(crate) use display::display_available;
+#[cfg(not(browser))]
+use graftwork_devices::pads::Pads as Gamepads;
+#[cfg(all(mixer, not(browser)))]
+use graftwork_devices::speaker::{IS_BUILT as HAS_SPEAKER, Speaker};
 #[cfg(all(test, feature = "net"))]
 pub(crate) use routing::Router;
 
@@ -64,7 +72,8 @@ impl Window {
     }
 
     /// Ticks and draws `app`, until the player closes the window or the game inserts
-    /// [`CloseWindow`](crate::render::CloseWindow). Call it on the main thread, once in a process.
+    /// [`CloseWindow`](crate::render::CloseWindow). Call it on the main thread, once in a process. In a browser it
+    /// returns at once, and the game goes on.
     ///
     /// # Errors
     /// If there is no display or a file cannot be written; and the first tick or frame that fails ends it.

@@ -10,9 +10,9 @@ const ADVICE: &str = "note: this build has no sound; on Linux, install ALSA's he
 
 #[derive(Default)]
 pub(super) struct Sound {
-    /// Made for the first sound. The speaker is dropped first, so that the mixer has the last word.
+    /// Made for the first sound.
     #[cfg(mixer)]
-    playing: Option<(graftwork_devices::speaker::Speaker, crate::audio::Mixer)>,
+    playing: Option<(super::Speaker, crate::audio::Mixer)>,
     has_advised: bool,
 }
 
@@ -33,18 +33,19 @@ impl Sound {
 
     #[cfg(mixer)]
     pub fn update(&mut self, world: &mut World, elapsed: Duration) -> Result<()> {
-        use graftwork_devices::speaker::{IS_BUILT, Speaker};
-
+        use super::{HAS_SPEAKER, Speaker};
         use crate::render::{Camera, Renderer, Settings, Sounds};
 
         let (ears, volumes) = (world.resource::<Camera>()?.ears(), world.resource::<Settings>()?.volumes);
         if self.playing.is_none() && !world.resource::<Sounds>()?.waiting().is_empty() {
-            self.advise(!IS_BUILT);
+            self.advise(!HAS_SPEAKER);
             let mixer = crate::audio::Mixer::new(volumes, false);
             self.playing = Some((Speaker::start(mixer.source.clone()).map_err(crate::Error::other)?, mixer));
         }
         let Some((_, mixer)) = &mut self.playing else { return Ok(()) };
         let faults = mixer.update(world, ears, volumes, elapsed)?;
+        #[cfg(browser)]
+        self.playing.iter().for_each(|(speaker, _)| speaker.feed());
         faults.into_iter().try_for_each(|fault| world.resource_mut().map(|it: &mut Renderer| it.report(fault)))
     }
 

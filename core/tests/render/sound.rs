@@ -124,12 +124,13 @@ fn a_sound_that_is_long_is_streamed_and_loops_and_one_cut_short_is_named() {
     let mut studio = Studio::playing(whole, |sound, _| sound.looping().with_pitch(16.0));
     // Decoded, it would take 10 MiB.
     within_mib(6, || studio.mix(0.01).unwrap());
-    // A gap is a wait for the decoder, so only what is heard counts.
-    let mut heard = 0;
-    while heard < 9 * Mixdown::RATE as usize {
-        heard += studio.mix(0.01).unwrap().iter().filter(|it| it[0] != 0.0).count();
-        assert!(studio.is_playing());
+    // At this pitch it starts again after 3.75 seconds.
+    for _ in 0..9 {
+        assert!(studio.level_after(1.0)[0].abs_diff(20) <= 1 && studio.is_playing());
     }
+    let mut studio = Studio::playing(tone(11.0), |sound, _| sound.with_volume(0.5));
+    assert!(studio.hertz().abs_diff(440) <= 10 && studio.level_after(10.0) == [10, 10] && studio.is_playing());
+    assert!(studio.level_after(1.0) == [0, 0] && !studio.is_playing());
     let mut studio = Studio::playing(cut, |sound, _| sound.with_pitch(16.0));
     let fault = std::iter::repeat_with(|| (studio.mix(0.01), studio.is_playing())).find(|(_, plays)| !plays).unwrap().0;
     assert!(fault.unwrap_err().to_string().starts_with("cannot play the sound `it`: "));

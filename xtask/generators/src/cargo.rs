@@ -29,6 +29,12 @@ pub fn host() -> Result<String> {
     Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned())
 }
 
+/// Whether this Rust has the standard library of `target`.
+pub fn has_std(target: &str) -> bool {
+    let output = Command::new("rustc").args(["--print", "target-libdir", "--target", target]).output();
+    output.is_ok_and(|it| Path::new(String::from_utf8_lossy(&it.stdout).trim()).is_dir())
+}
+
 fn afresh(mut command: Command) -> Command {
     // `cargo run` describes this package in the environment. Build scripts that watch these names would rerun.
     for (name, _) in std::env::vars_os() {
@@ -62,6 +68,8 @@ pub struct Package {
     id: String,
     pub name: String,
     pub edition: String,
+    pub manifest_path: PathBuf,
+    default_run: Option<String>,
     dependencies: Vec<Dependency>,
     targets: Vec<Target>,
 }
@@ -79,6 +87,7 @@ pub struct Dependency {
 
 #[derive(Deserialize)]
 struct Target {
+    name: String,
     kind: Vec<String>,
     src_path: PathBuf,
 }
@@ -126,6 +135,12 @@ impl Package {
         let of_kind = |kinds: &[&str]| self.targets.iter().find(|t| t.kind.iter().any(|kind| kinds.contains(&&**kind)));
         let target = of_kind(&["lib", "rlib", "cdylib", "dylib", "staticlib"]).or_else(|| of_kind(&["bin"]));
         Ok(&target.with_context(|| format!("`{}` has neither a library nor a binary", self.name))?.src_path)
+    }
+
+    /// The name of the binary that `cargo run` starts.
+    pub fn program(&self) -> Result<&str> {
+        let first = self.targets.iter().find(|target| target.kind == ["bin"]).map(|target| &target.name);
+        Ok(self.default_run.as_ref().or(first).with_context(|| format!("`{}` has no binary", self.name))?)
     }
 
     /// Those that its library and binaries can use.

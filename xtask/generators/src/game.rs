@@ -59,7 +59,7 @@ pub fn run(args: &Args) -> Result<()> {
 }
 
 /// A repository with no files yet counts as empty.
-fn is_vacant(folder: &Path) -> Result<bool> {
+pub fn is_vacant(folder: &Path) -> Result<bool> {
     match fs::read_dir(folder) {
         Ok(mut entries) => Ok(entries.all(|entry| entry.is_ok_and(|entry| entry.file_name() == ".git"))),
         Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(true),

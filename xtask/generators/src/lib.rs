@@ -1,10 +1,13 @@
 //! `cargo xtask new`: writes a component, a message, a listener, a behaviour, a system, actions or a whole game.
+//! `cargo xtask dist`: packs a game for its players.
 //!
 //! A game's `xtask` package is one call to [`main`]. A file in the `templates` folder of its workspace takes the place
 //! of the `graftwork-templates` file of the same name.
 
 #[doc(hidden)]
 pub mod cargo;
+#[doc(hidden)]
+pub mod dist;
 mod game;
 mod item;
 mod name;
@@ -26,12 +29,16 @@ enum Task {
     /// Write a new source file or a new game from a template
     #[command(subcommand)]
     New(New),
+    /// Pack the game for its players, as an archive or a page
+    Dist(dist::Args),
 }
 
-/// Carries out the process's command line, `new KIND NAME`, in the workspace around the current folder.
+/// Carries out the process's command line, `new KIND NAME` or `dist`, in the workspace around the current folder.
 pub fn main() -> ExitCode {
-    let Task::New(new) = Task::parse();
-    report(new.run())
+    report(match Task::parse() {
+        Task::New(new) => new.run(),
+        Task::Dist(args) => dist::run(&args),
+    })
 }
 
 #[doc(hidden)]

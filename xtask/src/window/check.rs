@@ -68,26 +68,27 @@ fn play(display: &Display, demo: &Demo, key: &str, seconds: u64, picture: &Path)
     serde_json::from_value(report["players"][0]["position"].clone()).context("the player's position")
 }
 
-fn check_move(start: [f64; 3], end: [f64; 3]) -> Result<()> {
+pub fn check_move(start: [f64; 3], end: [f64; 3]) -> Result<()> {
     let (left, aside) = (start[0] - end[0], (start[2] - end[2]).abs());
-    eprintln!("with the old key the player ended at {start:.2?}, and with the new at {end:.2?}");
+    eprintln!("without the key the player was at {start:.2?}, and with it at {end:.2?}");
     ensure!(left >= LEAST_MOVE && left > aside, "the key has not moved the player {LEAST_MOVE} m to the left");
     Ok(())
 }
 
-fn floor_color(root: &Path) -> Result<[u8; 3]> {
+pub fn floor_color(root: &Path) -> Result<[u8; 3]> {
     let arena = fs::read_to_string(root.join("game/scenes/arena.ron"))?;
     let digits = arena.split_once("(name: \"floor\"").and_then(|(_, floor)| floor.split_once("color: \"#")?.1.get(..6));
     let [_, rgb @ ..] = u32::from_str_radix(digits.context("the arena has no coloured \"floor\"")?, 16)?.to_be_bytes();
     Ok(rgb)
 }
 
-fn check_picture(picture: &Path, floor: [u8; 3]) -> Result<()> {
+pub fn check_picture(picture: &Path, floor: [u8; 3]) -> Result<()> {
     let mut reader = png::Decoder::new(File::open(picture).context("there is no screenshot")?).read_info()?;
     let mut samples = vec![0; reader.output_buffer_size()];
     let frame = reader.next_frame(&mut samples)?;
     ensure!((frame.width, frame.height) == (1280, 720), "the frame is {} by {}", frame.width, frame.height);
-    check_pixels(samples.as_chunks().0, floor)
+    let pixels = samples.chunks(frame.color_type.samples()).filter_map(|pixel| pixel.first_chunk().copied());
+    check_pixels(&Vec::from_iter(pixels), floor)
 }
 
 /// Much of the frame must be floor, and enough of it something else, in the many shades that lighting gives.

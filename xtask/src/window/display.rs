@@ -8,16 +8,17 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail, ensure};
 
 /// For anything that should take a few seconds, on a machine that is slow and busy.
-const PATIENCE: Duration = Duration::from_secs(120);
+pub const PATIENCE: Duration = Duration::from_secs(120);
 
 pub const ADVICE: &str = "on Debian, install xvfb xdotool libxi6 libxkbcommon0 libgl1 libgl1-mesa-dri x11-xkb-utils";
 
 /// The first program that a display needs and this machine lacks.
 pub fn missing_program() -> Option<&'static str> {
-    let folders = std::env::var_os("PATH").unwrap_or_default();
-    ["Xvfb", "xdotool", "setxkbmap"]
-        .into_iter()
-        .find(|name| !std::env::split_paths(&folders).any(|it| it.join(name).is_file()))
+    ["Xvfb", "xdotool", "setxkbmap"].into_iter().find(|name| !is_installed(name))
+}
+
+pub fn is_installed(program: &str) -> bool {
+    std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).any(|folder| folder.join(program).is_file())
 }
 
 /// A child that does not outlive its owner.

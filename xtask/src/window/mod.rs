@@ -1,7 +1,7 @@
 //! The demo in a real window, on a display of its own: a check, the README's picture, and the cost of a frame.
 
 pub mod check;
-mod display;
+pub mod display;
 pub mod frames;
 pub mod screenshot;
 

@@ -34,6 +34,7 @@ const UNSAFE_FILES: &[&str] = &[
     "core/src/ecs/storage/spawn.rs",
     "core/src/ecs/storage/table.rs",
     "core/src/ecs/storage/views.rs",
+    "core/src/platform/browser/page.rs",
     "core/src/registry/component.rs",
     "core/src/registry/declaration.rs",
     "core/src/registry/description.rs",

@@ -108,6 +108,7 @@ fn every_template_is_built_in() {
     let mut files = Project::at(repository().join("templates")).files();
     files
         .retain(|path, _| !["Cargo.toml", "lib.rs", "LICENSE-APACHE", "LICENSE-MIT"].map(Path::new).contains(&&**path));
+    files.retain(|path, _| !path.starts_with("web/checks"));
     let mut built_in: Vec<_> = graftwork_templates::ALL.iter().map(|(path, _)| Path::new(path)).collect();
     built_in.sort();
     assert_eq!(files.keys().collect::<Vec<_>>(), built_in);

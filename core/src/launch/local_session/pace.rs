@@ -1,9 +1,10 @@
 //! The main loop of a local session with no window.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::{LocalSession, MAX_CATCH_UP};
 use crate::net::Client;
+use crate::platform::{Instant, sleep};
 use crate::{Error, Result};
 
 /// A server with no clients runs its ticks in batches this far apart, since waking up costs more than an empty tick.
@@ -29,10 +30,10 @@ impl LocalSession {
             let tick = self.tick_length();
             match &mut self.hosting {
                 Some(hosting) if self.clients.is_empty() && hosting.is_idle() => {
-                    std::thread::sleep(tick.max(IDLE_INTERVAL).saturating_sub(reached.elapsed()));
+                    sleep(tick.max(IDLE_INTERVAL).saturating_sub(reached.elapsed()));
                 }
                 Some(hosting) => hosting.listen_until(reached + tick),
-                None => std::thread::sleep(tick.saturating_sub(reached.elapsed())),
+                None => sleep(tick.saturating_sub(reached.elapsed())),
             }
             let elapsed = tick * reached.elapsed().div_duration_f64(tick) as u32;
             reached += elapsed;

@@ -4,7 +4,7 @@ use std::net::SocketAddr;
 
 use egui::{Align2, Id, Key, Modifiers, Response, RichText, ScrollArea, TextEdit, Ui};
 
-use crate::launch::native::discovery::Found;
+use crate::launch::system::discovery::Found;
 use crate::ui::theme::{ALARM, FAINT, PANEL, ROUNDING, bold, regular};
 use crate::ui::{Gui, dialog, wide_button};
 

@@ -4,6 +4,8 @@ use super::form::{Choice, Field, Form, Row};
 use crate::Error;
 
 const NAME: Row = Row::Field(Field::Name, "Name");
+/// A page cannot listen, reaches only the server that it came from, and is left by closing it.
+const IS_PAGE: bool = cfg!(browser);
 const BACK: Row = Row::Button(Choice::MainMenu, "Back");
 
 fn form(title: &str, note: &str, rows: impl IntoIterator<Item = Option<Row>>, on_escape: Option<Choice>) -> Form {
@@ -13,13 +15,18 @@ fn form(title: &str, note: &str, rows: impl IntoIterator<Item = Option<Row>>, on
 
 /// `playing` is the note that describes the game behind the menu, if one is under way.
 pub(super) fn main(game: &str, playing: Option<&str>, can_host: bool, can_join: bool) -> Form {
+    let play = match playing {
+        _ if IS_PAGE && can_join => "Play alone",
+        Some(_) => "New game",
+        None => "Play",
+    };
     let rows = [
         playing.map(|_| Row::Button(Choice::Resume, "Resume")),
-        can_host.then_some(Row::Button(Choice::Play, if playing.is_some() { "New game" } else { "Play" })),
-        can_host.then_some(Row::Button(Choice::AskHost, "Host a game")),
-        can_join.then_some(Row::Button(Choice::AskJoin, "Join a game")),
+        can_host.then_some(Row::Button(Choice::Play, play)),
+        (can_host && !IS_PAGE).then_some(Row::Button(Choice::AskHost, "Host a game")),
+        can_join.then_some(Row::Button(Choice::AskJoin, if IS_PAGE { "Join the game" } else { "Join a game" })),
         Some(Row::Pages),
-        Some(Row::Button(Choice::Quit, "Quit")),
+        (!IS_PAGE).then_some(Row::Button(Choice::Quit, "Quit")),
     ];
     form(&capitalised(game), playing.unwrap_or_default(), rows, playing.map(|_| Choice::Resume))
 }
@@ -37,6 +44,10 @@ pub(super) fn host(has_bots: bool) -> Form {
 }
 
 pub(super) fn join() -> Form {
+    if IS_PAGE {
+        let rows = [NAME, Row::Button(Choice::Join, "Join"), BACK].map(Some);
+        return form("Join the game", "", rows, Some(Choice::MainMenu));
+    }
     let rows =
         [NAME, Row::Field(Field::Server, "Server"), Row::Button(Choice::Join, "Join"), Row::Games, BACK].map(Some);
     let note =
@@ -54,7 +65,7 @@ pub(super) fn connecting(server: Option<&str>) -> Form {
 pub(super) fn ended(title: &str, server: Option<&str>, why: &Error) -> Form {
     let rows = [
         server.map(|_| Row::Button(Choice::Join, "Try again")),
-        server.map(|_| Row::Button(Choice::AskJoin, "Change name or server")),
+        server.map(|_| Row::Button(Choice::AskJoin, if IS_PAGE { "Change name" } else { "Change name or server" })),
         Some(Row::Button(Choice::MainMenu, "Menu")),
     ];
     let why = why.to_string();

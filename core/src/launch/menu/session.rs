@@ -10,9 +10,9 @@ use crate::input::{Control, Event, Key, Pad};
 use crate::launch::local_session::{LocalSession, Status};
 use crate::launch::native::address::{self, ANY_LOOPBACK_PORT, DEFAULT_LISTEN, parse_address};
 use crate::launch::native::cli::SeatArgs;
-use crate::launch::native::discovery::Search;
-use crate::launch::native::signals;
-use crate::launch::native::udp::ServerSocket;
+use crate::launch::system::discovery::Search;
+use crate::launch::system::signals;
+use crate::launch::system::udp::ServerSocket;
 use crate::launch::window::Opening;
 use crate::launch::{usual_bots, usual_seats};
 use crate::net::{Client, Link, check_name};
@@ -102,7 +102,7 @@ impl WindowSession {
             &self.local_session.game.name,
             playing.as_deref(),
             self.local_session.can_host && !self.is_watching,
-            !self.is_watching,
+            !self.is_watching && !(cfg!(browser) && self.answers.text(Field::Server).is_empty()),
         )
     }
 

@@ -75,6 +75,15 @@ pub(in crate::launch) fn reachable(mut address: SocketAddr) -> SocketAddr {
     address
 }
 
+pub(in crate::launch) fn cannot_listen(address: SocketAddr, error: &io::Error) -> Error {
+    let cause = match error.kind() {
+        io::ErrorKind::AddrInUse => "the port is in use".to_owned(),
+        io::ErrorKind::AddrNotAvailable => "that is not an address of this machine".to_owned(),
+        _ => error.to_string(),
+    };
+    Error::new(ErrorKind::Io, format!("cannot listen on {address}: {cause}"))
+}
+
 pub(in crate::launch) type Resolver = fn(&str, u16) -> io::Result<Vec<SocketAddr>>;
 
 pub(in crate::launch) fn system_resolver(name: &str, port: u16) -> io::Result<Vec<SocketAddr>> {
@@ -92,6 +101,8 @@ impl Lookup {
         let (answer, answered) = mpsc::channel();
         match host.clone() {
             Host::Address(address) => _ = answer.send(Ok(vec![address])),
+            // The page reaches its server by itself, so any address stands for that.
+            Host::Name(_, port) if cfg!(browser) => _ = answer.send(Ok(vec![(Ipv4Addr::LOCALHOST, port).into()])),
             // The system's resolver has no time limit and cannot be interrupted, so its thread can be left behind.
             Host::Name(name, port) => _ = thread::Builder::new().spawn(move || answer.send(resolver(&name, port)))?,
         }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::udp::cannot_listen;
+use super::address::cannot_listen;
 use crate::Result;
 
 const MAX_REQUEST_BYTES: usize = 8 << 10;

@@ -18,8 +18,13 @@ pub(in crate::launch) struct Identity {
 }
 
 impl Identity {
-    /// Opens the identity of the player with this name in this game. It is made on first use.
-    pub fn open(folder: &Path, game: &str, name: &str) -> io::Result<Self> {
+    /// The identity of the player with this name in this game. It is made on first use.
+    pub fn of_player(game: &str, name: &str) -> crate::Result<Self> {
+        let folder = std::env::home_dir().unwrap_or_default().join(".graftwork/players");
+        Self::open(&folder, game, name).map_err(|error| crate::Error::from(error).context(folder.display()))
+    }
+
+    fn open(folder: &Path, game: &str, name: &str) -> io::Result<Self> {
         fs::create_dir_all(folder)?;
         let path = folder.join(format!("{:x}", Blake2s256::digest(format!("{game}\n{name}"))));
         match create_private(&path) {

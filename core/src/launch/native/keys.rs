@@ -9,7 +9,7 @@ use std::time::{Duration, SystemTime};
 use super::cli::TokenArgs;
 use crate::launch::{invalid, report};
 use crate::net::{Key, Token};
-use crate::platform::files::read_at_most;
+use crate::platform::read_at_most;
 use crate::{Error, Result};
 
 /// Far more than either kind of file holds.

@@ -3,13 +3,13 @@
 use std::io::{self, IoSliceMut};
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
 use std::sync::Arc;
-use std::time::Instant;
 
 use quinn_udp::{RecvMeta, UdpSocketState};
 use socket2::SockRef;
 
+use super::address::cannot_listen;
 use super::sending::{Sending, SharedSocket};
-use crate::net::{Link, Outbox, Pipe, Route};
+use crate::net::{Outbox, Route};
 use crate::{Error, ErrorKind, Result};
 
 /// The most datagrams read in one go, so that a flood cannot keep the game from ticking.
@@ -31,6 +31,9 @@ pub(in crate::launch) struct ServerSocket {
     socket: Arc<SharedSocket>,
     sending: Sending,
     buffer: Vec<u8>,
+    /// The way to browsers, whose datagrams come and go with the others.
+    #[cfg(web)]
+    pub lines: Option<Arc<super::web::Lines>>,
 }
 
 impl ServerSocket {
@@ -40,7 +43,13 @@ impl ServerSocket {
         // Some systems refuse what is over their limit, and the usual size will do.
         _ = SockRef::from(&udp).set_recv_buffer_size(RECEIVE_BUFFER_BYTES);
         let socket = Arc::new(SharedSocket { udp, state });
-        Ok(Self { sending: Sending::new(Arc::clone(&socket)), socket, buffer: vec![0; BATCH * READ_BYTES] })
+        Ok(Self {
+            sending: Sending::new(Arc::clone(&socket)),
+            socket,
+            buffer: vec![0; BATCH * READ_BYTES],
+            #[cfg(web)]
+            lines: None,
+        })
     }
 
     pub fn address(&self) -> Result<SocketAddr> {
@@ -65,36 +74,32 @@ impl ServerSocket {
                 count += read.len.div_ceil(stride).max(1);
             }
         }
+        #[cfg(web)]
+        if let Some(lines) = &self.lines {
+            count += lines.receive(MAX_BURST, take);
+        }
         count
     }
 
     pub fn send(&mut self, outbox: &mut Outbox) {
+        #[cfg(web)]
+        self.lines.iter().for_each(|lines| lines.send(outbox));
         self.sending.send(outbox);
     }
 }
 
 /// A client's socket. Until a server has answered there is one for each of its addresses, as they are tried.
-pub(in crate::launch) struct ClientSocket {
+pub(in crate::launch) struct Dialler {
     tried: Vec<Dialled>,
     /// The addresses that are yet to be tried, with the next one last.
     untried: Vec<SocketAddr>,
     has_sent: bool,
-    /// The index in `tried` of the socket that last received a datagram.
-    last_heard: usize,
-    lag: Option<Lag>,
 }
 
 /// A socket for one server address. It is not connected, which would tie it to this machine's present address.
 struct Dialled {
     udp: UdpSocket,
     server: SocketAddr,
-}
-
-/// A simulated network in front of a client's socket.
-struct Lag {
-    since: Instant,
-    up: Pipe,
-    down: Pipe,
 }
 
 impl Dialled {
@@ -131,12 +136,12 @@ impl Dialled {
     }
 }
 
-impl ClientSocket {
+impl Dialler {
     /// The first datagram goes to the first address, and each later one to one more address. It is an error if none of
     /// them can be reached.
     pub fn dial(addresses: &[SocketAddr]) -> Result<Self> {
         let untried = addresses.iter().rev().copied().collect();
-        let mut socket = Self { tried: Vec::new(), untried, has_sent: false, last_heard: 0, lag: None };
+        let mut socket = Self { tried: Vec::new(), untried, has_sent: false };
         socket.try_another().map(|()| socket)
     }
 
@@ -154,51 +159,23 @@ impl ClientSocket {
         first_error.map_or(Ok(()), Err)
     }
 
-    /// Adds `link`'s delay and loss. The default link takes them away again.
-    pub fn set_lag(&mut self, link: Link) {
-        let fresh = || Lag { since: Instant::now(), up: Pipe::new(link, 0), down: Pipe::new(link, 1) };
-        let lag = self.lag.get_or_insert_with(fresh);
-        (lag.up.link, lag.down.link) = (link, link);
-    }
-
-    /// Forgets the lag, and what it holds back.
-    pub fn end_lag(&mut self) {
-        self.lag = None;
-    }
-
     /// Passes each datagram to `take`. Once that says that a server has accepted the client, the others are dropped.
     pub fn receive(&mut self, mut take: impl FnMut(&mut [u8]) -> bool) {
         let (mut buffer, mut budget, mut chosen) = ([0; DATAGRAM_BYTES], MAX_BURST, None);
         for (index, dialled) in self.tried.iter().enumerate() {
             while let Some(datagram) = dialled.receive(&mut buffer, &mut budget) {
-                self.last_heard = index;
-                match &mut self.lag {
-                    Some(lag) => lag.down.send(lag.since.elapsed(), datagram),
-                    None => chosen = chosen.or(take(datagram).then_some(index)),
-                }
+                chosen = chosen.or(take(datagram).then_some(index));
             }
-        }
-        if let Some(lag) = &mut self.lag {
-            lag.down.receive(lag.since.elapsed(), |datagram| chosen = take(datagram).then_some(self.last_heard));
         }
         if let Some(index) = chosen {
             self.tried.swap(0, index);
             self.tried.truncate(1);
             self.untried.clear();
-            self.last_heard = 0;
         }
     }
 
     /// A datagram that the system refuses is lost, as any may be.
-    pub fn send(&mut self, outbox: &mut Outbox) {
-        let Some(mut lag) = self.lag.take() else { return outbox.drain(|_, datagram| self.send_one(datagram)) };
-        let now = lag.since.elapsed();
-        outbox.drain(|_, datagram| lag.up.send(now, datagram));
-        lag.up.receive(now, |datagram| self.send_one(datagram));
-        self.lag = Some(lag);
-    }
-
-    fn send_one(&mut self, datagram: &[u8]) {
+    pub fn send(&mut self, datagram: &[u8]) {
         if std::mem::replace(&mut self.has_sent, true) {
             _ = self.try_another();
         }
@@ -206,7 +183,7 @@ impl ClientSocket {
     }
 }
 
-fn bind(address: SocketAddr) -> io::Result<UdpSocket> {
+pub(super) fn bind(address: SocketAddr) -> io::Result<UdpSocket> {
     let socket = socket2::Socket::new(socket2::Domain::for_address(address), socket2::Type::DGRAM, None)?;
     // Systems differ in whether `[::]` hears IPv4 too, and some cannot.
     if address.is_ipv6() {
@@ -215,13 +192,4 @@ fn bind(address: SocketAddr) -> io::Result<UdpSocket> {
     socket.bind(&address.into())?;
     socket.set_nonblocking(true)?;
     Ok(socket.into())
-}
-
-pub(in crate::launch) fn cannot_listen(address: SocketAddr, error: &io::Error) -> Error {
-    let cause = match error.kind() {
-        io::ErrorKind::AddrInUse => "the port is in use".to_owned(),
-        io::ErrorKind::AddrNotAvailable => "that is not an address of this machine".to_owned(),
-        _ => error.to_string(),
-    };
-    Error::new(ErrorKind::Io, format!("cannot listen on {address}: {cause}"))
 }

@@ -46,7 +46,7 @@ const STILL_THERE: Duration = Duration::from_secs(1);
 const GOODBYES: usize = 3;
 
 /// The host that an address belongs to. With IPv6, one machine commonly has a whole /64.
-fn host_of(address: SocketAddr) -> IpAddr {
+pub(crate) fn host_of(address: SocketAddr) -> IpAddr {
     match address.ip().to_canonical() {
         IpAddr::V6(ip) => Ipv6Addr::from_bits(ip.to_bits() >> 64 << 64).into(),
         ip => ip,
@@ -84,6 +84,12 @@ impl Outbox {
         self.bytes.extend_from_slice(datagram);
         self.datagrams.push((to, start..self.bytes.len()));
         stats.bytes_sent += datagram.len() as u64;
+    }
+
+    /// Leaves only the datagrams for which `take` returns false.
+    #[cfg(web)]
+    pub fn divert(&mut self, mut take: impl FnMut(SocketAddr, &[u8]) -> bool) {
+        self.datagrams.retain(|(to, range)| !take(to.peer, &self.bytes[range.clone()]));
     }
 
     pub fn drain(&mut self, mut send: impl FnMut(SocketAddr, &[u8])) {

@@ -3,10 +3,14 @@
 //! With no token it is `NN`, which keeps out onlookers. With one it is `NNpsk0` on the token's secret, which only the
 //! token's holder and the key's owner know, so each end also knows who the other is.
 
+use snow::params::{CipherChoice, DHChoice, HashChoice};
+use snow::resolvers::{CryptoResolver, DefaultResolver};
+use snow::types::{self, Dh, Hash, Random};
 use snow::{Builder, HandshakeState};
 
 use super::cipher::{Cipher, ConnectionId, TAG_BYTES};
 use super::token::Secret;
+use crate::platform::random_bytes;
 
 const OPEN: &str = "Noise_NN_25519_ChaChaPoly_BLAKE2s";
 const WITH_TOKEN: &str = "Noise_NNpsk0_25519_ChaChaPoly_BLAKE2s";
@@ -16,11 +20,39 @@ const PUBLIC_KEY_BYTES: usize = 32;
 /// The second message has the connection's id as its payload. The first has none.
 const LONGEST_MESSAGE: usize = PUBLIC_KEY_BYTES + size_of::<ConnectionId>() + TAG_BYTES;
 
+/// Snow's own, with the platform's random numbers, since snow has no way to a browser's.
+pub(super) struct Primitives;
+
+impl Random for Primitives {
+    fn try_fill_bytes(&mut self, bytes: &mut [u8]) -> Result<(), snow::Error> {
+        bytes.chunks_mut(32).for_each(|part| part.copy_from_slice(&random_bytes::<32>()[..part.len()]));
+        Ok(())
+    }
+}
+
+impl CryptoResolver for Primitives {
+    fn resolve_rng(&self) -> Option<Box<dyn Random>> {
+        Some(Box::new(Self))
+    }
+
+    fn resolve_dh(&self, choice: &DHChoice) -> Option<Box<dyn Dh>> {
+        DefaultResolver.resolve_dh(choice)
+    }
+
+    fn resolve_hash(&self, choice: &HashChoice) -> Option<Box<dyn Hash>> {
+        DefaultResolver.resolve_hash(choice)
+    }
+
+    fn resolve_cipher(&self, choice: &CipherChoice) -> Option<Box<dyn types::Cipher>> {
+        DefaultResolver.resolve_cipher(choice)
+    }
+}
+
 /// The ticket is part of the prologue, so it cannot be swapped on the way.
 fn start(secret: Option<&Secret>, ticket: &[u8], is_client: bool) -> Result<HandshakeState, snow::Error> {
     let (pattern, prologue) = (if secret.is_some() { WITH_TOKEN } else { OPEN }, [b"graftwork", ticket].concat());
     #[cfg(not(test))]
-    let builder = Builder::new(pattern.parse()?);
+    let builder = Builder::with_resolver(pattern.parse()?, Box::new(Primitives));
     #[cfg(test)]
     let builder = Builder::with_resolver(pattern.parse()?, Box::new(super::tests::nonces::Witness));
     let builder =

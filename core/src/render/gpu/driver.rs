@@ -2,11 +2,10 @@
 
 use std::cell::Cell;
 use std::env;
-use std::path::Path;
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use cpu_time::ThreadTime;
+use crate::platform::ThreadTime;
 
 thread_local! {
     /// The time spent in [`in_driver`] during this frame; `None` unless frames are measured.
@@ -27,7 +26,10 @@ pub(crate) fn has_graphics_card() -> bool {
     static GUESS: LazyLock<bool> = LazyLock::new(|| match env::var("GRAFTWORK_QUALITY").as_deref() {
         Ok("high") => true,
         Ok("low") => false,
-        _ => !cfg!(target_os = "linux") || Path::new("/dev/dri").exists(),
+        #[cfg(browser)]
+        _ => crate::platform::page::is("accelerated"),
+        #[cfg(not(browser))]
+        _ => !cfg!(target_os = "linux") || std::path::Path::new("/dev/dri").exists(),
     });
     *GUESS
 }

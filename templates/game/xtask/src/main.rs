@@ -1,4 +1,4 @@
-//! `cargo xtask new`.
+//! `cargo xtask new` and `cargo xtask dist`.
 
 fn main() -> std::process::ExitCode {
     graftwork_generators::main()

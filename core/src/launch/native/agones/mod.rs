@@ -8,7 +8,7 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use self::sidecar::{PORT_VARIABLE, Sidecar};
-use super::signals;
+use crate::launch::system::signals;
 use crate::{Error, Result};
 
 /// The time between two rounds of requests: `PERIOD` once the server is ready, and `RETRY` until then.

@@ -110,6 +110,12 @@ pub(in crate::launch) struct ServiceArgs {
     /// Serve Prometheus metrics there, at /metrics
     #[arg(long, value_name = "ADDR:PORT")]
     pub metrics: Option<SocketAddr>,
+    /// Serve the game's page there, and let browsers join. It takes that port of TCP and of UDP
+    #[arg(long, value_name = "ADDR:PORT", requires = "web_root")]
+    pub web: Option<SocketAddr>,
+    /// The folder that `cargo xtask dist web` wrote
+    #[arg(long, value_name = "DIR", requires = "web")]
+    pub web_root: Option<PathBuf>,
     /// Do not list the game on the local network
     #[arg(long)]
     pub unlisted: bool,

@@ -46,6 +46,12 @@ pub(in crate::launch) fn parse(game: &Game, build: Side, words: impl IntoIterato
     }
 }
 
+impl ServerArgs {
+    pub fn seats(&self, game: &Game) -> usize {
+        self.max_players.unwrap_or(crate::launch::usual_seats(game))
+    }
+}
+
 /// Whether a build has the command `name`. The empty name stands for no command, with which a client opens its menu.
 fn has_command(build: Side, name: &str) -> bool {
     match name {
@@ -68,6 +74,9 @@ fn find_conflict(game: &Game, command: &Command) -> Option<String> {
     };
     if server.service.agones && cfg!(not(feature = "agones")) {
         return Some("--agones needs a build with the `agones` feature".to_owned());
+    }
+    if server.service.web.is_some() && cfg!(not(web)) {
+        return Some("--web needs a build with the `web` feature; add `--features graftwork/web`".to_owned());
     }
     let seats = server.seats(game);
     over_limit("--max-players", server.max_players, false)

@@ -95,6 +95,11 @@ impl Replay {
         self.is_over
     }
 
+    /// The last tick at which the inputs were found to give the match as played.
+    pub fn matched_at(&self) -> Option<u64> {
+        self.matched_at
+    }
+
     /// Says from which tick on the inputs no longer give the match as played, once it has found that out.
     pub fn divergence(&self) -> Option<String> {
         let differs = self.differs_at?;

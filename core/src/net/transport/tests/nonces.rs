@@ -6,10 +6,11 @@ use std::collections::HashSet;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use snow::params::{CipherChoice, DHChoice, HashChoice};
-use snow::resolvers::{CryptoResolver, DefaultResolver};
+use snow::resolvers::CryptoResolver;
 use snow::types::{Cipher, Dh, Hash, Random};
 
 use crate::net::transport::Wiretap;
+use crate::net::transport::noise::Primitives;
 
 type KeyAndNonce = ([u8; 32], u64);
 
@@ -19,24 +20,24 @@ thread_local! {
     static REPEATS: Cell<usize> = const { Cell::new(0) };
 }
 
-/// Snow's own primitives, with a cipher that tells what it seals with.
+/// The usual primitives, with a cipher that tells what it seals with.
 pub(in crate::net::transport) struct Witness;
 
 impl CryptoResolver for Witness {
     fn resolve_rng(&self) -> Option<Box<dyn Random>> {
-        DefaultResolver.resolve_rng()
+        Primitives.resolve_rng()
     }
 
     fn resolve_dh(&self, choice: &DHChoice) -> Option<Box<dyn Dh>> {
-        DefaultResolver.resolve_dh(choice)
+        Primitives.resolve_dh(choice)
     }
 
     fn resolve_hash(&self, choice: &HashChoice) -> Option<Box<dyn Hash>> {
-        DefaultResolver.resolve_hash(choice)
+        Primitives.resolve_hash(choice)
     }
 
     fn resolve_cipher(&self, choice: &CipherChoice) -> Option<Box<dyn Cipher>> {
-        Some(Box::new(Watched { cipher: DefaultResolver.resolve_cipher(choice)?, key: [0; 32] }))
+        Some(Box::new(Watched { cipher: Primitives.resolve_cipher(choice)?, key: [0; 32] }))
     }
 }
 

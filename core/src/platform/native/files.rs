@@ -1,9 +1,11 @@
 //! The only way in which scenes, saves and assets reach the disk.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
+
+use crate::platform::read_at_most;
 
 /// The file's bytes, or `None` if it has more than `limit`.
 pub fn read(path: &Path, limit: usize) -> io::Result<Option<Vec<u8>>> {
@@ -13,11 +15,6 @@ pub fn read(path: &Path, limit: usize) -> io::Result<Option<Vec<u8>>> {
         // A pipe has no size, and a file may grow, so the reading is bounded too.
         size => read_at_most(file, limit, Vec::with_capacity(size as usize + 1)),
     }
-}
-
-/// Reads `source` into `bytes`, which must be empty. `None` if it has more than `limit` bytes.
-pub fn read_at_most(source: impl Read, limit: usize, mut bytes: Vec<u8>) -> io::Result<Option<Vec<u8>>> {
-    Ok((source.take(limit as u64 + 1).read_to_end(&mut bytes)? <= limit).then_some(bytes))
 }
 
 /// The file's size, or `None` unless it is a regular file. Opening a pipe or a device could block for ever.
@@ -43,6 +40,15 @@ pub fn homes() -> Vec<PathBuf> {
     let beside = std::env::current_exe().ok().and_then(|program| Some(program.parent()?.to_owned()));
     package.into_iter().chain(beside).chain([std::env::current_dir().unwrap_or_default()]).collect()
 }
+
+/// The folder for a user's settings. `None` on a system with no home folder.
+#[cfg(feature = "render")]
+pub fn settings_folder() -> Option<PathBuf> {
+    dirs::config_dir()
+}
+
+#[cfg(feature = "render")]
+pub use fs::{create_dir_all, rename};
 
 /// The absolute path, with every link followed.
 pub fn resolve(path: &Path) -> io::Result<PathBuf> {
