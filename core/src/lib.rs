@@ -35,7 +35,7 @@ mod error;
 #[cfg(any(feature = "render", feature = "net"))]
 mod input;
 #[cfg(feature = "net")]
-#[cfg_attr(browser, allow(dead_code, reason = "a page has no command line"))]
+#[cfg_attr(browser, allow(dead_code, clippy::drop_non_drop, reason = "a page has no command line, and no `File`"))]
 mod launch;
 #[cfg(test)]
 #[path = "../tests/common/memory.rs"]

@@ -89,7 +89,7 @@ impl Step {
             Self::Format => &["fmt --all --check", "fmt --all --check --manifest-path benches/Cargo.toml"],
             Self::Test => &["test --workspace"],
             Self::Window | Self::Python | Self::Scripts | Self::Api | Self::Sanitize | Self::Platforms => &[],
-            Self::Browser => &[],
+            Self::Browser => &["test --profile brisk --package graftwork --features physics,web --lib web"],
             Self::Lint => &["clippy --profile quick --workspace --all-targets -- -D warnings"],
             Self::Features => &[
                 "clippy --profile quick --package graftwork -- -D warnings",

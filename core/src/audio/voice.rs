@@ -38,7 +38,7 @@ impl Ears {
 
 /// A sound's samples, ready to play.
 pub(super) enum Track {
-    Decoded(StaticSoundData),
+    Decoded(Box<StaticSoundData>),
     Streamed(Box<Stream>),
 }
 
@@ -47,7 +47,12 @@ impl Track {
         Ok(match recording {
             Recording::Decoded { rate, frames } => {
                 let (sample_rate, frames) = (*rate, Arc::clone(frames));
-                Self::Decoded(StaticSoundData { sample_rate, frames, settings: Default::default(), slice: None })
+                Self::Decoded(Box::new(StaticSoundData {
+                    sample_rate,
+                    frames,
+                    settings: Default::default(),
+                    slice: None,
+                }))
             }
             Recording::Streamed(file) => Self::Streamed(Box::new(Stream::open(file)?)),
         })

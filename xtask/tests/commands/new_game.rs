@@ -21,7 +21,9 @@ fn follow(game: &Project, instruction: &str, language: &str, block: &str) {
     match (language, instruction.split(' ').next().unwrap(), &quoted[..]) {
         ("sh", ..) => {
             let lines = block.lines().filter_map(|line| line.strip_prefix("cargo xtask "));
-            lines.filter(|line| !line.starts_with("new game ") && !line.starts_with("dist ")).for_each(|line| _ = game.xtask(line).unwrap());
+            lines
+                .filter(|line| !line.starts_with("new game ") && !line.starts_with("dist "))
+                .for_each(|line| _ = game.xtask(line).unwrap());
         }
         (_, "Replace", [file]) => {
             assert_ne!(game.read(file), block);

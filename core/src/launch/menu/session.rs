@@ -98,11 +98,12 @@ impl WindowSession {
             };
             place + "The game goes on while this is open."
         });
+        let can_reach_a_server = !(cfg!(browser) && self.answers.text(Field::Server).is_empty());
         screens::main(
             &self.local_session.game.name,
             playing.as_deref(),
             self.local_session.can_host && !self.is_watching,
-            !self.is_watching && !(cfg!(browser) && self.answers.text(Field::Server).is_empty()),
+            !self.is_watching && can_reach_a_server,
         )
     }
 

@@ -75,6 +75,7 @@ pub(crate) struct Outbox {
 }
 
 impl Outbox {
+    #[cfg(not(browser))]
     pub fn count(&self) -> usize {
         self.datagrams.len()
     }

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use crate::launch::invalid;
 use crate::launch::native::address::Host;
 use crate::net::printable;
-use crate::platform::files::read_at_most;
+use crate::platform::read_at_most;
 use crate::{Error, ErrorKind, Result};
 
 pub(super) const PORT_VARIABLE: &str = "AGONES_SDK_HTTP_PORT";
