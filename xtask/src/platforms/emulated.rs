@@ -15,10 +15,10 @@ use crate::cargo;
 use crate::window::check::{check_picture, floor_color};
 use crate::window::display::Display;
 
-const PACKAGES: &str = "unzip wine wine64 gcc-mingw-w64-x86-64-win32 qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross \
+const PACKAGES: &str = "brotli unzip wine wine64 gcc-mingw-w64-x86-64-win32 qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross \
     xvfb xdotool x11-xkb-utils libxi6 libxkbcommon0 libgl1 libglx-mesa0 libgl1-mesa-dri";
 
-const MATCH: &str = "simulate --clients 8 --rtt 150 --loss 5 --seconds 120 --seed 7 --json --record";
+const MATCH: &str = "simulate --clients 8 --rtt 150 --loss 5 --seconds 600 --seed 7 --json --record";
 const REPLAY: [&str; 3] = ["replay", "--headless", "--json"];
 
 /// Rust's standard library asks for this function, which Wine 8 has only under its older name.

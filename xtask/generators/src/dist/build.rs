@@ -20,6 +20,7 @@ pub(super) struct Options {
 
 pub(super) struct Build {
     pub package: String,
+    pub profile: String,
     pub program: PathBuf,
     pub licences: Entry,
     artifacts: Vec<Artifact>,
@@ -60,7 +61,7 @@ impl Build {
         let program = artifacts.iter().find_map(|it| it.executable.clone()).context("Cargo has built no program")?;
         let tree = output(command("tree").args(licences::TREE))?;
         let licences = licences::gather(&tree, |library| folders(&artifacts, library).collect())?;
-        Ok(Self { package: package.name.clone(), program, licences, artifacts })
+        Ok(Self { package: package.name.clone(), profile: profile.to_owned(), program, licences, artifacts })
     }
 
     /// Where the source of one of the program's libraries is.

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Component, Path};
+use std::process::Command;
 
 use anyhow::{Context, Result, bail};
 use flate2::Compression;
@@ -11,7 +12,7 @@ use flate2::write::GzEncoder;
 
 use super::Entry;
 use super::build::{Build, Options};
-use crate::cargo::Workspace;
+use crate::cargo::{self, Workspace};
 use crate::template::Template;
 
 pub(super) const TARGET: &str = "wasm32-unknown-unknown";
@@ -25,10 +26,12 @@ pub(super) const OPTIONS: Options = Options {
         "profile.web.package.rapier3d.opt-level=3",
         "profile.web.package.parry3d.opt-level=3",
         "profile.web.codegen-units=1",
+        "profile.web.lto=true",
         "profile.web.strip=true",
+        r#"target.wasm32-unknown-unknown.rustflags=["-Ctarget-feature=+simd128"]"#,
     ],
     // The page has what is undefined. Unless it calls the constructors itself, each of its calls would run them again.
-    link_arguments: &["--allow-undefined", "--export=__wasm_call_ctors"],
+    link_arguments: &["--allow-undefined", "--compress-relocations", "--export=__wasm_call_ctors"],
 };
 
 /// Lists what the page downloads before it starts, with each file's size.
@@ -66,14 +69,20 @@ pub(super) fn write(
         let text = Template::load(path, workspace)?.fill(&[("package", &build.package)])?;
         entries.push(Entry { name: name.into(), bytes: text.into_bytes() });
     }
-    for name in stale.iter().flat_map(|name| [name.clone(), format!("{name}.gz")]) {
+    for name in stale.iter().flat_map(|name| ["", ".gz", ".br"].map(|ending| format!("{name}{ending}"))) {
         _ = fs::remove_file(out.join(name));
     }
     let put =
         |entry: &Entry| put(out, entry).with_context(|| format!("cannot write {}", out.join(&entry.name).display()));
     let download = entries.iter().map(put).sum::<Result<usize>>()?;
     put(&build.licences)?;
-    println!("wrote {}, which is {:.2} MB to download", out.display(), download as f64 / 1e6);
+    println!("wrote {}, which is {:.2} MB to download with gzip", out.display(), download as f64 / 1e6);
+    if build.profile == OPTIONS.profile {
+        match add_brotli(&out.join("game.wasm")) {
+            Ok(saved) => println!("over HTTPS it is {:.2} MB, with Brotli", (download as u64 - saved) as f64 / 1e6),
+            Err(error) => println!("with the `brotli` program it would be a third smaller over HTTPS: {error:#}"),
+        }
+    }
     println!(
         "to serve it, run the game with the `web` feature and `host --web 0.0.0.0:8080 --web-root {}`",
         out.display()
@@ -88,6 +97,14 @@ fn put(out: &Path, Entry { name, bytes }: &Entry) -> io::Result<usize> {
     fs::create_dir_all(path.parent().unwrap_or(out))?;
     fs::write(&path, bytes)?;
     fs::write(path.with_added_extension("gz"), &packed).map(|()| packed.len())
+}
+
+/// Returns how many bytes it saves over gzip. The crate would be compiled unoptimised with the rest of `xtask`, and
+/// Brotli takes half a minute even when it is optimised.
+fn add_brotli(program: &Path) -> Result<u64> {
+    cargo::run(Command::new("brotli").args(["--best", "--lgwin=24", "--force"]).arg(program))?;
+    let size = |ending| program.with_added_extension(ending).metadata().map(|file| file.len());
+    Ok(size("gz")?.saturating_sub(size("br")?))
 }
 
 #[test]

@@ -86,7 +86,10 @@ async fn file(request: Request<Incoming>, site: &Site) -> Response {
     let missing = || refusal(StatusCode::NOT_FOUND, "there is no such file\n");
     let Some(path) = site.find(request.uri().path()) else { return missing() };
     let mut file = ServeFile::new(&path).with_buf_chunk_size(16 << 10);
-    if Site::has_gzip(&path) {
+    if Site::has_copy(&path, "br") {
+        file = file.precompressed_br();
+    }
+    if Site::has_copy(&path, "gz") {
         file = file.precompressed_gzip();
     }
     file.try_call(request).await.map_or_else(|_| missing(), |response| response.map(BodyExt::boxed_unsync))

@@ -29,7 +29,7 @@ impl Site {
     }
 
     /// Whether a compressed copy lies beside the file, and is itself no link.
-    pub fn has_gzip(file: &Path) -> bool {
-        file.with_added_extension("gz").symlink_metadata().is_ok_and(|it| it.is_file())
+    pub fn has_copy(file: &Path, ending: &str) -> bool {
+        file.with_added_extension(ending).symlink_metadata().is_ok_and(|it| it.is_file())
     }
 }
