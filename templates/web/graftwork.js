@@ -152,7 +152,9 @@ async function main() {
   const server = link.has("alone") || replay ? undefined : await findServer();
   // A token has its player's name in it.
   const named = link.get("name") || (server && !token ? askName() : "player");
-  const program = await WebAssembly.compile(await files.downloadAll((share) => (progress.value = share)));
+  const program = await WebAssembly.compile(await files.downloadAll((share) => (progress.value = share))).catch((error) => {
+    throw new Error(`this browser cannot run the game, and may be too old (${error.message})`);
+  });
   if (replay) await files.download(replay);
   [status.textContent, progress.hidden] = ["", true];
   const name = await named;

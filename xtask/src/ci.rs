@@ -90,7 +90,7 @@ impl Step {
             Self::Test => &["test --workspace"],
             Self::Window | Self::Python | Self::Scripts | Self::Api | Self::Sanitize | Self::Platforms => &[],
             Self::Browser => &["test --profile brisk --package graftwork --features physics,web --lib web"],
-            Self::Lint => &["clippy --profile quick --workspace --all-targets -- -D warnings"],
+            Self::Lint => &["clippy --profile quick --workspace --all-targets --features graftwork/web -- -D warnings"],
             Self::Features => &[
                 "clippy --profile quick --package graftwork -- -D warnings",
                 "clippy --profile quick --package graftwork --features tracing -- -D warnings",

@@ -1,10 +1,14 @@
 //! The `browser` step of `cargo xtask ci`: the link opens over each transport, a real key moves the player as a native
 //! client sees it, and the canvas shows the arena.
 
+use std::process::Command;
+
 use anyhow::{Context, Result, ensure};
 
 use super::chromium::{self, Chromium, INSECURE_HOST};
+use super::toolchain::{self, WASM};
 use super::{Native, Server};
+use crate::cargo;
 use crate::window::check::{check_move, check_picture, floor_color};
 use crate::window::display::is_installed;
 
@@ -32,7 +36,16 @@ pub fn run() -> Result<()> {
     chromium.open(&format!("{}?alone&seconds=5", server.link))?;
     let players = chromium.report()?["players"].as_array().map_or(0, Vec::len);
     ensure!(players == 4, "alone, the page has {players} players, and not one with three bots");
-    Ok(())
+    drop(chromium);
+    lint(&native)
+}
+
+/// The other lints do not see the code that only a page has.
+fn lint(native: &Native) -> Result<()> {
+    let line = format!("clippy --profile {PROFILE} --target {WASM} --package capsules -- -D warnings");
+    eprintln!("$ cargo {line}");
+    let mut clippy = Command::new("cargo");
+    cargo::run(clippy.envs(toolchain::environment(WASM)?).current_dir(&native.root).args(line.split(' ')))
 }
 
 fn play(native: &Native, server: &Server, chromium: &mut Chromium, transport: &str) -> Result<()> {

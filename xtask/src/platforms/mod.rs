@@ -46,7 +46,7 @@ impl Native {
     /// Builds the demo's page.
     fn page(&self, profile: &str) -> Result<PathBuf> {
         let page = self.scratch.join(profile);
-        toolchain::dist(&self.root, "wasm32-unknown-unknown", &format!("web --profile {profile}"), &page)?;
+        toolchain::dist(&self.root, toolchain::WASM, &format!("web --profile {profile}"), &page)?;
         Ok(page)
     }
 

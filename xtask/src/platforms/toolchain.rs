@@ -1,5 +1,6 @@
 //! Finds or installs what building for another platform needs.
 
+use std::ffi::OsString;
 use std::path::Path;
 use std::process::Command;
 use std::{env, iter};
@@ -7,6 +8,8 @@ use std::{env, iter};
 use anyhow::{Context, Result};
 
 use crate::cargo::{self, Workspace};
+
+pub const WASM: &str = "wasm32-unknown-unknown";
 
 /// For where rustup cannot add a target. conda-forge has the standard library for wasm of this version, and the source
 /// from which Cargo can build that for the others.
@@ -26,31 +29,37 @@ pub fn install(packages: &str) -> Result<()> {
     Ok(())
 }
 
-/// Runs `cargo xtask dist` with these `words`, and a Rust that can build for `target`.
+/// Runs `cargo xtask dist` with these `words`, for `target`.
 pub fn dist(root: &Path, target: &str, words: &str, out: &Path) -> Result<()> {
-    let mut dist = Command::new(env::current_exe()?);
-    dist.current_dir(root).arg("dist").args(words.split(' ')).arg("--out").arg(out);
-    dist.env("CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER", "aarch64-linux-gnu-gcc");
-    let is_added =
-        || Command::new("rustup").args(["target", "add", target]).output().is_ok_and(|it| it.status.success());
-    if !cargo::has_std(target) && !is_added() {
-        let folder = Workspace::current()?.target_directory.join("conda");
-        let bin = folder.join("rust/bin");
-        if !bin.join("cargo").exists() {
-            let mut create = Command::new("micromamba");
-            create
-                .args(["create", "--yes", "--quiet", "--channel", "conda-forge", "--prefix"])
-                .arg(folder.join("rust"));
-            cargo::run(create.args(CONDA_PACKAGES)).with_context(|| format!("rustup cannot add {target}"))?;
-        }
-        let path = env::var_os("PATH").unwrap_or_default();
-        dist.env("PATH", env::join_paths(iter::once(bin.clone()).chain(env::split_paths(&path)))?);
-        // rustup's Cargo has put its own libraries on this path.
-        dist.env("CARGO", bin.join("cargo")).env("CARGO_TARGET_DIR", &folder).env_remove("LD_LIBRARY_PATH");
-        if !target.starts_with("wasm") {
-            dist.env("RUSTC_BOOTSTRAP", "1").env("CARGO_UNSTABLE_BUILD_STD", "std,panic_unwind");
-        }
-    }
     eprintln!("$ cargo xtask dist {words}");
-    cargo::run(&mut dist)
+    let mut dist = Command::new(env::current_exe()?);
+    dist.envs(environment(target)?).env("CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER", "aarch64-linux-gnu-gcc");
+    cargo::run(dist.current_dir(root).arg("dist").args(words.split(' ')).arg("--out").arg(out))
+}
+
+/// The variables under which the `cargo` on the path can build for `target`.
+pub fn environment(target: &str) -> Result<Vec<(&'static str, OsString)>> {
+    let rustup = || Command::new("rustup").args(["target", "add", target]).status().is_ok_and(|it| it.success());
+    if cargo::has_std(target) || rustup() {
+        return Ok(Vec::new());
+    }
+    let folder = Workspace::current()?.target_directory.join("conda");
+    let bin = folder.join("rust/bin");
+    if !bin.join("cargo").exists() {
+        let mut create = Command::new("micromamba");
+        create.args(["create", "--yes", "--quiet", "--channel", "conda-forge", "--prefix"]).arg(folder.join("rust"));
+        cargo::run(create.args(CONDA_PACKAGES)).with_context(|| format!("rustup cannot add {target}"))?;
+    }
+    let path = env::var_os("PATH").unwrap_or_default();
+    let mut variables = vec![
+        ("PATH", env::join_paths(iter::once(bin.clone()).chain(env::split_paths(&path)))?),
+        ("CARGO", bin.join("cargo").into()),
+        ("CARGO_TARGET_DIR", folder.into()),
+        // rustup has put its own libraries there.
+        ("LD_LIBRARY_PATH", OsString::new()),
+    ];
+    if target != WASM {
+        variables.extend([("RUSTC_BOOTSTRAP", "1".into()), ("CARGO_UNSTABLE_BUILD_STD", "std,panic_unwind".into())]);
+    }
+    Ok(variables)
 }
