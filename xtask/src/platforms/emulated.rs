@@ -46,7 +46,8 @@ pub fn run() -> Result<()> {
     qemu.args(["-L", "/usr/aarch64-linux-gnu"]).arg(program).args(REPLAY).arg(&recording);
     compare("aarch64", &played, &report(&mut qemu)?)?;
 
-    let (program, display) = (unpack(&native, "x86_64-pc-windows-gnu", "")?.join("capsules.exe"), Display::start()?);
+    let (program, display) =
+        (unpack(&native, "x86_64-pc-windows-gnu", "")?.join("capsules.exe"), Display::of_size("1600x900")?);
     let prefix = native.scratch.join("wine");
     let wine = |program: &Path| {
         let mut wine = display.command("wine");

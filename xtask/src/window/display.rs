@@ -60,10 +60,14 @@ pub struct Display {
 impl Display {
     /// One of 1280 by 720, under a number that is free.
     pub fn start() -> Result<Self> {
+        Self::of_size("1280x720")
+    }
+
+    pub fn of_size(size: &str) -> Result<Self> {
         if let Some(program) = missing_program() {
             bail!("{program} is not installed; {ADVICE}");
         }
-        let options = "-displayfd 1 -screen 0 1280x720x24 -nolisten tcp -noreset";
+        let options = format!("-displayfd 1 -screen 0 {size}x24 -nolisten tcp -noreset");
         let mut server = Process::start(Command::new("Xvfb").args(options.split(' ')).stderr(Stdio::null()))?;
         let mut number = String::new();
         BufReader::new(server.0.stdout.as_mut().context("Xvfb has no output")?).read_line(&mut number)?;
