@@ -2,11 +2,13 @@
 
 use std::f32::consts::{FRAC_PI_2, PI};
 
+use graftwork::net::Mine;
 use graftwork::physics::Velocity;
 use graftwork::prelude::*;
-use graftwork::render::{Key, MouseButton, Pad};
+use graftwork::render::{Key, MouseButton, Pad, ViewAngles};
 
 use crate::lives::Health;
+use crate::teams::Team;
 
 const WALKING_SPEED: f32 = 7.0;
 
@@ -70,5 +72,14 @@ fn walk(mut soldiers: Query<(&Controls, &Health, &mut Transform, &mut Velocity)>
         let heading = if health.is_alive() { controls.heading() } else { Vec3::ZERO };
         velocity.linear = (heading * WALKING_SPEED).with_y(velocity.linear.y);
         at.rotation = controls.facing();
+    }
+}
+
+/// Turns the view towards the other base when the soldier comes to life.
+#[system(stage = Draw)]
+fn face_the_enemy(me: Single<(&Health, &Team), With<Mine>>, mut view: ResMut<ViewAngles>, mut was_alive: Local<bool>) {
+    let (health, team) = *me;
+    if !std::mem::replace(&mut *was_alive, health.is_alive()) && health.is_alive() {
+        (view.yaw, view.pitch) = (FRAC_PI_2.copysign(team.base()), 0.0);
     }
 }

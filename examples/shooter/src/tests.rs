@@ -165,6 +165,19 @@ fn a_gamepad_looks_walks_and_fires_and_both_players_hear_the_shots() -> Result<(
 }
 
 #[test]
+fn a_new_soldier_faces_the_other_base() -> Result<()> {
+    let mut lab = lab()?;
+    for (name, client) in [("Ada", lab.join("Ada")?), ("Bob", lab.join("Bob")?)] {
+        lab.run(30)?;
+        lab.client_mut(client).draw(1.0)?;
+        let ahead = Quat::from_rotation_y(lab.client(client).world().resource::<ViewAngles>()?.yaw) * Vec3::NEG_Z;
+        let at = place(&lab, body(&lab, name));
+        assert!((at + ahead * 21.0).x.abs() < 0.5, "{name} at {at} faces {ahead}");
+    }
+    Ok(())
+}
+
+#[test]
 fn the_crosshair_has_a_page_in_the_menu() -> Result<()> {
     let (mut lab, [ada, _]) = duel([(2.0, 5.0), (0.0, 12.0)])?;
     let app = lab.client_mut(ada);
