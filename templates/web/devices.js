@@ -79,7 +79,7 @@ const ESCAPE = 256;
  * @param {HTMLElement} hint Shown while the game waits for that click.
  */
 export function followWishes(hint) {
-  let [wantsPointer, wantsScreen] = [false, false];
+  let [wantsPointer, wantsScreen, hadPointer] = [false, false, false];
   const lacksPointer = () => wantsPointer && document.pointerLockElement !== canvas;
   const showHint = () => (hint.hidden = !lacksPointer());
   const lock = async () => {
@@ -91,7 +91,9 @@ export function followWishes(hint) {
     if (wantsScreen) document.documentElement.requestFullscreen?.().then(() => (wantsScreen = false), () => {});
   };
   importObject.env.sapp_set_cursor_grab = (/** @type {number} */ isWanted) => {
-    wantsPointer = Boolean(isWanted);
+    // macroquad repeats it in every frame.
+    if (wantsPointer === Boolean(isWanted)) return;
+    [wantsPointer, hadPointer] = [Boolean(isWanted), false];
     if (isWanted) ask();
     else document.exitPointerLock();
     showHint();
@@ -113,10 +115,11 @@ export function followWishes(hint) {
   addEventListener("keydown", (event) => event.code === "Escape" && (escapedAt = performance.now()), true);
   document.addEventListener("pointerlockchange", () => {
     showHint();
-    if (lacksPointer() && document.hasFocus() && performance.now() - escapedAt > 500) {
+    if (hadPointer && lacksPointer() && document.hasFocus() && performance.now() - escapedAt > 500) {
       wasm_exports.key_down(ESCAPE, 0, 0);
       wasm_exports.key_up(ESCAPE, 0);
     }
+    hadPointer = wantsPointer && !lacksPointer();
   });
   canvas.addEventListener("contextmenu", (event) => event.preventDefault());
   // Firefox would start a search at an apostrophe or a slash.
