@@ -21,7 +21,10 @@ pub(super) fn gather<'a>(tree: &str, folders: impl Fn(&str) -> Vec<&'a Path>) ->
         let [package, library, licence, source, ..] = line.split('\t').collect::<Vec<_>>()[..] else { continue };
         // What follows the version may be a path on this machine.
         let package = package.split(" (").next().unwrap_or(package);
-        list.insert(format!("{package}: {licence}  {source}").trim_end().to_owned());
+        // The tree repeats a library for each one that depends on it.
+        if !list.insert(format!("{package}: {licence}  {source}").trim_end().to_owned()) {
+            continue;
+        }
         // A font's own licence lies two folders down.
         for file in folders(library).into_iter().flat_map(|folder| licence_files(folder, 2)) {
             let text = String::from_utf8_lossy(&fs::read(file)?).trim().replace("\r\n", "\n");
