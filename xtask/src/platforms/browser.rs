@@ -5,10 +5,11 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
+use super::Server;
 use super::chromium::{self, Chromium, INSECURE_HOST};
 use super::toolchain::{self, WASM};
-use super::{Native, Server};
 use crate::cargo;
+use crate::window::Demo;
 use crate::window::check::{check_move, check_picture, floor_color};
 use crate::window::display::is_installed;
 
@@ -24,7 +25,7 @@ pub fn obstacle() -> Option<String> {
 }
 
 pub fn run() -> Result<()> {
-    let native = Native::build(PROFILE)?;
+    let native = Demo::for_browsers(PROFILE)?;
     let (page, mut chromium) = (native.page(PROFILE)?, Chromium::start()?);
     for (transport, host) in [("WebTransport", "127.0.0.1"), ("WebSocket", INSECURE_HOST)] {
         let server = native.serve(&page)?;
@@ -41,14 +42,14 @@ pub fn run() -> Result<()> {
 }
 
 /// The other lints do not see the code that only a page has.
-fn lint(native: &Native) -> Result<()> {
+fn lint(native: &Demo) -> Result<()> {
     let line = format!("clippy --profile {PROFILE} --target {WASM} --package capsules -- -D warnings");
     eprintln!("$ cargo {line}");
     let mut clippy = Command::new("cargo");
     cargo::run(clippy.envs(toolchain::environment(WASM)?).current_dir(&native.root).args(line.split(' ')))
 }
 
-fn play(native: &Native, server: &Server, chromium: &mut Chromium, transport: &str) -> Result<()> {
+fn play(native: &Demo, server: &Server, chromium: &mut Chromium, transport: &str) -> Result<()> {
     let start = chromium.wait_for("the player", |_| native.sees(server, NAME[0]))?;
     ensure!(chromium.console()?.contains(&format!("the line is {transport}")), "the page has chosen another");
     let (picture, mut outcome) = (native.scratch.join(format!("{transport}.png")), Ok(()));

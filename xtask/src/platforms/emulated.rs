@@ -10,8 +10,9 @@ use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
 use super::chromium::{self, Chromium};
-use super::{Native, report, toolchain};
+use super::{report, toolchain};
 use crate::cargo;
+use crate::window::Demo;
 use crate::window::check::{check_picture, floor_color};
 use crate::window::display::Display;
 
@@ -26,7 +27,7 @@ const RANDOM_NUMBERS: &str = "EXPORTS\nProcessPrng = advapi32.SystemFunction036\
 
 pub fn run() -> Result<()> {
     toolchain::install(&format!("{PACKAGES} {}", chromium::PACKAGES))?;
-    let native = Native::build("release")?;
+    let native = Demo::for_browsers("release")?;
     let page = native.page("web")?;
     let recording = page.join("match.rec");
     _ = fs::remove_file(&recording);
@@ -78,7 +79,7 @@ fn compare(platform: &str, played: &Value, replayed: &Value) -> Result<()> {
 }
 
 /// Makes the archive for `target`, and returns the folder that comes out of it.
-fn unpack(native: &Native, target: &str, options: &str) -> Result<PathBuf> {
+fn unpack(native: &Demo, target: &str, options: &str) -> Result<PathBuf> {
     let folder = native.scratch.join(target);
     toolchain::dist(&native.root, target, &format!("--target {target}{options}"), &folder)?;
     cargo::run(Command::new("unzip").current_dir(&folder).args(["-q", "-o", &format!("capsules-{target}.zip")]))?;

@@ -6,41 +6,23 @@ pub mod emulated;
 pub mod scripts;
 mod toolchain;
 
-use std::fs;
-use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 use serde_json::Value;
 
-use crate::cargo::{self, Workspace};
 use crate::window::display::Process;
+use crate::window::{Demo, start_server};
 
-/// The demo for this machine, which the others play against and are compared with.
-struct Native {
-    root: PathBuf,
-    binary: PathBuf,
-    scratch: PathBuf,
-}
-
-impl Native {
-    /// Builds a server that browsers can join, with no window.
-    fn build(profile: &str) -> Result<Self> {
-        let Workspace { root, target_directory, .. } = Workspace::current()?;
-        let line = format!("build --profile {profile} --package capsules --no-default-features --features web");
-        eprintln!("$ cargo {line}");
-        cargo::run(cargo::command().current_dir(&root).args(line.split(' ')))?;
-        let scratch = target_directory.join("platforms");
-        fs::create_dir_all(&scratch)?;
-        Ok(Self { root, binary: target_directory.join(profile).join("capsules"), scratch })
-    }
-
-    fn command(&self, words: &str) -> Command {
-        let mut command = Command::new(&self.binary);
-        command.args(words.split(' '));
-        command
+impl Demo {
+    /// Builds a server that browsers can join, with no window. The other platforms play against it.
+    fn for_browsers(profile: &str) -> Result<Self> {
+        Self::build(
+            &format!("build --profile {profile} --package capsules --no-default-features --features web"),
+            profile,
+        )
     }
 
     /// Builds the demo's page.
@@ -52,14 +34,7 @@ impl Native {
 
     fn serve(&self, page: &Path) -> Result<Server> {
         let mut command = self.command("server --listen 127.0.0.1:0 --web 127.0.0.1:0 --web-root");
-        let mut process = Process::start(command.arg(page).stderr(Stdio::piped()))?;
-        let mut log = BufReader::new(process.0.stderr.take().context("it has no log")?).lines().map_while(Result::ok);
-        let mut after = |words| {
-            let found = log.find_map(|line| Some(line.split_once(words)?.1.to_owned()));
-            found.with_context(|| format!("the server has not said `{words}`"))
-        };
-        let (link, address) = (after("browsers join at ")?, after("listening on ")?);
-        std::thread::spawn(move || log.for_each(|line| eprintln!("server: {line}")));
+        let (process, [link, address]) = start_server(command.arg(page), ["browsers join at ", "listening on "])?;
         Ok(Server { link, address, _process: process })
     }
 

@@ -1,15 +1,13 @@
 //! `cargo xtask frames`: what a frame of the demo costs, under software OpenGL at 1280 by 720.
 
 use std::fs;
-use std::io::{BufRead, BufReader};
-use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 use serde::Deserialize;
 
-use super::Demo;
 use super::display::{Display, Process};
+use super::{Demo, start_server};
 
 const MOST_OWN_MS: f64 = 2.0;
 const LEAST_FRAMES_A_SECOND: f64 = 30.0;
@@ -48,7 +46,8 @@ pub fn run(args: &Args) -> Result<()> {
     };
     let default = measure(&[])?;
     let hosting = measure(&["--bots", "15"])?;
-    let (_server, address) = start_server(&demo)?;
+    let (_server, [address]) =
+        start_server(&mut demo.command("server --listen 127.0.0.1:0 --bots 15"), ["listening on "])?;
     let joined = measure(&["join", &address])?;
 
     println!("{:<36}simulation  drawing     own  own p99   driver  frames/s", "CPU ms a frame, window's thread");
@@ -66,17 +65,4 @@ pub fn run(args: &Args) -> Result<()> {
     let is_smooth = 1e3 / default.wall_ms.mean >= LEAST_FRAMES_A_SECOND;
     println!("{LEAST_FRAMES_A_SECOND} frames a second by default: {}", verdict(is_smooth));
     Ok(())
-}
-
-/// One with 15 bots, and its address.
-fn start_server(demo: &Demo) -> Result<(Process, String)> {
-    let mut command = Command::new(&demo.binary);
-    let mut server =
-        Process::start(command.args("server --listen 127.0.0.1:0 --bots 15".split(' ')).stderr(Stdio::piped()))?;
-    let mut log =
-        BufReader::new(server.0.stderr.take().context("the server has no log")?).lines().map_while(Result::ok);
-    let address = log.find_map(|line| Some(line.split_once("listening on ")?.1.trim().to_owned()));
-    // A pipe that nobody reads would stall the server.
-    std::thread::spawn(|| log.for_each(drop));
-    Ok((server, address.context("the server did not start")?))
 }

@@ -6,17 +6,20 @@ pub mod frames;
 pub mod screenshot;
 
 use std::fs;
+use std::io::{BufRead, BufReader};
 use std::path::PathBuf;
+use std::process::{Command, Stdio};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use crate::cargo::{self, Workspace};
+use display::Process;
 
 /// The built demo, and a folder for what its runs write.
-struct Demo {
-    root: PathBuf,
-    binary: PathBuf,
-    scratch: PathBuf,
+pub struct Demo {
+    pub root: PathBuf,
+    pub binary: PathBuf,
+    pub scratch: PathBuf,
 }
 
 impl Demo {
@@ -29,7 +32,7 @@ impl Demo {
         Self::build("build --release --package capsules", "release")
     }
 
-    fn build(arguments: &str, folder: &str) -> Result<Self> {
+    pub fn build(arguments: &str, folder: &str) -> Result<Self> {
         let Workspace { root, target_directory, .. } = Workspace::current()?;
         eprintln!("$ cargo {arguments}");
         cargo::run(cargo::command().current_dir(&root).args(arguments.split(' ')))?;
@@ -37,4 +40,24 @@ impl Demo {
         fs::create_dir_all(&scratch)?;
         Ok(Self { root, binary: target_directory.join(folder).join("capsules"), scratch })
     }
+
+    pub fn command(&self, words: &str) -> Command {
+        let mut command = Command::new(&self.binary);
+        command.args(words.split(' '));
+        command
+    }
+}
+
+/// Starts a server, and returns what follows each of the `phrases`, which its log must have in that order.
+pub fn start_server<const N: usize>(command: &mut Command, phrases: [&str; N]) -> Result<(Process, [String; N])> {
+    let mut server = Process::start(command.stderr(Stdio::piped()))?;
+    let mut log = BufReader::new(server.0.stderr.take().context("it has no log")?).lines().map_while(Result::ok);
+    let mut said = phrases.map(|_| String::new());
+    for (phrase, rest) in phrases.iter().zip(&mut said) {
+        let found = log.find_map(|line| Some(line.split_once(phrase)?.1.trim().to_owned()));
+        *rest = found.with_context(|| format!("the server has not said `{phrase}`"))?;
+    }
+    // A pipe that nobody reads would stall the server.
+    std::thread::spawn(move || log.for_each(|line| eprintln!("server: {line}")));
+    Ok((server, said))
 }
