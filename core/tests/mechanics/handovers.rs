@@ -113,7 +113,12 @@ fn a_seat_that_predicted_code_takes_and_leaves_stays_so_through_rollbacks() {
 
 #[test]
 fn a_shove_in_predicted_code_throws_the_other_player_once_on_every_screen() {
-    let (mut lab, ann, _) = with_ann(&park(), lossy());
+    // With some seeds a snapshot tells of the press before its release has reached the server.
+    (1..=10).for_each(shove_once);
+}
+
+fn shove_once(seed: u64) {
+    let (mut lab, ann, _) = with_ann(&park(), lossy().seed(seed));
     let (bob, body) = (join_at(&mut lab, "bob", -1.5), player(lab.server(), "bob"));
     steer(&mut lab, ann, Controls { shove: true, ..Controls::default() });
     let mut tops = [0.0_f32; 3];
@@ -123,7 +128,7 @@ fn a_shove_in_predicted_code_throws_the_other_player_once_on_every_screen() {
         let heights = [place(lab.server(), body), drawn(&lab, ann, body), drawn(&lab, bob, body)];
         tops = std::array::from_fn(|side| tops[side].max(heights[side].y));
     }
-    assert!(tops[0] > 2.2 && tops.iter().all(|top| (top - tops[0]).abs() < 0.3), "{tops:?}");
+    assert!(tops[0] > 2.2 && tops.iter().all(|top| (top - tops[0]).abs() < 0.3), "seed {seed}: {tops:?}");
     assert_same(&lab, [ann, bob]);
 }
 

@@ -227,8 +227,8 @@ impl InputReceiver {
             return Err(Rejected::TooEarly(ack));
         }
         for (tick, words) in &self.staged.inputs {
+            self.presses.note(words, self.queue.inputs.back().map_or(&[], |(_, previous)| previous));
             self.queue.push(*tick, words);
-            self.presses.note(words);
             let most_ticks = (tick + MOST_BUFFERED).saturating_sub(ack.newest.saturating_mul(SNAPSHOT_INTERVAL));
             self.reports.push_back(ViewReport {
                 lag: (most_ticks as f64 * LAG_STEPS) as Word,
@@ -264,12 +264,16 @@ impl InputReceiver {
         Some((stamp, ack, if count == 0 { 0 } else { first + count }))
     }
 
-    /// Appends the changes of input that have arrived for after `tick`: each as its offset and its counted words.
+    /// Appends the changes of input that have arrived for after `tick`, and the likely end of a tap: each as its offset
+    /// and its counted words.
     pub fn upcoming(&self, tick: u64, out: &mut Vec<Word>) {
         let input = |words| <[Word]>::split_last(words).map(|(_lag, input)| input);
         let pairs = self.queue.inputs.iter().zip(self.queue.inputs.iter().skip(1));
         let changes = pairs.filter(|(before, after)| after.0 > tick && input(&before.1) != input(&after.1));
-        for (_, (meant_for, words)) in changes.take(MAX_UPCOMING) {
+        let release =
+            self.queue.inputs.back().map(|(newest, _)| tick.max(*newest) + 1).zip(self.presses.likely_release());
+        let changes = changes.map(|(_, (meant_for, words))| (*meant_for, &words[..]));
+        for (meant_for, words) in changes.chain(release).take(MAX_UPCOMING) {
             let words = input(words).unwrap_or_default();
             out.extend([(meant_for - tick) as Word, words.len() as Word]);
             out.extend_from_slice(words);

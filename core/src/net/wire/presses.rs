@@ -24,6 +24,10 @@ pub(super) struct Presses {
     arrived: [Pressed; 2],
     /// The bits whose latest press lasted only one tick, as a key's `pressed` does.
     pulses: Pressed,
+    /// The bits whose latest press lasted longer. One that has never been pressed is in neither.
+    holds: Pressed,
+    /// If the newest input begins a press that is not known to last, the input before it. Otherwise it is empty.
+    before_tap: Vec<Word>,
     /// The tick of the input that acted last, and what it pressed.
     acted: (u64, Pressed),
     /// If the input that acted last has a pulse, the input before it. That stands in for missing inputs, so that the
@@ -41,11 +45,22 @@ pub(super) enum Choice<'a> {
 }
 
 impl Presses {
-    /// Call it for each input that arrives, in order.
-    pub fn note(&mut self, words: &[Word]) {
+    /// Call it for each input that arrives, in order, with the one before it.
+    pub fn note(&mut self, words: &[Word], previous: &[Word]) {
         let (now, [last, before]) = (pressed(words), self.arrived);
         self.pulses = (self.pulses | last & !before & !now) & !(last & now);
+        self.holds = (self.holds | last & now) & !self.pulses;
         self.arrived = [now, last];
+        self.before_tap.clear();
+        if now & !last & !self.holds != 0 {
+            self.before_tap.extend_from_slice(previous);
+        }
+    }
+
+    /// The best guess at the input after the newest, if that is not the newest again. A press that others predict too
+    /// briefly is corrected gently, whereas one that they repeat multiplies a jump or a shove.
+    pub fn likely_release(&self) -> Option<&[Word]> {
+        Some(&self.before_tap[..]).filter(|words| !words.is_empty())
     }
 
     /// Call it once a tick. The first `due` of `queue` are for this tick or earlier.
