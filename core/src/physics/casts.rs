@@ -11,15 +11,20 @@ use super::bodies::Motion;
 use super::convex::Convex;
 use super::hierarchy::pose_of;
 use super::{Physics, Shape, limits};
-use crate::Result;
 use crate::ecs::Entity;
 use crate::spatial::Transform;
+use crate::{Error, ErrorKind, Result};
+
+/// The most entities that one filter leaves out.
+const MOST_SKIPPED: usize = 32;
 
 /// What a cast may hit. The default is every solid collider.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct CastFilter {
     layers: u32,
-    without: Option<Entity>,
+    without: [Entity; MOST_SKIPPED],
+    /// How many entities have been left out, which may be more than `without` holds.
+    skipped: usize,
     sensors: bool,
     movers: bool,
     shooter: Option<Entity>,
@@ -27,7 +32,8 @@ pub struct CastFilter {
 
 impl Default for CastFilter {
     fn default() -> Self {
-        Self { layers: u32::MAX, without: None, sensors: false, movers: true, shooter: None }
+        let without = [Entity::PLACEHOLDER; MOST_SKIPPED];
+        Self { layers: u32::MAX, without, skipped: 0, sensors: false, movers: true, shooter: None }
     }
 }
 
@@ -38,10 +44,14 @@ impl CastFilter {
         Self { layers, ..self }
     }
 
-    /// Not this collider, or any of this body's: the caster, usually. It replaces an earlier one.
+    /// Not this collider, or any of this body's: the caster, usually. Calls add up, to at most 32. With more, a ray hits
+    /// nothing and the other casts return an error.
     #[must_use]
-    pub const fn without(self, entity: Entity) -> Self {
-        Self { without: Some(entity), ..self }
+    pub const fn without(mut self, entity: Entity) -> Self {
+        if self.skipped < MOST_SKIPPED {
+            self.without[self.skipped] = entity;
+        }
+        Self { skipped: self.skipped.saturating_add(1), ..self }
     }
 
     /// Sensors too.
@@ -61,6 +71,12 @@ impl CastFilter {
     #[must_use]
     pub const fn as_seen_by(self, shooter: Entity) -> Self {
         Self { shooter: Some(shooter), ..self }
+    }
+
+    fn check(&self) -> Result<()> {
+        let message =
+            || format!("a `CastFilter` leaves out at most {MOST_SKIPPED} entities, not {}; use layers", self.skipped);
+        if self.skipped <= MOST_SKIPPED { Ok(()) } else { Err(Error::new(ErrorKind::Limit, message())) }
     }
 }
 
@@ -85,7 +101,7 @@ impl Physics {
     ///
     /// A ray with no direction, or with a number that is out of range, hits nothing. `max_distance` may be infinite.
     pub fn cast_ray(&self, origin: Vec3, direction: Vec3, max_distance: f32, filter: CastFilter) -> Option<Hit> {
-        limits::vector("origin", origin).ok()?;
+        limits::vector("origin", origin).and(filter.check()).ok()?;
         let (ray, reach) = (Ray::new(origin, direction.try_normalize()?), reach(max_distance).ok()?);
         let hits = self.query_colliders(
             filter,
@@ -105,6 +121,7 @@ impl Physics {
         max_distance: f32,
         filter: CastFilter,
     ) -> Result<Option<Hit>> {
+        filter.check()?;
         let ((shape, pose), direction) = (probe(shape, start)?, limits::direction("direction", direction)?);
         let options = ShapeCastOptions::with_max_time_of_impact(reach(max_distance)?);
         let refined = |hit, place: &Pose, other: &dyn geometry::Shape| {
@@ -129,6 +146,7 @@ impl Physics {
 
     /// What `shape` overlaps at `place`: each [`Hit::entity`] once, in order of id.
     pub fn overlaps(&self, shape: &Shape, place: &Transform, filter: CastFilter) -> Result<Vec<Entity>> {
+        filter.check()?;
         let (shape, pose) = probe(shape, place)?;
         let hits = self.query_colliders(
             filter,
@@ -156,7 +174,7 @@ impl Physics {
                     let moves = || {
                         state.body.and_then(|body| self.bodies.get(body)).is_some_and(|it| it.motion != Motion::Fixed)
                     };
-                    filter.without.is_none_or(|without| without != entity && Some(without) != state.body)
+                    filter.without.iter().take(filter.skipped).all(|&it| it != entity && Some(it) != state.body)
                         && (filter.movers || !moves())
                 })
         };

@@ -38,6 +38,20 @@ fn a_filter_and_the_distance_choose_what_is_hit() {
 }
 
 #[test]
+fn a_filter_leaves_out_several_entities_up_to_its_limit() {
+    let (mut yard, [gate, body, _, wall]) = row();
+    let mut filter = CastFilter::default().with_sensors();
+    for next in [gate, body, wall] {
+        assert_eq!(yard.physics().cast_ray(Vec3::ZERO, Vec3::X, 9.0, filter).map(|hit| hit.entity), Some(next));
+        filter = filter.without(next);
+    }
+    let full = (1..32).fold(CastFilter::default(), |filter, _| filter.without(gate)).without(body);
+    let mut overlaps = |filter| yard.physics().overlaps(&Shape::Ball { radius: 20.0 }, &Transform::IDENTITY, filter);
+    assert_eq!(overlaps(full).unwrap(), [wall]);
+    assert!(overlaps(full.without(wall)).unwrap_err().to_string().contains("at most 32"));
+}
+
+#[test]
 fn a_shape_stops_short_by_its_size() {
     let (mut yard, [_, body, ..]) = row();
     let (ball, start) = (Shape::Ball { radius: 0.25 }, at(-1.0, 0.1, 0.0).with_scale(Vec3::splat(2.0)));
