@@ -66,7 +66,7 @@ fn target_names(fuzz: &Workspace) -> Result<Vec<String>> {
 
 fn build(fuzz: &Workspace, sanitize: bool) -> Result<()> {
     let is_installed = cargo::command().args(["fuzz", "--version"]).output().is_ok_and(|it| it.status.success());
-    ensure!(is_installed, "cargo-fuzz is not installed; run `cargo install cargo-fuzz`");
+    ensure!(is_installed, "cargo-fuzz is not installed; run `cargo install --locked cargo-fuzz`");
     let (mut build, sanitizer) = if sanitize { (cargo::nightly()?, "address") } else { (cargo::command(), "none") };
     // Tracing comparisons would slow physics and encryption, and the dictionaries hold what it would find.
     build.args(["fuzz", "build", "--sanitizer", sanitizer, "--no-trace-compares", "--codegen-units", "16"]);
