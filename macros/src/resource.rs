@@ -5,7 +5,8 @@ use quote::quote;
 use syn::DeriveInput;
 
 use crate::support::{
-    Errors, IMPL_ATTRIBUTES, Options, bounded, lexed, on_load, private_source, refuse_lifetimes, rewind, root_source,
+    Errors, IMPL_ATTRIBUTES, Options, bounded, lexed, on_load, pair_method, private_source, refuse_lifetimes, rewind,
+    root_source,
 };
 
 pub fn derive(input: TokenStream) -> TokenStream {
@@ -24,6 +25,9 @@ fn expand(input: &DeriveInput, options: &Options) -> TokenStream {
         bounded(&input.generics, &if is_outside { quote!('static) } else { quote!(::core::clone::Clone + 'static) });
     let (parameters, arguments, bounds) = generics.split_for_impl();
     let mut items = format!("const REWIND: {private}::Rewind<Self> = {rewind};");
+    if !is_outside {
+        items += &pair_method(input);
+    }
     if generics.params.is_empty() {
         let on_load = on_load(&private, "declare_resource", ident);
         items += &format!(

@@ -110,9 +110,9 @@ impl Preparation<'_> {
     fn query(&mut self, describe: fn(&mut Access), is_single: bool) -> PlanId {
         let mut access = Access::default();
         describe(&mut access);
-        let reads_input = access.pools().any(|pool| Some(pool) == self.world.input());
+        let reads_input = access.reads_input(self.world);
         let is_predicted = self.stage.is_replayed() && self.world.side() == Side::Client;
-        let plan = self.world.add_plan(access.clone(), is_predicted && (access.writes() || reads_input));
+        let plan = self.world.add_plan(access.clone(), is_predicted && access.keeps_to_predicted(self.world));
         self.world.track_changes_for(plan);
         if let Some(system) = self.saved_as.filter(|_| access.tracks_changes()) {
             Memories::edit(self.world).watchers.push((system, plan));
@@ -255,9 +255,6 @@ macro_rules! resource_param {
 
             #[inline]
             unsafe fn item<'w>(id: &Self::State, world: &'w World, _: u64) -> Self::Item<'w> {
-                if $writes {
-                    world.note_resource_write(std::any::TypeId::of::<R>());
-                }
                 // SAFETY: the caller's promise.
                 world.resource_at(*id).map(|resource| $Res(unsafe { &$($mutable)? *resource.as_ptr() }))
             }

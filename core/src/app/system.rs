@@ -124,10 +124,13 @@ impl<T: 'static> System<T> {
     fn with_params<F: 'static, P: SystemParam>(call: impl Fn(P::Item<'_>) -> Result<T> + 'static) -> Self {
         let build: Build<T> = Box::new(|preparation| {
             let state = P::prepare(preparation);
+            let terms: Vec<_> = preparation.accesses.iter().flat_map(|access| &access.terms).copied().collect();
             Box::new(move |world| {
                 if !P::is_ready(&state, world)? {
                     return Ok(None);
                 }
+                // SAFETY: the world is borrowed exclusively.
+                unsafe { world.note_borrows(&terms) };
                 let now = world.advance_clock();
                 // SAFETY: the parameters are ready; `Body::run` has checked their borrows against each other; the
                 // world is borrowed exclusively, and the items end with the call.

@@ -24,7 +24,7 @@ pub(super) struct Wish {
     pub is_looping: bool,
 }
 
-/// Plays sounds. Start them from an `#[on(effect)]` handler or a `Draw` system, so that each happens once.
+/// Plays sounds. Start them from an `#[on(effect)]` handler or a `Draw` system, so that every client hears each once.
 ///
 /// With no window or no sound device, nothing is heard and nothing fails.
 #[derive(Debug, Default, Resource)]
@@ -35,12 +35,16 @@ pub struct Sounds {
     handles: Vec<SoundHandle>,
     pub(super) wishes: BTreeMap<SoundHandle, Wish>,
     started: u64,
+    /// Whether a rollback's replay has borrowed it.
+    pub(crate) is_in_replay: bool,
 }
 
 impl Sounds {
-    /// [`start`](Self::start), for a sound that needs no handle.
+    /// [`start`](Self::start), for a sound that needs no handle. Predicted code does not play it again in a replay.
     pub fn play(&mut self, sound: Sound) {
-        self.start(sound);
+        if !self.is_in_replay {
+            self.start(sound);
+        }
     }
 
     /// Starts `sound` with the next frame. If 64 are playing, the oldest that is no loop ends, or else the oldest.

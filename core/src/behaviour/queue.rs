@@ -1,5 +1,7 @@
 //! The methods that queue, pause and clear an actor's behaviours.
 
+use std::any::type_name_of_val;
+
 use graftwork_macros::Component;
 
 use super::action::Action;
@@ -25,14 +27,16 @@ impl World {
     /// If the actor is gone or lacks a component or clip that the behaviour needs, or if the parameters of one of
     /// its methods could alias. Nothing changes then.
     pub fn do_later(&mut self, actor: Entity, behaviour: impl Behaviour) -> Result<()> {
-        let Some(handle) = self.admit(actor, behaviour)? else { return Ok(()) };
-        let was_busy = self.is_busy(actor);
-        self.subsystem_mut::<BehaviourStore>().push_back(actor, handle);
-        if !was_busy {
-            self.proceed(actor);
-            self.flush_if_idle();
-        }
-        Ok(())
+        self.change_once(actor, type_name_of_val(&behaviour), |world| {
+            let Some(handle) = world.admit(actor, behaviour)? else { return Ok(()) };
+            let was_busy = world.is_busy(actor);
+            world.subsystem_mut::<BehaviourStore>().push_back(actor, handle);
+            if !was_busy {
+                world.proceed(actor);
+                world.flush_if_idle();
+            }
+            Ok(())
+        })
     }
 
     /// Cancels what the actor is doing and starts this instead. The rest of the queue follows it.
@@ -40,12 +44,14 @@ impl World {
     /// # Errors
     /// As for [`do_later`](Self::do_later).
     pub fn do_now(&mut self, actor: Entity, behaviour: impl Behaviour) -> Result<()> {
-        let Some(handle) = self.admit(actor, behaviour)? else { return Ok(()) };
-        self.cancel_current(actor);
-        self.subsystem_mut::<BehaviourStore>().push_front(actor, handle);
-        self.proceed(actor);
-        self.flush_if_idle();
-        Ok(())
+        self.change_once(actor, type_name_of_val(&behaviour), |world| {
+            let Some(handle) = world.admit(actor, behaviour)? else { return Ok(()) };
+            world.cancel_current(actor);
+            world.subsystem_mut::<BehaviourStore>().push_front(actor, handle);
+            world.proceed(actor);
+            world.flush_if_idle();
+            Ok(())
+        })
     }
 
     /// Until it is resumed, none of the actor's behaviours starts or updates.
@@ -53,9 +59,11 @@ impl World {
     /// # Errors
     /// If it is gone.
     pub fn pause_behaviours(&mut self, actor: Entity) -> Result<()> {
-        self.make_actor(actor)?;
-        self.subsystem_mut::<BehaviourStore>().change(actor, |queue| queue.paused = true);
-        Ok(())
+        self.change_once(actor, "pause", |world| {
+            world.make_actor(actor)?;
+            world.subsystem_mut::<BehaviourStore>().change(actor, |queue| queue.paused = true);
+            Ok(())
+        })
     }
 
     /// Lets a paused actor go on.
@@ -63,13 +71,15 @@ impl World {
     /// # Errors
     /// If it is gone.
     pub fn resume_behaviours(&mut self, actor: Entity) -> Result<()> {
-        self.require_actor(actor)?;
-        self.subsystem_mut::<BehaviourStore>().change(actor, |queue| queue.paused = false);
-        if self.current(actor).is_none() {
-            self.proceed(actor);
-            self.flush_if_idle();
-        }
-        Ok(())
+        self.change_once(actor, "resume", |world| {
+            world.require_actor(actor)?;
+            world.subsystem_mut::<BehaviourStore>().change(actor, |queue| queue.paused = false);
+            if world.current(actor).is_none() {
+                world.proceed(actor);
+                world.flush_if_idle();
+            }
+            Ok(())
+        })
     }
 
     /// Cancels what the actor is doing, and drops the rest of its queue.
@@ -77,10 +87,12 @@ impl World {
     /// # Errors
     /// If it is gone.
     pub fn clear_behaviours(&mut self, actor: Entity) -> Result<()> {
-        self.require_actor(actor)?;
-        self.abandon_all(actor);
-        self.flush_if_idle();
-        Ok(())
+        self.change_once(actor, "clear", |world| {
+            world.require_actor(actor)?;
+            world.abandon_all(actor);
+            world.flush_if_idle();
+            Ok(())
+        })
     }
 
     /// Whether the actor has a behaviour, running or waiting.

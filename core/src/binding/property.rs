@@ -162,7 +162,7 @@ pub(super) fn reader<T: Component, M: Any, P: Property>(
             }),
         }
         if !differing.is_empty() {
-            let mut properties = properties.query(world)?;
+            let mut properties = properties.query_all(world)?;
             for (entity, value) in differing.drain(..) {
                 *properties.get_mut(entity)? = value;
             }

@@ -4,7 +4,7 @@
 use std::any::{TypeId, type_name};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use super::{Commands, Entity, Query, QueryData, Random, ReadOnly, ShapeFilter, Side, Target, Term, World};
+use super::{Commands, Entity, Predicted, Query, QueryData, Random, ReadOnly, ShapeFilter, Side, Target, Term, World};
 use crate::registry::{ComponentType, Implementation, PoolType, Pooled, Unique, attached};
 use crate::{Error, ErrorKind, Result};
 
@@ -107,11 +107,11 @@ impl<'w> Context<'w> {
     pub fn get_mut<P: Unique + ?Sized>(&mut self, entity: Entity) -> Result<&mut P> {
         self.check_pool(entity, PoolType::of::<P>(), true)?;
         let (view, row) = self.world.find::<P>(entity)?;
-        if self.world.is_predicting() {
-            self.world.note_write(entity);
-        }
         // SAFETY: no caller holds it, and the context is borrowed exclusively.
-        Ok(unsafe { &mut *view.change::<P>(row, self.world.storage.now()) })
+        unsafe {
+            self.world.note_borrow(entity, PoolType::of::<P>);
+            Ok(&mut *view.change::<P>(row, self.world.storage.now()))
+        }
     }
 
     /// [`World::resource`].
@@ -123,9 +123,11 @@ impl<'w> Context<'w> {
     /// [`World::resource_mut`].
     pub fn resource_mut<R: 'static>(&mut self) -> Result<&mut R> {
         self.check_resource::<R>(true)?;
-        self.world.note_resource_write(std::any::TypeId::of::<R>());
         // SAFETY: no caller holds it, and the context is borrowed exclusively.
-        self.world.find_resource().map(|mut resource| unsafe { resource.as_mut() })
+        unsafe {
+            self.world.note_resource_borrow(TypeId::of::<R>());
+            self.world.find_resource().map(|mut resource| resource.as_mut())
+        }
     }
 
     /// [`World::view`]. An error if the view would include something that the caller holds mutably.
@@ -169,11 +171,19 @@ impl<'w> Context<'w> {
             let entity = storage.entities.entity(index);
             if self.holder_of(entity, instance.ty(), true).is_some() {
                 skipped += 1;
-            } else if self.world.may_reshape(entity) || is_news((instance.ty().type_id(), entity)) {
-                // SAFETY: a view of the pool of `P`, and a row of it.
+                continue;
+            }
+            let mut call = || {
+                // SAFETY: a view of the pool of `P`, and a row of it, which nobody holds.
                 lend(entity, Target::Pool(instance.ty().pool()), unsafe {
+                    self.world.note_borrow_of(entity, instance.ty());
                     instance.view.change(instance.row, storage.now())
                 });
+            };
+            if !self.world.is_predicting() || self.world.has::<Predicted>(entity) {
+                call();
+            } else if is_news((instance.ty().type_id(), entity)) {
+                self.world.run_once(call);
             }
         }
         for (type_id, name, address) in self.world.resource_addresses() {
@@ -181,14 +191,16 @@ impl<'w> Context<'w> {
             let Some(implementation) = attached::<Implementation>(type_id).find(is_for_this) else { continue };
             if self.holder_of_resource(type_id, true).is_some() {
                 skipped += 1;
-            } else if self.world.is_replayed_resource(type_id) || is_news((type_id, Entity::PLACEHOLDER)) {
-                if self.world.is_replayed_resource(type_id) {
-                    self.world.note_resource_write(type_id);
-                }
-                // SAFETY: the cast is from this resource's type to `P`.
-                lend(Entity::PLACEHOLDER, Target::Resource(type_id, name), unsafe {
-                    (implementation.cast)(address).get()
-                });
+                continue;
+            }
+            // SAFETY: the cast is from this resource's type to `P`.
+            let (target, value) = (Target::Resource(type_id, name), unsafe { (implementation.cast)(address).get() });
+            if self.world.is_replayed_resource(type_id) {
+                // SAFETY: nobody holds it.
+                unsafe { self.world.note_resource_borrow(type_id) };
+                lend(Entity::PLACEHOLDER, target, value);
+            } else if is_news((type_id, Entity::PLACEHOLDER)) {
+                self.world.run_once(|| lend(Entity::PLACEHOLDER, target, value));
             }
         }
         skipped
@@ -253,6 +265,7 @@ impl World {
         let held = [Term { target: Target::Pool(ty.pool()), writes: true }];
         // SAFETY: a view of the pool of `P`; the world is borrowed exclusively, and the context knows what is held.
         unsafe {
+            self.note_borrow_of(entity, ty);
             let value = &mut *instance.view.change::<P>(instance.row, self.storage.now());
             work(value, &mut Context::new(self, entity, None, &held));
         }

@@ -96,6 +96,11 @@ impl Hooks {
         self.muted = muted;
     }
 
+    #[cfg(feature = "net")]
+    pub fn is_muted(&self) -> bool {
+        self.muted
+    }
+
     pub fn record(&mut self, entity: Entity, ty: &'static ComponentType) {
         if self.recording {
             self.recorded.push((entity, ty));
@@ -234,6 +239,9 @@ impl World {
 
     /// Installs the declared hooks of every pool of `ty` that is new to this world.
     pub(super) fn set_up_pools(&mut self, ty: &'static ComponentType) {
+        if !at_or_default(&mut self.hooks.pools, ty.index()).set_up {
+            ty.check_overrides().unwrap_or_else(|error| self.report(error));
+        }
         for pool in ty.pools() {
             if !std::mem::replace(&mut at_or_default(&mut self.hooks.pools, pool.index()).set_up, true) {
                 pool.attached::<Setup>().for_each(|setup| (setup.0)(&mut SetupWorld(self)));

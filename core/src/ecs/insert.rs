@@ -121,14 +121,15 @@ impl World {
     #[inline]
     pub fn insert<B: Bundle>(&mut self, entity: Entity, mut bundle: B) -> Result<()> {
         let at = self.locate(entity)?;
-        if !self.hooks.is_recording() {
+        let is_plain = !self.hooks.is_recording() && !self.has_prediction();
+        if is_plain {
             match bundle.insert_sparse(Target(&mut self.storage, at)) {
                 Ok(()) => return Ok(()),
                 Err(unused) => bundle = unused,
             }
         }
         let known = self.bundle_id::<B>()?;
-        if self.check_insertion(entity, known.id, at)? && !self.hooks.is_recording() {
+        if self.check_insertion(entity, known.id, at)? && is_plain {
             // SAFETY: the id is that of `B`, and was just checked.
             unsafe { self.storage.insert_plain(known.id, at, bundle) };
             return Ok(());
@@ -235,6 +236,7 @@ impl World {
         self.check_insertion(entity, self.own_id(known)?, self.locate(entity)?)?;
         let mut position = 0;
         while let Some(&ty) = self.storage.bundle_types(self.own_id(known)?).get(position) {
+            self.note_reshape(entity, ty);
             if self.storage.may_be_hooked(ty) && self.storage.instance(self.locate(entity)?, ty).is_some() {
                 self.run_overwrite_hooks(entity, ty);
             }

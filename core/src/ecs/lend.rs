@@ -149,6 +149,8 @@ impl World {
         receiver: Option<&'static ComponentType>,
     ) -> Result<ParamFetch<'_, L>> {
         let plan = self.plan(self.cached_plan::<(L, ())>(L::Raw::access))?;
+        // SAFETY: the world is borrowed exclusively.
+        unsafe { self.note_borrows(&plan.access.terms) };
         let mut env = Env::new(self, self.storage.now());
         env.receiver = receiver;
         Ok(ParamFetch { world: self, plan, source: L::Raw::source(env) })

@@ -20,7 +20,10 @@ impl World {
     pub fn get_mut<P: Unique + ?Sized>(&mut self, entity: Entity) -> Result<&mut P> {
         let (view, row) = self.find::<P>(entity)?;
         // SAFETY: found in the pool of `P`, and the world is borrowed exclusively.
-        Ok(unsafe { &mut *view.change::<P>(row, self.storage.now()) })
+        unsafe {
+            self.note_borrow(entity, PoolType::of::<P>);
+            Ok(&mut *view.change::<P>(row, self.storage.now()))
+        }
     }
 
     /// Like [`get`](Self::get), but builds no error, so it is cheaper where the component is often absent.
@@ -57,6 +60,8 @@ impl World {
     /// Like [`get_any`](Self::get_any), and counts as a change.
     pub fn get_any_mut(&mut self, entity: Entity, ty: &'static ComponentType) -> Result<&mut dyn Any> {
         let instance = self.instance(entity, ty)?;
+        // SAFETY: the world is borrowed exclusively.
+        unsafe { self.note_borrow_of(entity, ty) };
         instance.column.mark_changed(instance.row, self.storage.now());
         // SAFETY: the row holds a `ty`; as in `get_mut`.
         Ok(unsafe { &mut *(ty.values().as_any)(instance.column.row(instance.row)) })

@@ -70,7 +70,9 @@ pub(crate) use hooks::When;
 pub use pool::Pool;
 pub(crate) use prediction::ActorCursor;
 #[cfg(feature = "net")]
-pub(crate) use prediction::{Actors, EntitySnapshot, Key, Keys, PredictedSpawn, RollbackSnapshot, Stowed};
+pub(crate) use prediction::{
+    Actors, EntitySnapshot, Key, Keys, PredictedSpawn, RollbackSnapshot, Sent, Stowed, TakeSent,
+};
 pub(crate) use prepared::{CallCache, Pause, PreparedCall, PreparedCalls, Request};
 pub(crate) use query::{Access, Fetch, PlanId, Target, Term};
 pub use query::{

@@ -9,6 +9,9 @@ impl World {
     /// Removes the entity. The remove hooks of all its components run before any is dropped.
     #[inline]
     pub fn despawn(&mut self, entity: Entity) -> Result<()> {
+        if self.is_logging_undo() {
+            return self.despawn_undoably(entity);
+        }
         if self.storage.despawn_plain(entity) { Ok(()) } else { self.despawn_slow(entity) }
     }
 
@@ -53,7 +56,7 @@ impl World {
     /// it removes all of them.
     #[inline]
     pub fn remove<P: Pooled + ?Sized>(&mut self, entity: Entity) -> Result<()> {
-        if self.storage.remove_plain::<P>(entity) {
+        if !self.has_prediction() && self.storage.remove_plain::<P>(entity) {
             self.storage.resume_panic();
             return Ok(());
         }

@@ -2,8 +2,8 @@
 #![allow(unsafe_code)]
 
 use std::any::{Any, TypeId, type_name};
-use std::cell::{Cell, UnsafeCell};
-use std::collections::BTreeMap;
+use std::cell::{Cell, RefCell, UnsafeCell};
+use std::collections::{BTreeMap, BTreeSet};
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
@@ -13,6 +13,8 @@ use std::rc::Rc;
 use anymap3::AnyMap;
 
 use super::World;
+#[cfg(feature = "net")]
+use crate::registry::Fieldwise;
 use crate::registry::generated::{Attachment, AttachmentLink};
 use crate::registry::{Digest, Rewind, attached};
 use crate::{Error, ErrorKind, Result};
@@ -29,12 +31,37 @@ pub trait Resource: Sized + 'static {
     /// `None` for a generic type, which cannot register itself.
     #[doc(hidden)]
     const LINK: Option<&'static AttachmentLink> = None;
+
+    /// Visits each field of both values.
+    #[cfg(feature = "net")]
+    #[doc(hidden)]
+    fn __pair(&mut self, _: &mut Self, _: &mut crate::registry::generated::Pairs<'_>) {}
+}
+
+/// What `#[derive(Resource)]` says of `R`.
+struct Declared<R> {
+    rewind: Rewind<R>,
+    #[cfg(feature = "net")]
+    fieldwise: Fieldwise,
+}
+
+impl<R: Resource> Declared<R> {
+    const IT: Self = Self {
+        rewind: R::REWIND,
+        #[cfg(feature = "net")]
+        fieldwise: Fieldwise {
+            copy: |value| Some(Box::new(R::REWIND.copy(value.downcast_ref()?)?)),
+            pair: |a, b, pairs| {
+                a.downcast_mut().zip(b.downcast_mut()).into_iter().for_each(|(a, b)| R::__pair(a, b, pairs))
+            },
+        },
+    };
 }
 
 /// Runs before `main` for each derived resource that is not generic.
 pub extern "C" fn declare_resource<R: Resource>() {
     if let Some(link) = R::LINK {
-        const { &Attachment::to::<R>(crate::__name!("Resource"), const { &R::REWIND }) }.submit(link);
+        const { &Attachment::to::<R>(crate::__name!("Resource"), const { &Declared::<R>::IT }) }.submit(link);
     }
 }
 
@@ -107,6 +134,16 @@ impl Held {
         self.0.as_mut()?.get_mut().downcast_mut()
     }
 
+    #[cfg(feature = "net")]
+    pub fn value(&mut self) -> Option<&dyn Any> {
+        Some(self.0.as_mut()?.get_mut())
+    }
+
+    #[cfg(feature = "net")]
+    pub(super) fn pointer(&self) -> Option<*mut dyn Any> {
+        self.0.as_ref().map(|cell| cell.get())
+    }
+
     /// # Safety
     ///
     /// Nobody holds the value mutably.
@@ -164,6 +201,9 @@ impl<R> Clone for ResourceId<R> {
 
 impl<R> Copy for ResourceId<R> {}
 
+#[cfg(feature = "net")]
+type SetFlag = dyn Fn(&mut dyn Any, bool);
+
 /// The slot of one resource, or of one system's `Local`. It outlasts the value.
 pub(super) struct ResourceEntry {
     /// The type of the value, whenever there is one.
@@ -171,6 +211,12 @@ pub(super) struct ResourceEntry {
     pub name: &'static str,
     pub value: Held,
     pub strategy: Option<Rc<dyn SnapshotStrategy>>,
+    /// `None` unless the strategy is the derive's.
+    #[cfg(feature = "net")]
+    pub fieldwise: Option<Fieldwise>,
+    /// Set by [`World::flag_replays`].
+    #[cfg(feature = "net")]
+    pub flag_replay: Option<Box<SetFlag>>,
     /// Whether the value is away in a `resource_scope`.
     pub is_lent: bool,
     /// False for one that rollbacks leave alone although checkpoints hold it.
@@ -188,6 +234,8 @@ pub(super) struct Resources {
     pub entries: Vec<ResourceEntry>,
     /// The position in `entries` of each type, for callers that have only a `TypeId`.
     numbers: BTreeMap<TypeId, usize>,
+    /// The types that prediction has asked for mutably before they had an entry.
+    pub predicted_ahead: RefCell<BTreeSet<TypeId>>,
     /// Counts the times that a value may have moved, come or gone.
     pub moves: u64,
     /// Called before a resource is inserted, overwritten or removed.
@@ -196,7 +244,15 @@ pub(super) struct Resources {
 
 impl Resources {
     pub fn new(world: u64) -> Self {
-        Self { world, ids: AnyMap::new(), entries: Vec::new(), numbers: BTreeMap::new(), moves: 0, on_leave: None }
+        Self {
+            world,
+            ids: AnyMap::new(),
+            entries: Vec::new(),
+            numbers: BTreeMap::new(),
+            predicted_ahead: RefCell::default(),
+            moves: 0,
+            on_leave: None,
+        }
     }
 
     fn add<R: 'static>(&mut self, strategy: Option<Rc<dyn SnapshotStrategy>>, private: bool) -> ResourceId<R> {
@@ -205,9 +261,13 @@ impl Resources {
             name: type_name::<R>(),
             value: Held::default(),
             strategy,
+            #[cfg(feature = "net")]
+            fieldwise: None,
+            #[cfg(feature = "net")]
+            flag_replay: None,
             is_lent: false,
             is_replayed: true,
-            is_predicted: Cell::new(private),
+            is_predicted: Cell::new(private || self.predicted_ahead.get_mut().remove(&TypeId::of::<R>())),
             private,
         });
         ResourceId { world: self.world, number: self.entries.len() - 1, resource: PhantomData }
@@ -215,8 +275,8 @@ impl Resources {
 
     fn id<R: 'static>(&mut self) -> ResourceId<R> {
         self.ids.get().copied().unwrap_or_else(|| {
-            let declared = attached::<Rewind<R>>(TypeId::of::<R>()).next();
-            let id = self.add(declared.map(|rewind| Rc::new(*rewind) as _), false);
+            let id = self.add(None, false);
+            attached::<Declared<R>>(TypeId::of::<R>()).take(1).for_each(|it| self.entries[id.number].declare(it));
             self.ids.insert(id);
             self.numbers.insert(TypeId::of::<R>(), id.number);
             id
@@ -224,7 +284,11 @@ impl Resources {
     }
 
     fn find(&self, type_id: TypeId) -> Option<&ResourceEntry> {
-        self.numbers.get(&type_id).map(|&number| &self.entries[number])
+        self.number(type_id).map(|number| &self.entries[number])
+    }
+
+    pub fn number(&self, type_id: TypeId) -> Option<usize> {
+        self.numbers.get(&type_id).copied()
     }
 
     fn entry<R: 'static>(&mut self) -> &mut ResourceEntry {
@@ -308,7 +372,7 @@ impl World {
 
     /// Lets one instantiation of a generic `#[derive(Resource)]` type take part in checkpoints.
     pub fn register_resource<R: Resource>(&mut self) {
-        self.set_snapshot_strategy::<R>(Rc::new(R::REWIND));
+        self.resources.entry::<R>().declare(&Declared::<R>::IT);
     }
 
     /// Makes checkpoints leave the resource `R` alone, for a type that cannot say `#[resource(outside)]` itself.
@@ -317,7 +381,10 @@ impl World {
     }
 
     pub(crate) fn set_snapshot_strategy<R: 'static>(&mut self, strategy: Rc<dyn SnapshotStrategy>) {
-        self.resources.entry::<R>().strategy = Some(strategy);
+        let entry = self.resources.entry::<R>();
+        entry.strategy = Some(strategy);
+        #[cfg(feature = "net")]
+        entry.fieldwise.take();
     }
 
     /// The place of `R`, whether or not it is there yet.
@@ -332,25 +399,38 @@ impl World {
         id
     }
 
+    /// Before each mutable borrow of the resource on a client, sets its `flag` to whether a replay is repeating the code.
+    #[cfg(feature = "net")]
+    pub(crate) fn flag_replays<R: 'static>(&mut self, flag: fn(&mut R) -> &mut bool) {
+        self.resources.entry::<R>().flag_replay = Some(Box::new(move |value, is_replay| {
+            value.downcast_mut().into_iter().for_each(|value| *flag(value) = is_replay);
+        }));
+    }
+
     pub(crate) fn spare_from_rollbacks<R: 'static>(&mut self) {
         self.resources.entry::<R>().is_replayed = false;
     }
 
     #[inline]
-    pub(crate) fn note_resource_write(&self, type_id: TypeId) {
-        if self.is_predicting() {
-            self.mark_resource_predicted(type_id);
-        }
+    fn note_resource_write(&mut self, type_id: TypeId) {
+        // SAFETY: the world is borrowed exclusively.
+        unsafe { self.note_resource_borrow(type_id) };
     }
 
-    #[cold]
+    /// Gives the resource in this position a copy of `saved`, or removes it.
+    #[cfg(feature = "net")]
+    pub(super) fn restore_resource(&mut self, number: usize, saved: Option<&dyn Any>) {
+        self.resources.moves += 1;
+        self.resources.entries[number].restore(saved).unwrap_or_else(|error| self.report(error));
+    }
+
     pub(crate) fn mark_resource_predicted(&self, type_id: TypeId) {
         self.resources.find(type_id).into_iter().for_each(|entry| entry.is_predicted.set(true));
     }
 
     /// Whether a rollback would undo what prediction writes to the resource of this type.
     pub(crate) fn is_replayed_resource(&self, type_id: TypeId) -> bool {
-        self.resources.find(type_id).is_some_and(|it| it.is_replayed && !it.is_outside() && it.can_be_copied())
+        self.resources.find(type_id).is_some_and(ResourceEntry::is_rewound)
     }
 
     /// Whether prediction has written the resource of this type, so that rollbacks rewind it.
@@ -418,6 +498,17 @@ impl World {
 }
 
 impl ResourceEntry {
+    fn declare<R: 'static>(&mut self, declared: &Declared<R>) {
+        self.strategy = Some(Rc::new(declared.rewind));
+        #[cfg(feature = "net")]
+        self.fieldwise.replace(declared.fieldwise);
+    }
+
+    /// Whether a rollback would undo what prediction writes to it.
+    pub fn is_rewound(&self) -> bool {
+        self.is_replayed && !self.is_outside() && self.can_be_copied()
+    }
+
     pub fn is_shared_state(&self) -> bool {
         !self.private && !self.is_outside() && (self.is_lent || self.value.0.is_some())
     }

@@ -350,9 +350,6 @@ impl<'a> Dispatcher<'a> {
                 && !self.scratch.new_subscriptions.has(Subscriber::Resource(type_id), delivery.kind)
             {
                 let is_rewound = self.world.is_predicting() && self.world.is_replayed_resource(type_id);
-                if is_rewound && !handler.is_effect {
-                    self.world.note_resource_write(type_id);
-                }
                 self.call_one(delivery, handler, None, Entity::PLACEHOLDER, |_| is_rewound);
             }
         }

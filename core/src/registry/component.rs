@@ -40,6 +40,11 @@ pub unsafe trait Component: Sized + Send + Sync + 'static {
     #[doc(hidden)]
     fn __fields(&self, _: &mut Fields<'_>) {}
 
+    /// Visits each field of both values.
+    #[cfg(feature = "net")]
+    #[doc(hidden)]
+    fn __pair(&mut self, _: &mut Self, _: &mut super::pairs::Pairs<'_>) {}
+
     #[doc(hidden)]
     fn __base(&self) -> Option<&Self::Base> {
         None

@@ -45,6 +45,8 @@ pub struct PoolDescription {
     pub(crate) name: TypeName,
     pub(crate) type_id: TypeId,
     pub(crate) multiple: bool,
+    /// For a trait, the id of `dyn` each trait that it requires.
+    pub(crate) supertraits: &'static [TypeId],
     pub(crate) component: Option<Values>,
 }
 
@@ -67,12 +69,14 @@ pub(crate) struct Values {
     pub clone: Option<unsafe fn(*const u8, *mut u8, usize)>,
     pub fields: unsafe fn(*const u8, &mut dyn FieldVisitor),
     pub as_any: fn(*mut u8) -> *mut dyn Any,
+    #[cfg(feature = "net")]
+    pub fieldwise: super::Fieldwise,
 }
 
 impl PoolDescription {
     /// The pool of `dyn Trait`.
-    pub const fn of_trait<P: ?Sized + 'static>(name: TypeName, multiple: bool) -> Self {
-        Self { name, type_id: TypeId::of::<P>(), multiple, component: None }
+    pub const fn of_trait<P: ?Sized + 'static>(name: TypeName, multiple: bool, supertraits: &'static [TypeId]) -> Self {
+        Self { name, type_id: TypeId::of::<P>(), multiple, supertraits, component: None }
     }
 
     /// Whether every instance in the pool is exactly the pool's type.
@@ -113,9 +117,17 @@ impl<T: Component> Description<T> {
             clone: const { if T::REWIND.clone.is_some() { Some(clone_rows::<T> as _) } else { None } },
             fields: fields::<T>,
             as_any: |value| value.cast::<T>(),
+            #[cfg(feature = "net")]
+            fieldwise: super::Fieldwise::of_component::<T>(),
         };
         let name = T::DECLARATION.name();
-        let pool = PoolDescription { name, type_id: TypeId::of::<T>(), multiple: false, component: Some(values) };
+        let pool = PoolDescription {
+            name,
+            type_id: TypeId::of::<T>(),
+            multiple: false,
+            supertraits: &[],
+            component: Some(values),
+        };
         Self(pool, PhantomData)
     }
 
@@ -196,6 +208,7 @@ pub struct Implementation {
     /// The methods that the trait declares without a body.
     pub(super) required: &'static [&'static str],
     pub(crate) implementor: TypeId,
+    pub(super) has_methods: bool,
     pub(crate) pool: &'static PoolDescription,
     /// From a pointer to the implementor to a pointer to `dyn Trait`.
     pub(crate) cast: fn(*mut u8) -> ErasedPointer,
@@ -206,6 +219,7 @@ impl Implementation {
     pub const fn of<T: Provides<P>, P: PoolTrait + ?Sized>() -> Self {
         Self {
             implementor: TypeId::of::<T>(),
+            has_methods: T::HAS_METHODS,
             pool: P::POOL,
             required: P::Key::REQUIRED,
             cast: |value| ErasedPointer::new::<P>(T::cast(value.cast())),

@@ -39,6 +39,9 @@ pub trait Implements<K: Key>: Any {
 ///
 /// `cast` is the unsizing coercion.
 pub unsafe trait Provides<D: ?Sized>: Any + Sized {
+    /// False for an empty impl.
+    const HAS_METHODS: bool = true;
+
     /// `this`, as `dyn Trait`.
     fn cast(this: *mut Self) -> *mut D;
     /// [`Implements::__provider`].

@@ -11,6 +11,8 @@ mod digest;
 mod inherit;
 mod name;
 mod on_load;
+#[cfg(feature = "net")]
+mod pairs;
 mod probe;
 mod rewind;
 mod slot;
@@ -22,6 +24,10 @@ pub use component::{Component, Hybrid, Pooled, Unique};
 pub(crate) use description::{DropRows, ErasedPointer, Implementation, Panic};
 pub use digest::Digest;
 pub use name::TypeName;
+#[cfg(feature = "net")]
+pub(crate) use name::is_built_in;
+#[cfg(feature = "net")]
+pub(crate) use pairs::{FieldSet, Fieldwise};
 pub use rewind::{FieldVisitor, Rewind};
 pub use types::{ComponentType, PoolType};
 pub(crate) use types::{ViewKind, generation};
@@ -33,6 +39,8 @@ pub(crate) mod generated {
     pub use super::declaration::{Declaration, NotClone, declared_rewind};
     pub use super::description::{Description, Implementation, PoolDescription};
     pub use super::inherit::{HybridImpl, Implements, Key, NotAComponent, NotificationImpl, Provides, left_out};
+    #[cfg(feature = "net")]
+    pub use super::pairs::{Pair, Pairs};
     pub use super::probe::{Field, Fields, Probe, ProbeFallback};
     pub use super::slot::Slot;
     pub use super::types::{ComponentStatics, NEW_STATICS, declare};

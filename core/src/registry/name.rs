@@ -88,3 +88,9 @@ pub(super) const fn is_same(left: &str, right: &str) -> bool {
     }
     left.is_empty() && right.is_empty()
 }
+
+/// Whether the type of this full name is one of Graftwork's own.
+#[cfg(feature = "net")]
+pub(crate) fn is_built_in(type_name: &str) -> bool {
+    type_name.starts_with(concat!(env!("CARGO_CRATE_NAME"), "::"))
+}

@@ -11,6 +11,7 @@ use super::component::PoolSlot;
 use super::description::{ErasedPointer, Implementation, PoolDescription, Values};
 use super::on_load::{Link, List};
 use super::{Component, TypeName};
+use crate::{Error, ErrorKind, Result};
 
 /// What a component type keeps in a `static`.
 pub struct ComponentStatics {
@@ -138,6 +139,36 @@ impl ComponentType {
     /// Whether checkpoints leave it alone.
     pub fn is_outside(&self) -> bool {
         self.values.outside
+    }
+
+    /// An error if a call through one of its traits would reach a base's method although this type overrides it. That
+    /// happens to a supertrait's methods, where the subtrait's impl is only the base's.
+    pub(crate) fn check_overrides(&'static self) -> Result<()> {
+        let own_impls =
+            |ty: &'static Self| ty.pool.attached::<Implementation>().filter(|it| it.implementor == ty.type_id());
+        for subtrait in self.pools().filter(|pool| !pool.description.supertraits.is_empty()) {
+            let lineage = std::iter::successors(Some(self), |ty| ty.base);
+            for ty in lineage.take_while(|&ty| own_impls(ty).all(|it| it.pool.type_id != subtrait.type_id())) {
+                let is_missed = |it: &&Implementation| {
+                    it.has_methods && subtrait.description.supertraits.contains(&it.pool.type_id)
+                };
+                if let Some(missed) = own_impls(ty).find(is_missed) {
+                    let (supertrait, name) = (missed.pool.name, subtrait.name());
+                    let message = format!(
+                        "`{ty}` overrides `{supertrait}`, but calls through `{subtrait}` would reach its base; \
+                        give it an `impl {name}` too, even an empty one"
+                    );
+                    return Err(Error::new(ErrorKind::Invalid, message));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether Graftwork declares it, and not the game or another library.
+    #[cfg(feature = "net")]
+    pub(crate) fn is_built_in(&self) -> bool {
+        super::name::is_built_in((self.values.full_name)())
     }
 
     /// The index of its own pool.

@@ -88,6 +88,11 @@ pub fn install(app: &mut App) {
     provide::<Hud>(world);
     provide::<Particles>(world);
     provide::<Sounds>(world);
+    #[cfg(feature = "net")]
+    {
+        world.flag_replays(|it: &mut Particles| &mut it.is_in_replay);
+        world.flag_replays(|it: &mut Sounds| &mut it.is_in_replay);
+    }
     provide::<Camera>(world);
     provide::<ViewAngles>(world);
     provide::<rigs::Rigged>(world);

@@ -54,18 +54,23 @@ impl Burst {
     }
 }
 
-/// The bursts that are showing, at most 64. Start one from an `#[on(effect)]` handler, so that it happens once.
+/// The bursts that are showing, at most 64. Start one from an `#[on(effect)]` handler, so that every client sees it.
 #[derive(Debug, Default, Resource)]
 #[resource(outside)]
 pub struct Particles {
     /// Each burst with its age, which is `None` until its first frame.
     bursts: VecDeque<(Burst, Option<f32>)>,
     latest_frame: f64,
+    /// Whether a rollback's replay has borrowed it.
+    pub(super) is_in_replay: bool,
 }
 
 impl Particles {
-    /// Starts a burst, and ends the oldest if there is no room.
+    /// Starts a burst, and ends the oldest if there is no room. Predicted code does not start it again in a replay.
     pub fn burst(&mut self, burst: Burst) {
+        if self.is_in_replay {
+            return;
+        }
         if self.bursts.len() == MAX_BURSTS {
             self.bursts.pop_front();
         }

@@ -171,7 +171,7 @@ impl World {
     fn release(&mut self, parent: Entity, children: &[Entity]) -> Result<()> {
         for &child in children {
             if self.parent(child) == Some(parent) {
-                if self.contains(parent) { self.clear_parent(child) } else { self.despawn(child) }?;
+                if self.contains(parent) { self.clear_parent(child) } else { self.despawn_orphan(child, parent) }?;
             }
         }
         Ok(())

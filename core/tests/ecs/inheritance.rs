@@ -311,3 +311,58 @@ fn only_the_concrete_type_can_be_taken() -> Result<()> {
     assert_eq!(pools_of(&world, e), [false; 4]);
     Ok(())
 }
+
+mod supertraits {
+    use graftwork::prelude::*;
+
+    #[hybrid_component]
+    trait Named: std::fmt::Debug + Send {
+        fn name(&self) -> &'static str;
+    }
+
+    #[hybrid_component]
+    trait Greeter: Named {}
+
+    #[hybrid_component]
+    #[derive(Debug)]
+    struct Person;
+
+    #[hybrid_component]
+    impl Named for Person {
+        fn name(&self) -> &'static str {
+            "someone"
+        }
+    }
+
+    #[hybrid_component]
+    impl Greeter for Person {}
+
+    macro_rules! person {
+        ($Type:ident { $($method:item)? } $($Also:ident)?) => {
+            #[hybrid_component]
+            #[derive(Debug)]
+            struct $Type(#[base] Person);
+
+            #[hybrid_component]
+            impl Named for $Type { $($method)? }
+
+            $(#[hybrid_component] impl $Also for $Type {})?
+        };
+    }
+
+    person!(Guest {});
+    person!(Host { fn name(&self) -> &'static str { "the host" } } Greeter);
+    person!(Baker { fn name(&self) -> &'static str { "the baker" } });
+
+    #[test]
+    fn an_override_that_a_subtrait_would_miss_is_an_error_with_the_fix() {
+        let mut world = World::new();
+        let people = [world.spawn(Guest(Person)), world.spawn(Host(Person))];
+        assert_eq!(people.map(|it| world.get::<dyn Greeter>(it).unwrap().name()), ["someone", "the host"]);
+        world.take_errors().unwrap();
+
+        world.spawn(Baker(Person));
+        let error = world.take_errors().unwrap_err().to_string();
+        assert!(error.contains("`Baker` overrides `Named`") && error.contains("`impl Greeter`"), "{error}");
+    }
+}

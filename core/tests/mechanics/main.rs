@@ -3,7 +3,9 @@
 
 mod big_worlds;
 mod body_kind;
+mod bookkeeping;
 mod by_hand;
+mod bystanders;
 mod choice;
 mod containers;
 mod convergence;

@@ -8,6 +8,7 @@ mod observations;
 mod operations;
 mod saves;
 mod swaps;
+mod timelines;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -33,6 +34,11 @@ proptest! {
         deliveries in prop::collection::vec(prop::collection::vec(mail::Burst::any(), 0..60), 3),
     ) {
         mail::play(deliveries);
+    }
+
+    #[test]
+    fn rollbacks_neither_lose_nor_repeat_a_write(ticks in prop::collection::vec(timelines::Tick::any(), 1..24)) {
+        timelines::play(&ticks);
     }
 
     #[test]

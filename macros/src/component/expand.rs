@@ -5,8 +5,8 @@ use quote::quote;
 
 use super::model::Model;
 use crate::support::{
-    IMPL_ATTRIBUTES, bounded, lexed, on_load, private, private_source, rewind_options, root_source, shareable, text,
-    visits,
+    IMPL_ATTRIBUTES, bounded, lexed, on_load, pair_method, private, private_source, rewind_options, root_source,
+    shareable, text, visits,
 };
 
 pub fn expand(model: &Model<'_>) -> TokenStream {
@@ -75,7 +75,7 @@ fn items(Model { input, is_hybrid, options, name, base, .. }: &Model<'_>, privat
     if !visits.is_empty() {
         items += &format!("fn __fields(&self, __fields: &mut {private}::Fields<'_>) {{ {visits} }}");
     }
-    items
+    items + &pair_method(input)
 }
 
 /// `None` where the trait's own will do.

@@ -35,6 +35,8 @@ pub fn expand(kind: PoolAttribute, options: TokenStream, mut item: ItemTrait, er
         }
         fall_to_base(method, is_mutable, &quote!(<#object as #ident #arguments>), &key_type);
     }
+    let supertraits = item.supertraits.iter().filter(|bound| matches!(bound, syn::TypeParamBound::Trait(_)));
+    let supertraits: Vec<_> = supertraits.map(|bound| quote!(::core::any::TypeId::of::<dyn #bound>())).collect();
     item.colon_token.get_or_insert_default();
     if kind == PoolAttribute::Hybrid {
         item.supertraits.push(parse_quote!(#root::ecs::AnyComponent));
@@ -51,7 +53,7 @@ pub fn expand(kind: PoolAttribute, options: TokenStream, mut item: ItemTrait, er
         }
 
         unsafe impl #parameters #root::ecs::Pooled for #object #bounds {
-            const POOL: &'static #private::PoolDescription = &#private::PoolDescription::of_trait::<Self>(#name, #multiple);
+            const POOL: &'static #private::PoolDescription = &#private::PoolDescription::of_trait::<Self>(#name, #multiple, &[#(#supertraits),*]);
 
             #[inline]
             fn __pool_slot() -> &'static #private::PoolSlot {

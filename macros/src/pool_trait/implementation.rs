@@ -34,6 +34,12 @@ pub fn expand(kind: PoolAttribute, options: TokenStream, mut item: ItemImpl, err
     let arms = quote!(#(#arms)*);
     let names: Vec<_> = provided.iter().map(|(cfgs, name)| quote!(#cfgs #name)).collect();
 
+    let emptiness = provided.is_empty().then(|| {
+        quote!(
+            const HAS_METHODS: ::core::primitive::bool = false;
+        )
+    });
+
     let nearest = quote!(#private::Probe::<#ty>::IT.bases::<#object>().nearest());
     let fail = quote_spanned!(path.span()=> ::core::panic!("{}", message.as_str()));
     let message = quote_spanned!(path.span()=> message);
@@ -59,6 +65,8 @@ pub fn expand(kind: PoolAttribute, options: TokenStream, mut item: ItemImpl, err
         use #private::NotAComponent as _;
 
         unsafe impl #parameters #private::Provides<#object> for #ty #bounds {
+            #emptiness
+
             fn cast(this: *mut Self) -> *mut (#object + 'static) {
                 #in_each_instantiation
                 this

@@ -19,7 +19,7 @@ pub use items::{
 };
 pub use options::{Options, cfgs, take_attributes};
 pub use paths::{private, private_at, private_source, root, root_source};
-pub use rewind::{bounded, is_packed, refuse_lifetimes, rewind, rewind_options, shareable, visits};
+pub use rewind::{bounded, is_packed, pair_method, refuse_lifetimes, rewind, rewind_options, shareable, visits};
 pub use source::{IMPL_ATTRIBUTES, lexed, on_load, source_of};
 
 /// Whether any of these names is among the tokens.

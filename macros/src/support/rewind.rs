@@ -28,10 +28,9 @@ pub fn rewind_options(options: &Options) -> String {
 /// The source of the statements that show `__fields` each field of `value`, a `&Self`, that is `Debug`.
 pub fn visits(input: &DeriveInput, value: &str) -> String {
     let private = private_source();
-    let member = |position: usize, field: &Field| field.ident.as_ref().map_or_else(|| position.to_string(), source_of);
     let visit = |field: &Field, place: &str| {
         let label = field.ident.as_ref().map(text).unwrap_or_default();
-        if field.attrs.iter().any(|it| it.path().is_ident("base")) {
+        if is_base(field) {
             format!("{private}::Field(&{place}).__visit_base({label:?}, __fields);")
         } else if is_primitive(&field.ty) {
             format!("__fields.primitive({label:?}, {place});")
@@ -57,6 +56,37 @@ pub fn visits(input: &DeriveInput, value: &str) -> String {
         // No field of these can be borrowed.
         _ => format!(r#"{private}::Field({value}).__visit("", __fields);"#),
     }
+}
+
+/// The source of the method that shows a rollback each field of two values. Any type but a plain struct is one field.
+pub fn pair_method(input: &DeriveInput) -> String {
+    let private = private_source();
+    let visit = |(position, field): (usize, &Field)| {
+        let both = format!("&mut self.{0}, &mut __other.{0}", member(position, field));
+        if is_base(field) {
+            format!("{private}::Pair::of({both}).__visit_base(__pairs);")
+        } else if is_primitive(&field.ty) {
+            format!("__pairs.primitive({both});")
+        } else {
+            format!("{private}::Pair::of({both}).__visit(__pairs);")
+        }
+    };
+    let visits: String = match &input.data {
+        Data::Struct(data) if data.fields.is_empty() => return String::new(),
+        Data::Struct(data) if !is_packed(input) => data.fields.iter().enumerate().map(visit).collect(),
+        _ => format!("{private}::Pair::of(self, __other).__visit(__pairs);"),
+    };
+    format!(
+        "{private}::if_net! {{ fn __pair(&mut self, __other: &mut Self, __pairs: &mut {private}::Pairs<'_>) {{ {visits} }} }}"
+    )
+}
+
+fn member(position: usize, field: &Field) -> String {
+    field.ident.as_ref().map_or_else(|| position.to_string(), source_of)
+}
+
+fn is_base(field: &Field) -> bool {
+    field.attrs.iter().any(|it| it.path().is_ident("base"))
 }
 
 fn is_primitive(ty: &Type) -> bool {

@@ -15,6 +15,8 @@ const UNSAFE_FILES: &[&str] = &[
     "core/src/ecs/insert.rs",
     "core/src/ecs/lend.rs",
     "core/src/ecs/lookup.rs",
+    "core/src/ecs/prediction/absent.rs",
+    "core/src/ecs/prediction/borrows.rs",
     "core/src/ecs/prepared.rs",
     "core/src/ecs/query/all.rs",
     "core/src/ecs/query/fetch.rs",

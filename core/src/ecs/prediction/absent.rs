@@ -1,8 +1,11 @@
 //! Stands in for prediction in a build without `net`. Its answers are constants, so the callers' branches vanish.
+#![allow(unsafe_code)]
 
+use std::any::TypeId;
 use std::sync::Arc;
 
-use super::{Entity, World};
+use super::{Entity, Term, World};
+use crate::Result;
 use crate::registry::{ComponentType, PoolType};
 
 #[derive(Clone, Default)]
@@ -54,11 +57,46 @@ impl World {
         true
     }
 
+    #[inline(always)]
+    pub(crate) fn change_once<W>(
+        &mut self,
+        _: Entity,
+        _: W,
+        change: impl FnOnce(&mut World) -> Result<()>,
+    ) -> Result<()> {
+        change(self)
+    }
+
     pub(super) const fn note_spawn(&mut self, _: Entity) -> bool {
         false
     }
 
-    pub(super) const fn note_write(&self, _: Entity) {}
+    pub(super) const fn is_logging_undo(&self) -> bool {
+        false
+    }
+
+    pub(super) fn run_once(&self, work: impl FnOnce()) {
+        work();
+    }
+
+    // These four do nothing here, and are `unsafe` so that their callers are the same in every build.
+    pub(super) unsafe fn note_borrow(&self, _: Entity, _: impl FnOnce() -> &'static PoolType) {}
+
+    pub(super) const unsafe fn note_borrow_of(&self, _: Entity, _: &ComponentType) {}
+
+    pub(crate) const unsafe fn note_borrows(&self, _: &[Term]) {}
+
+    pub(super) const unsafe fn note_resource_borrow(&self, _: TypeId) {}
+
+    pub(super) const fn note_reshape(&mut self, _: Entity, _: &ComponentType) {}
+
+    pub(super) fn despawn_undoably(&mut self, entity: Entity) -> Result<()> {
+        self.despawn(entity)
+    }
+
+    pub(crate) fn despawn_orphan(&mut self, child: Entity, _: Entity) -> Result<()> {
+        self.despawn(child)
+    }
 
     pub(super) const fn note_addition(&mut self, _: Entity, _: &ComponentType) {}
 

@@ -6,22 +6,32 @@
 
 mod actors;
 mod authorship;
+mod borrows;
 mod once;
+mod remains;
 pub mod rig;
 mod rollback_snapshot;
 mod stowed;
+mod value_log;
+mod write_log;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::{HashMap, VecDeque};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
 pub(crate) use actors::{ActorCursor, Actors, Key, Keys, PredictedSpawn};
 pub(crate) use rollback_snapshot::{EntitySnapshot, RollbackSnapshot};
 pub(crate) use stowed::Stowed;
+pub(crate) use value_log::TakeSent;
+pub(crate) use write_log::Sent;
 
 use self::authorship::Authorship;
 use self::once::Occurrences;
+use self::remains::{Remains, Returns};
 use self::rollback_snapshot::StashedComponent;
-use super::{Entity, Predicted, Random, When, World};
+use self::write_log::WriteLog;
+use super::{Entity, Held, Predicted, Random, When, World};
+use crate::Result;
 use crate::registry::{ComponentType, PoolType};
 
 #[derive(Default)]
@@ -29,6 +39,8 @@ pub(super) struct PredictionState {
     /// True only in the world of a client that is playing.
     is_on: bool,
     is_predicting: bool,
+    /// True while predicting in code that no replay repeats, such as the hooks of a correction.
+    is_once: Cell<bool>,
     /// True from a rewind until the end of its replay.
     is_replaying: bool,
     tick: u64,
@@ -52,6 +64,15 @@ pub(super) struct PredictionState {
     stash: Vec<StashedComponent>,
     /// The unpredicted entities that prediction has written to.
     disturbed: RefCell<Vec<Entity>>,
+    /// `None` until the client says; no write is logged until then.
+    sent: Option<Sent>,
+    write_log: RefCell<WriteLog>,
+    /// Each resource as it was when prediction first wrote it, with the change clock and its position. The rollback
+    /// snapshots before then do not hold it.
+    first_values: RefCell<Vec<(u64, usize, Held)>>,
+    remains: Vec<Remains>,
+    /// The unpredicted entity that is being despawned, if a rewind is not what brings it back.
+    despawning: Option<(Entity, Returns)>,
     occurrences: RefCell<Occurrences>,
     /// The inactive timeline's random numbers, swapped with the world's whenever predicting starts or stops.
     other_random: Random,
@@ -67,6 +88,11 @@ impl World {
             // module.
             self.add_raw_hook(When::Remove, PoolType::of::<Predicted>(), |_, _, _| {});
         }
+    }
+
+    /// Says what the server sends. Rollbacks leave those parts of a value to the server's corrections.
+    pub(crate) fn set_sent(&mut self, sent: Sent) {
+        self.prediction.sent = Some(sent);
     }
 
     /// Sets the component that holds players' input. Call it before any system is added.
@@ -90,6 +116,25 @@ impl World {
         self.prediction.is_predicting
     }
 
+    /// Whether a rollback would undo what is done now, and its replay do it again.
+    #[inline]
+    pub(super) fn is_undoable(&self) -> bool {
+        self.is_predicting() && !self.prediction.is_once.get()
+    }
+
+    /// Whether what is done to unpredicted entities now is logged, so that a rollback can undo it.
+    #[inline]
+    pub(super) fn is_logging_undo(&self) -> bool {
+        self.is_undoable() && self.prediction.sent.is_some() && !self.hooks.is_muted()
+    }
+
+    /// Runs `work`, which no replay will repeat, although the world may be predicting.
+    pub(super) fn run_once(&self, work: impl FnOnce()) {
+        let was_once = self.prediction.is_once.replace(true);
+        work();
+        self.prediction.is_once.set(was_once);
+    }
+
     #[inline]
     pub(crate) fn is_replaying(&self) -> bool {
         self.prediction.is_replaying
@@ -101,6 +146,7 @@ impl World {
         !self.prediction.is_on || self.has::<Predicted>(entity) == self.is_predicting()
     }
 
+    #[inline]
     pub(crate) fn has_prediction(&self) -> bool {
         self.prediction.is_on
     }
@@ -108,8 +154,16 @@ impl World {
     /// Starts predicting `tick`.
     pub(crate) fn begin_predicting(&mut self, tick: u64) {
         self.set_predicting(false);
+        self.advance_write_log(Some(tick));
         (self.prediction.tick, self.prediction.other_random) = (tick, Random::new(tick));
+        self.prediction.is_once.set(false);
         self.set_predicting(true);
+    }
+
+    /// Starts to write the server's state of `tick` over the rewound world.
+    pub(crate) fn begin_correcting(&mut self, tick: u64) {
+        self.begin_predicting(tick);
+        self.prediction.is_once.set(true);
     }
 
     /// Switches predicting on or off, and returns the previous setting.
@@ -118,6 +172,7 @@ impl World {
             return is_predicting;
         }
         self.flush();
+        self.end_loans();
         let (boundary, prediction) = (self.advance_clock() + 1, &mut self.prediction);
         prediction.authorship.switch_at(boundary, is_predicting);
         prediction.is_predicting = is_predicting;
@@ -132,23 +187,41 @@ impl World {
         !self.is_predicting() || self.prediction.occurrences.borrow_mut().is_new(self.prediction.tick, key)
     }
 
-    /// Whether components may be added to or removed from `entity` now. Prediction may do so only to predicted
-    /// entities, because a rollback could not undo it for others.
-    #[inline]
-    pub(super) fn may_reshape(&self, entity: Entity) -> bool {
-        !self.is_predicting() || self.has::<Predicted>(entity) || !self.contains(entity)
+    /// Runs `change` on state of `entity` that rewinds only if the entity is predicted. For any other entity, prediction
+    /// pauses meanwhile, and a replay skips the change. `what` tells it from other changes.
+    pub(crate) fn change_once(
+        &mut self,
+        entity: Entity,
+        what: impl Hash,
+        change: impl FnOnce(&mut World) -> Result<()>,
+    ) -> Result<()> {
+        if !self.is_logging_undo() || self.has::<Predicted>(entity) {
+            return change(self);
+        }
+        if !self.is_first_time(BuildHasherDefault::<DefaultHasher>::default().hash_one((entity, what))) {
+            return Ok(());
+        }
+        self.set_predicting(false);
+        let outcome = change(self);
+        self.set_predicting(true);
+        outcome
     }
 
-    #[cold]
-    pub(super) fn note_write(&self, entity: Entity) {
-        if !self.has::<Predicted>(entity) {
-            self.prediction.disturbed.borrow_mut().push(entity);
-        }
+    /// Whether `entity` may be despawned now, or gain or lose components. Prediction leaves that to the server for the
+    /// server's entities that it does not predict.
+    #[inline]
+    pub(super) fn may_reshape(&self, entity: Entity) -> bool {
+        let is_own =
+            || self.is_undoable() && self.prediction.sent.as_ref().is_some_and(|it| !(it.has_entity)(self, entity));
+        !self.is_predicting() || self.has::<Predicted>(entity) || !self.contains(entity) || is_own()
     }
 
     /// The entities that prediction has written to without predicting them.
     pub(crate) fn take_disturbed(&mut self) -> Vec<Entity> {
-        std::mem::take(self.prediction.disturbed.get_mut())
+        let mut disturbed = std::mem::take(self.prediction.disturbed.get_mut());
+        disturbed.sort_unstable();
+        disturbed.dedup();
+        disturbed
     }
 
     /// Takes the entities that prediction spawned up to and including `tick`.
@@ -162,15 +235,20 @@ impl World {
 
     /// Drops the history before `oldest`, which no rollback will need. Ids that are `needed` stay withheld.
     pub(crate) fn forget_before(&mut self, oldest: &RollbackSnapshot, needed: impl Fn(Entity) -> bool) {
-        let prediction = &mut self.prediction;
+        self.trim_write_log(oldest.clock, oldest.tick());
+        let (waiting, prediction) = (self.awaiting_ancestors(), &mut self.prediction);
+        prediction.first_values.get_mut().retain(|(clock, ..)| *clock > oldest.clock);
         prediction.authorship.forget_before(oldest.clock);
         prediction.removals.retain(|(clock, ..)| *clock > oldest.clock);
         prediction.keyed_ids.get_mut().retain(|_, (tick, _)| *tick > oldest.tick());
         prediction.occurrences.get_mut().forget_before(oldest.tick());
-        let is_over = |(tick, entity): &mut (u64, Entity)| *tick <= oldest.tick() && !needed(*entity);
+        let is_over = |(tick, entity): &mut (u64, Entity)| {
+            *tick <= oldest.tick() && !needed(*entity) && !waiting.contains(entity)
+        };
         for (_, entity) in prediction.withheld.get_mut().extract_if(.., is_over) {
             self.storage.entities.give_back(entity.index());
         }
+        self.trim_remains();
     }
 
     #[inline]
@@ -219,6 +297,7 @@ impl World {
     }
 
     pub(super) fn note_removal(&mut self, entity: Entity, ty: &'static ComponentType) {
+        self.note_reshape(entity, ty);
         let prediction = &self.prediction;
         if prediction.is_on && !prediction.is_predicting && self.has::<Predicted>(entity) {
             self.prediction.removals.push((self.storage.now(), entity, ty));
@@ -227,7 +306,7 @@ impl World {
 
     /// Despawns an entity whose hooks have run.
     pub(super) fn release_entity(&mut self, entity: Entity) {
-        let may_return = self.is_predicting() && self.has::<Predicted>(entity);
+        let may_return = self.is_predicting() && self.keep_remains(entity);
         if !self.storage.despawn(entity) {
             return;
         }
@@ -251,11 +330,13 @@ impl PredictionState {
         withheld.iter().position(|(_, it)| *it == entity).map(|position| withheld.remove(position)).is_some()
     }
 
-    /// Forgets all recorded ids, which a restore of the whole world has made meaningless.
+    /// Forgets all recorded ids and values, which a restore of the whole world has made meaningless.
     pub(super) fn forget_ids(&mut self) {
         self.predicted_spawns.clear();
         self.replay_ids.get_mut().clear();
         self.keyed_ids.get_mut().clear();
         self.withheld.get_mut().clear();
+        self.remains.clear();
+        self.write_log = RefCell::default();
     }
 }

@@ -1,9 +1,10 @@
 //! A checkpoint of the predicted entities alone. Going back to it undoes what prediction did, and nothing else.
 
+use std::cell::Cell;
 use std::collections::HashSet;
 use std::rc::Rc;
 
-use crate::ecs::resources::{Held, ResourceEntry};
+use crate::ecs::resources::Held;
 use crate::ecs::storage::BoxedComponent;
 use crate::ecs::subsystem::AnySnapshot;
 use crate::ecs::{Entity, Predicted, With, World};
@@ -36,7 +37,7 @@ pub(super) struct StashedComponent {
     entity: Entity,
     ty: &'static ComponentType,
     added: u64,
-    /// The value, kept only if unpredicted code wrote it last, as the replay will not repeat that write.
+    /// The value, kept only if unpredicted code wrote it last, and the replay will not redo that write.
     value: Option<BoxedComponent>,
 }
 
@@ -81,11 +82,9 @@ impl World {
             let earlier = previous.and_then(|previous| Some((previous.clock, previous.find(entity)?)));
             into.entities.push(self.entity_snapshot(entity, earlier, &mut faults));
         }
-        // Prediction may be about to write any resource for the first time, so all that can be copied are saved.
-        let is_wanted =
-            |entry: &ResourceEntry| entry.is_replayed && (entry.can_be_copied() || entry.is_predicted.get());
-        self.save_resources(&mut into.resources, is_wanted, &mut faults);
+        self.save_resources(&mut into.resources, |it| it.is_replayed && it.is_predicted.get(), &mut faults);
         (into.tick, into.clock, into.restores) = (tick, self.advance_clock(), self.restores);
+        self.prediction.write_log.get_mut().last_snapshot = into.clock;
         faults.dedup();
         let faults = faults.into_iter().map(|fault| fault.context("a rollback cannot rewind it"));
         into.subsystems.extend(self.subsystems.iter().skip(into.subsystems.len()).map(|it| it.new_snapshot()));
@@ -98,8 +97,10 @@ impl World {
         earlier: Option<(u64, &EntitySnapshot)>,
         faults: &mut Vec<Error>,
     ) -> EntitySnapshot {
-        let unchanged_since =
-            |clock, ty| self.storage.change_ticks(entity, ty).is_some_and(|it| it.changed.get() <= clock);
+        let unchanged_since = |clock, ty| {
+            self.storage.change_ticks(entity, ty).is_some_and(|it| it.changed.get() <= clock)
+                && !self.prediction.write_log.borrow().has_records(entity, ty)
+        };
         if let Some((clock, earlier)) = earlier
             && self.rewinding_types(entity).eq(earlier.components.iter().map(|saved| saved.ty()))
             && earlier.components.iter().all(|saved| unchanged_since(clock, saved.ty()))
@@ -130,28 +131,30 @@ impl World {
     pub(crate) fn rewind_to(&mut self, snapshot: &RollbackSnapshot) -> Result<bool> {
         let undone_spawns: Vec<_> =
             self.prediction.predicted_spawns.extract_if(.., |(tick, _)| *tick > snapshot.tick).collect();
-        for &(_, entity) in &undone_spawns {
-            // The replay cannot restore `outside` components, so they are removed with their hooks.
-            for ty in self.types_of(entity).unwrap_or_default().into_iter().filter(|ty| ty.is_outside()) {
-                _ = self.remove_type(entity, ty);
-            }
-        }
+        undone_spawns.iter().for_each(|&(_, entity)| self.remove_outside_components(entity));
+        self.advance_write_log(None);
         self.prediction.is_replaying = true;
         self.prediction.occurrences.get_mut().rewind(snapshot.tick);
         let mut reshaped = !undone_spawns.is_empty();
         self.predict_without_hooks(snapshot.tick + 1, |world| {
+            reshaped |= world.rewind_remains(snapshot.clock) | world.rewind_write_log(snapshot.clock, snapshot.tick);
             for &(_, entity) in &undone_spawns {
                 world.types_of(entity).unwrap_or_default().into_iter().for_each(|ty| world.stash_component(entity, ty));
                 _ = world.despawn(entity);
             }
             snapshot.entities.iter().for_each(|saved| reshaped |= world.restore_entity(saved, snapshot.clock));
         });
+        self.start_redoing(snapshot.clock);
         let keyed_ids: HashSet<_> = self.prediction.keyed_ids.get_mut().values().map(|(_, entity)| *entity).collect();
         *self.prediction.replay_ids.get_mut() =
             undone_spawns.into_iter().filter(|(_, entity)| !keyed_ids.contains(entity)).collect();
         // A resource that could not be copied was reported when the snapshot was taken, and stays as it is.
-        let resources = self
-            .restore_resources(&snapshot.resources, |it| it.is_replayed && it.is_predicted.get() && it.can_be_copied());
+        let resources = self.restore_resources(&snapshot.resources, |it| it.is_predicted.get() && it.is_rewound());
+        for (clock, number, mut first) in std::mem::take(self.prediction.first_values.get_mut()) {
+            if clock > snapshot.clock {
+                self.restore_resource(number, first.value());
+            }
+        }
         let newer: Vec<_> =
             self.subsystems.iter().skip(snapshot.subsystems.len()).map(|it| it.new_snapshot()).collect();
         let subsystems = snapshot.subsystems.iter().chain(&newer).map(|snapshot| snapshot.roll_back(self));
@@ -169,8 +172,10 @@ impl World {
     }
 
     /// Ends the replay. Each stashed component gets back its `added` tick, and any value that unpredicted code wrote.
-    pub(crate) fn end_replay(&mut self) {
+    /// Returns whether that has brought back entities or components.
+    pub(crate) fn end_replay(&mut self) -> bool {
         self.set_predicting(false);
+        self.advance_write_log(None);
         self.hooks.set_muted(true);
         for StashedComponent { entity, ty, added, value } in std::mem::take(&mut self.prediction.stash) {
             if let Some(value) = value.filter(|_| self.contains(entity)) {
@@ -181,6 +186,7 @@ impl World {
         self.hooks.set_muted(false);
         self.prediction.replay_ids.get_mut().clear();
         self.prediction.is_replaying = false;
+        self.return_remains()
     }
 
     /// Runs `change` with all hooks muted except the bindings'.
@@ -216,6 +222,7 @@ impl World {
             let ticks = self.storage.change_ticks(entity, ty);
             if ticks.is_none_or(|ticks| self.prediction.authorship.was_predicting_at(ticks.added.get()))
                 && ty.values().clone.is_some()
+                || self.prediction.write_log.borrow().redoes_shape(entity, ty)
             {
                 self.stash_component(entity, ty);
                 reshaped |= self.remove_type(entity, ty).is_ok();
@@ -223,9 +230,12 @@ impl World {
         }
         for saved in components.iter() {
             let (ty, prediction) = (saved.ty(), &self.prediction);
-            let must_rewind = match self.storage.change_ticks(entity, ty).map(|ticks| ticks.changed.get()) {
+            let (changed, log) =
+                (self.storage.change_ticks(entity, ty).map(|it| it.changed.get()), &prediction.write_log);
+            let must_rewind = match changed {
+                Some(_) if log.borrow().rewound(entity, ty).is_some() => true,
                 Some(changed) => changed > clock && prediction.authorship.rolls_back(ty, changed),
-                None => !prediction.was_removed_since(clock, entity, ty),
+                None => !prediction.was_removed_since(clock, entity, ty) || log.borrow().redoes_shape(entity, ty),
             };
             if let Some(copy) = must_rewind.then(|| saved.duplicate()).flatten() {
                 reshaped |= self.put_back(entity, copy);
@@ -236,13 +246,15 @@ impl World {
 
     fn stash_component(&mut self, entity: Entity, ty: &'static ComponentType) {
         let Some(ticks) = self.storage.change_ticks(entity, ty).cloned() else { return };
-        let from_outside = !self.prediction.authorship.was_predicting_at(ticks.changed.get());
-        let value = from_outside.then(|| self.boxed_clone(entity, ty)).flatten();
+        let is_predicted = |clock: &Cell<u64>| self.prediction.authorship.was_predicting_at(clock.get());
+        let is_redone = (self.prediction.write_log.borrow().rewound(entity, ty))
+            .is_some_and(|log| !log.is_sent() || is_predicted(&ticks.added));
+        let value = (!is_predicted(&ticks.changed) && !is_redone).then(|| self.boxed_clone(entity, ty)).flatten();
         self.prediction.stash.push(StashedComponent { entity, ty, added: ticks.added.get(), value });
     }
 }
 
-fn not_clone(ty: &ComponentType) -> Error {
+pub(super) fn not_clone(ty: &ComponentType) -> Error {
     let bound = if (ty.values().full_name)().contains('<') { " and bound its parameters by `Clone`" } else { "" };
     let advice = format!("derive that{bound}, or mark it `#[component(outside)]`");
     Error::new(ErrorKind::NotRewindable, format!("the predicted component `{ty}` is not `Clone`; {advice}"))

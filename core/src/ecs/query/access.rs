@@ -119,6 +119,22 @@ impl Access {
         self.terms.iter().any(|term| term.writes)
     }
 
+    pub(crate) fn reads_input(&self, world: &World) -> bool {
+        self.pools().any(|pool| Some(pool) == world.input())
+    }
+
+    /// Whether, in a tick that a client predicts, it reaches only predicted entities.
+    pub(crate) fn keeps_to_predicted(&self, world: &World) -> bool {
+        self.writes() || self.reads_input(world)
+    }
+
+    pub(super) fn written_pools(&self) -> impl Iterator<Item = &'static PoolType> {
+        self.terms.iter().filter_map(|term| match term.target {
+            Target::Pool(pool) if term.writes => Some(pool),
+            _ => None,
+        })
+    }
+
     /// The pools that it borrows from.
     pub(crate) fn pools(&self) -> impl Iterator<Item = &'static PoolType> {
         self.terms.iter().filter_map(|term| if let Target::Pool(pool) = term.target { Some(pool) } else { None })

@@ -293,9 +293,6 @@ macro_rules! resource_fetch {
 
             #[inline(always)]
             fn source(env: Env<'_>) -> Self::Source<'_> {
-                if $writes {
-                    env.world.note_resource_write(std::any::TypeId::of::<R>());
-                }
                 env.world.resource_pointer()
             }
 

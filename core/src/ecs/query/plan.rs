@@ -25,6 +25,8 @@ pub(crate) struct QueryPlan {
     pub access: Access,
     /// Whether it reaches only entities that are [`Predicted`].
     pub predicted_only: bool,
+    /// The same plan for predicted entities only, once it has been needed.
+    narrowed: OnceCell<PlanId>,
     /// Set if prediction tracks this query: the entity being iterated over, and the one last passed to `get_mut`.
     pub actor_cursors: OnceCell<[ActorCursor; 2]>,
     /// When it last looked for changes.
@@ -50,6 +52,12 @@ pub(super) struct Route {
 }
 
 impl QueryPlan {
+    /// The same plan, for predicted entities only.
+    #[cold]
+    pub(super) fn for_prediction(&self, world: &World) -> PlanId {
+        *self.narrowed.get_or_init(|| world.add_plan(self.access.clone(), true))
+    }
+
     /// Brings the route up to date; an error if the borrows could alias.
     #[inline]
     pub fn refresh(&self, world: &World) -> Result<()> {
@@ -145,6 +153,13 @@ pub(crate) struct QueryPlans {
 struct Cached<K>(PlanId, PhantomData<fn() -> K>);
 
 impl QueryPlans {
+    /// Whether a query that filters for changes of a `ty` has run at `clock` or later.
+    #[cfg(feature = "net")]
+    pub fn have_watched_since(&self, ty: &registry::ComponentType, clock: u64) -> bool {
+        let watches = |plan: &QueryPlan| plan.access.tracked.iter().any(|pool| ty.is_in(pool));
+        self.all.borrow().iter().any(|plan| plan.last_run.get() >= clock && watches(plan))
+    }
+
     pub fn save_last_runs(&mut self, saved: &mut Vec<u64>) {
         saved.clear();
         saved.extend(self.all.get_mut().iter().map(|plan| plan.last_run.get()));
@@ -167,6 +182,7 @@ impl World {
         all.push(Rc::new(QueryPlan {
             access,
             predicted_only,
+            narrowed: OnceCell::new(),
             actor_cursors: OnceCell::new(),
             last_run: Cell::new(0),
             version: Cell::new(None),

@@ -16,7 +16,8 @@ impl Access {
 }
 
 impl World {
-    /// The entities that have all of `Q`.
+    /// The entities that have all of `Q`. In a tick that a client predicts, a query that writes, or that reads the
+    /// input, reaches only predicted entities.
     ///
     /// # Panics
     ///
@@ -52,7 +53,12 @@ impl World {
     /// Several components of one entity at once.
     #[inline]
     pub fn query_one<Q: QueryData + 'static>(&mut self, entity: Entity) -> Result<Q::Item<'_>> {
-        self.try_query::<Q, ()>()?.into_item(entity)
+        let plan = self.plan(self.cached_plan::<(Q, ())>(Access::add_query::<Q, ()>))?;
+        // SAFETY: the plan of `Q`, and the world is borrowed exclusively.
+        unsafe {
+            plan.access.written_pools().for_each(|pool| self.note_borrow(entity, || pool));
+            Query::<Q>::new(self, plan, 0, self.storage.advance_clock()).into_item(entity)
+        }
     }
 
     /// Whether the entity has all that `Q`, such as an aspect, asks for.
@@ -70,17 +76,24 @@ impl World {
             self.track_changes_for(id);
         }
         // SAFETY: the plan of `Q` and `F`.
-        unsafe { self.run_plan(id) }
+        unsafe { self.run_plan(id, false) }
     }
 
     /// # Safety
     ///
     /// The plan is that of `Q` and `F`.
     #[inline]
-    unsafe fn run_plan<Q: QueryData, F: Filter>(&mut self, id: PlanId) -> Result<Query<'_, Q, F>> {
-        let (plan, now) = (self.plan(id)?, self.storage.advance_clock());
-        // SAFETY: the caller's promise, and the world is borrowed exclusively.
-        Ok(unsafe { Query::new(self, plan, plan.last_run.replace(now), now) })
+    unsafe fn run_plan<Q: QueryData, F: Filter>(&mut self, id: PlanId, reaches_all: bool) -> Result<Query<'_, Q, F>> {
+        let own = self.plan(id)?;
+        let is_narrowed = !reaches_all && self.is_logging_undo() && own.access.keeps_to_predicted(self);
+        let plan = if is_narrowed { self.plan(own.for_prediction(self))? } else { own };
+        // SAFETY: the caller's promise, which holds for a plan that only matches less too. The world is borrowed
+        // exclusively.
+        unsafe {
+            self.note_borrows(&plan.access.terms);
+            let now = self.storage.advance_clock();
+            Ok(Query::new(self, plan, own.last_run.replace(now), now))
+        }
     }
 }
 
@@ -111,6 +124,13 @@ impl<Q: QueryData, F: Filter> QueryState<Q, F> {
     #[inline]
     pub fn query<'w>(&self, world: &'w mut World) -> Result<Query<'w, Q, F>> {
         // SAFETY: the plan was made from `Q` and `F`.
-        unsafe { world.run_plan(self.plan) }
+        unsafe { world.run_plan(self.plan, false) }
+    }
+
+    /// Like [`query`](Self::query), but prediction too reaches every entity, and nothing undoes its writes to the others.
+    #[inline]
+    pub(crate) fn query_all<'w>(&self, world: &'w mut World) -> Result<Query<'w, Q, F>> {
+        // SAFETY: the plan was made from `Q` and `F`.
+        unsafe { world.run_plan(self.plan, true) }
     }
 }

@@ -35,7 +35,7 @@ impl BoxedComponent {
     /// Clones the value; `None` if its type is not `Clone`.
     #[cfg(feature = "net")]
     pub fn duplicate(&self) -> Option<Self> {
-        // SAFETY: `filled` is false only inside `clone_at` and `move_to`, so the memory holds a `ty`.
+        // SAFETY: `filled` is false only while a value is moved or cloned in, or out, so the memory holds a `ty`.
         unsafe { Self::clone_at(self.ty, self.value) }
     }
 
@@ -43,17 +43,33 @@ impl BoxedComponent {
     ///
     /// `original` is a `ty` that nobody is writing.
     unsafe fn clone_at(ty: &'static ComponentType, original: *mut u8) -> Option<Self> {
-        let (clone, layout) = (ty.values().clone?, ty.values().layout);
+        let (clone, mut boxed) = (ty.values().clone?, Self::unfilled(ty));
+        // SAFETY: the caller's promise, and there is room for one.
+        unsafe { clone(original, boxed.value, 1) };
+        boxed.filled = true;
+        Some(boxed)
+    }
+
+    /// # Safety
+    ///
+    /// `original` is a `ty`, which the caller gives up.
+    #[cfg(feature = "net")]
+    pub(super) unsafe fn moved_from(ty: &'static ComponentType, original: *mut u8) -> Self {
+        let mut boxed = Self::unfilled(ty);
+        // SAFETY: the caller's promise, and there is room for one.
+        unsafe { boxed.value.copy_from_nonoverlapping(original, boxed.layout().size()) };
+        boxed.filled = true;
+        boxed
+    }
+
+    fn unfilled(ty: &'static ComponentType) -> Self {
+        let layout = ty.values().layout;
         // SAFETY: nothing empty is allocated.
         let value = if layout.size() == 0 { layout.dangling_ptr().as_ptr() } else { unsafe { alloc::alloc(layout) } };
         if value.is_null() {
             alloc::handle_alloc_error(layout);
         }
-        let mut boxed = Self { ty, value, filled: false };
-        // SAFETY: the caller's promise, and there is room for one.
-        unsafe { clone(original, value, 1) };
-        boxed.filled = true;
-        Some(boxed)
+        Self { ty, value, filled: false }
     }
 
     pub fn ty(&self) -> &'static ComponentType {

@@ -35,7 +35,7 @@ pub(crate) use views::{ColumnView, Cursor, Finder, Instance, Instances};
 #[cfg(feature = "net")]
 pub(crate) use watch::ChangeWatch;
 
-use self::column::ChangeTicks;
+pub(crate) use self::column::ChangeTicks;
 use self::edges::Edges;
 use self::entities::{Entities, MAX_TABLES};
 use self::sparse::{SetHints, SparseSet};

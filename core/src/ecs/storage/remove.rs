@@ -88,6 +88,19 @@ impl Storage {
         taken
     }
 
+    /// Removes and returns the entity's instance of exactly `ty`.
+    #[cfg(feature = "net")]
+    pub fn take_boxed(&mut self, entity: Entity, ty: &'static ComponentType) -> Option<super::BoxedComponent> {
+        let mut taken = None;
+        // SAFETY: the column holds `ty`, and its value is moved out once. A failed allocation aborts.
+        unsafe {
+            self.remove_with(entity, ty, |column, row, _| {
+                taken = Some(super::BoxedComponent::moved_from(ty, column.row(row)));
+            });
+        }
+        taken
+    }
+
     /// # Safety
     ///
     /// `dispose` must not unwind, and takes over the value.

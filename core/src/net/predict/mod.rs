@@ -11,7 +11,9 @@ mod remote_players;
 mod smoothing;
 mod teleports;
 
+use std::any::TypeId;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::rc::Rc;
 use std::sync::Arc;
 
 use glam::Vec3;
@@ -28,14 +30,16 @@ use super::input::{InputType, is_remote_player};
 use super::players::Mine;
 use super::remote::effect_matching;
 use super::replicate::catalog::{ReplicationKind, catalog};
+use super::replicate::ids::is_sent;
 use super::replicate::mirror::Mirror;
 use super::replicate::words::Reader;
 use super::wire::inputs::Lead;
 use super::wire::receiver::SnapshotReceiver;
 use super::wire::{SNAPSHOT_INTERVAL, Word};
 use crate::app::App;
-use crate::ecs::{Actors, Entity, EntitySnapshot, Key, Keys, Predicted, PredictedSpawn, With, World};
+use crate::ecs::{Actors, Entity, EntitySnapshot, Key, Keys, Predicted, PredictedSpawn, Sent, TakeSent, With, World};
 use crate::message::OutsideMail;
+use crate::spatial::Parent;
 
 /// The most ticks that one rollback replays. Beyond that, a client takes the server's state as the present.
 const LONGEST_REPLAY: u64 = 90;
@@ -101,6 +105,9 @@ impl Predictor {
         world.enable_prediction(
             catalog().iter().filter(|ty| ty.kind != ReplicationKind::Look).filter_map(|ty| ty.component),
         );
+        let parent: (_, TakeSent) = (TypeId::of::<Parent>(), |_, _| ());
+        let types = Rc::new(catalog().iter().map(|ty| (ty.type_id, ty.take_sent)).chain([parent]).collect());
+        world.set_sent(Sent { types, has_entity: is_sent });
         effect_matching::install(world, input);
         let followed = mirror.predicted().collect();
         mirror
@@ -189,7 +196,7 @@ impl Predictor {
             self.mail.pop_front_if(|(tick, _)| *tick <= self.confirmed || *tick + LONGEST_REPLAY < self.present);
         let mut mail = oldest.map(|(_, mail)| mail).unwrap_or_default();
         app.world_mut().collect_outside_mail(&mut mail);
-        effect_matching::begin_tick(app.world_mut(), &mirror.ids, mail.types());
+        effect_matching::begin_tick(app.world_mut(), mail.types());
         self.mail.push_back((self.present, mail));
         self.own.forget_before(self.confirmed.max(self.present.saturating_sub(LONGEST_REPLAY)));
 
@@ -287,6 +294,7 @@ impl Predictor {
     fn simulate(&mut self, app: &mut App, mirror: &mut Mirror, tick: u64) {
         app.time().tick = tick - 1;
         let world = app.world_mut();
+        mirror.ids.share_with(world);
         bodies::prepare(world);
         if let Ok(position) = self.mail.binary_search_by_key(&tick, |(tick, _)| *tick) {
             world.post_outside_mail(&self.mail[position].1).unwrap_or_else(|error| world.report(error));

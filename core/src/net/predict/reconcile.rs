@@ -145,8 +145,7 @@ impl Predictor {
         }
         app.time().tick = self.present;
         let world = app.world_mut();
-        world.end_replay();
-        if reshaped || revived {
+        if world.end_replay() || reshaped || revived {
             world.mend_hierarchy();
         }
         repair_disturbed(world, mirror);
@@ -187,7 +186,7 @@ impl Predictor {
                 wrong.extend(snapshots.latest(slot).map(|sample| (slot, sample.clone())));
             }
         }
-        world.begin_predicting(tick);
+        world.begin_correcting(tick);
         if snapshots.is_complete() {
             self.new_spawns.drain(..).for_each(|unmatched| _ = world.despawn(unmatched));
         }

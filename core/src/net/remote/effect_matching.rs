@@ -8,7 +8,7 @@ use crate::Resource;
 use crate::ecs::{Entity, Predicted, World};
 use crate::message::{EffectCall, MessageId, To};
 use crate::net::input::{InputType, is_remote_player};
-use crate::net::replicate::ids::NetIds;
+use crate::net::replicate::ids::is_sent;
 
 /// By how many ticks the server's effect may precede and follow its prediction. An input can be late, but not early.
 const EARLY: u64 = 6;
@@ -35,7 +35,6 @@ struct PlayedEffect {
 #[resource(outside)]
 struct EffectMatcher {
     input: InputType,
-    ids: NetIds,
     unmatched: VecDeque<PlayedEffect>,
     /// The tick of the server's message that is being delivered.
     tick: u64,
@@ -49,7 +48,6 @@ struct EffectMatcher {
 pub(in crate::net) fn install(world: &mut World, input: InputType) {
     world.insert_resource(EffectMatcher {
         input,
-        ids: NetIds::default(),
         unmatched: VecDeque::new(),
         tick: 0,
         local: HashSet::new(),
@@ -58,14 +56,10 @@ pub(in crate::net) fn install(world: &mut World, input: InputType) {
     world.before_each_effect(is_due);
 }
 
-/// Call it before each new tick, with the client's network ids and the message types that its own code has sent since
-/// the last tick.
-pub(in crate::net) fn begin_tick(world: &mut World, ids: &NetIds, types: impl Iterator<Item = TypeId>) {
+/// Call it before each new tick, with the message types that the client's own code has sent since the last tick.
+pub(in crate::net) fn begin_tick(world: &mut World, types: impl Iterator<Item = TypeId>) {
     if let Ok(state) = world.resource_mut::<EffectMatcher>() {
         state.local.extend(types);
-        if state.ids.version != ids.version {
-            state.ids.clone_from(ids);
-        }
     }
 }
 
@@ -98,7 +92,7 @@ fn is_due(world: &mut World, EffectCall { handler, listener, envelope, key, is_f
                 .iter()
                 .any(|&it| state.guesses.contains(&it) || is_remote_player(world, &state.input, it) == Some(true));
         // But the server never sends an effect for an entity that only this client has.
-        let is_unsent = |it| state.ids.slot(it).is_none() && !world.has::<Predicted>(it);
+        let is_unsent = |it| !is_sent(world, it) && !world.has::<Predicted>(it);
         let is_untold = is_local || matches!(envelope.receiver(), To::Entity(receiver) if is_unsent(receiver));
         if is_guess && !is_untold || !world.is_first_time(key) {
             return false;
@@ -106,7 +100,10 @@ fn is_due(world: &mut World, EffectCall { handler, listener, envelope, key, is_f
     }
     let tick = if is_from_server { state.tick } else { world.predicted_tick() };
     let played = PlayedEffect { what: (handler, envelope.id()), entities, tick, is_from_server };
-    let duplicate = state.unmatched.iter().position(|other| are_duplicates(world, [other, &played], is_local));
+    // The server's effects may overtake each other, so one of the same tick goes before the oldest.
+    let duplicates =
+        state.unmatched.iter().enumerate().filter(|(_, it)| are_duplicates(world, [it, &played], is_local));
+    let duplicate = duplicates.min_by_key(|(_, other)| other.tick != tick).map(|(position, _)| position);
     let now = world.predicted_tick();
     let Ok(EffectMatcher { unmatched, .. }) = world.resource_mut() else { return true };
     match duplicate {

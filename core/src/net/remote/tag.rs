@@ -219,7 +219,7 @@ fn pack(world: &mut World, entity: Entity, to: SendTo) -> Result<Outgoing> {
             parts.push(TaggedComponent::Binary(&ty.name, form, (form.take)(world, entity)?));
         }
     }
-    world.despawn(entity)?;
+    world.despawn_for_good(entity)?;
     Outgoing::new(audience, None, |out| {
         out.word(Content::ENTITY);
         parts.iter().for_each(|part: &TaggedComponent| part.write(out));

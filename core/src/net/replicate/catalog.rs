@@ -1,6 +1,6 @@
 //! The replicated types of this program, in an order that is the same in every build.
 
-use std::any::TypeId;
+use std::any::{Any, TypeId};
 use std::cmp::Reverse;
 use std::marker::PhantomData;
 use std::sync::OnceLock;
@@ -9,7 +9,7 @@ use glam::Vec3;
 
 use super::words::{Reader, Writer};
 use super::{EXACT, Replicate, Updated, built_in, removals};
-use crate::ecs::{Changed, Component, Entity, Without, World};
+use crate::ecs::{Changed, Component, Entity, TakeSent, Without, World};
 use crate::message::To;
 use crate::net::wire::Word;
 use crate::registry::{ComponentType, PoolType, TypeName};
@@ -57,6 +57,7 @@ pub struct ReplicatedType {
     pub(in crate::net) announce: fn(&mut World, Entity),
     pub(in crate::net) has: fn(&World, Entity) -> bool,
     pub(in crate::net) set: fn(&mut World, Entity, &mut Reader<'_>) -> Result<()>,
+    pub(in crate::net) take_sent: TakeSent,
     /// Takes the instance off and puts it on again, so that its hooks run.
     pub(in crate::net) reinsert: fn(&mut World, Entity) -> Result<()>,
     pub(in crate::net) blend: fn(&mut World, Entity, [Reader<'_>; 2], f32) -> Result<()>,
@@ -96,6 +97,7 @@ impl ReplicatedType {
             announce: |world, entity| world.send(None, To::Entity(entity), Updated::<T>(PhantomData)),
             has: |world, entity| world.has::<T>(entity),
             set,
+            take_sent: |_, _| (),
             reinsert: |world, entity| world.take::<T>(entity).and_then(|value| world.insert(entity, value)),
             blend: |_, _, _, _| Ok(()),
             remove: |world, entity| world.remove::<T>(entity),
@@ -107,6 +109,7 @@ impl ReplicatedType {
             layout: T::LAYOUT,
             blends: T::BLENDS,
             carries_base: T::carries_base,
+            take_sent: take_sent::<T>,
             encode: |world, entity, out| world.get_optional::<T>(entity).map(|it| it.to_words(out, EXACT)).is_some(),
             blend: |world, entity, [mut from, mut to], progress| {
                 let (from, to) = (decode::<T>(&mut from)?, decode::<T>(&mut to)?);
@@ -149,6 +152,7 @@ impl ReplicatedType {
                 }
                 Ok(())
             },
+            take_sent: take_sent::<R>,
             reinsert: |_, _| Ok(()),
             blend: |world, _, [mut from, mut to], progress| {
                 let (from, to) = (decode::<R>(&mut from)?, decode::<R>(&mut to)?);
@@ -236,6 +240,10 @@ fn set<T: Replicate + Component>(world: &mut World, entity: Entity, from: &mut R
     } else {
         world.replace(entity, sent)
     }
+}
+
+fn take_sent<T: Replicate>(to: &mut dyn Any, from: &mut dyn Any) {
+    to.downcast_mut::<T>().zip(from.downcast_mut()).into_iter().for_each(|(to, from)| to.take_sent(from));
 }
 
 fn decode<T: Replicate>(from: &mut Reader<'_>) -> Result<T> {

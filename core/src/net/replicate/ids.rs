@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use crate::ecs::{Entity, at_or_default};
+use crate::Resource;
+use crate::ecs::{Entity, World, at_or_default};
 use crate::net::wire::{MAX_SLOTS, Word};
 
 /// The reference to an entity that is not replicated, or no longer alive.
@@ -33,6 +34,16 @@ pub(in crate::net) struct NetIds {
     pub rebound: VecDeque<Entity>,
 }
 
+/// A copy of a client's ids, for the code that runs inside a predicted tick.
+#[derive(Resource)]
+#[resource(outside)]
+struct ClientIds(NetIds);
+
+/// Whether the entity of a client's world stands for one of the server's.
+pub(in crate::net) fn is_sent(world: &World, entity: Entity) -> bool {
+    world.optional_resource::<ClientIds>().is_some_and(|ids| ids.0.slot(entity).is_some())
+}
+
 impl NetIds {
     /// For reading words among which there is no entity.
     pub const NONE: &'static Self = &Self {
@@ -50,6 +61,13 @@ impl NetIds {
         let mut ids = Self { version: FIRST_VERSION.fetch_add(1 << 36, Ordering::Relaxed), ..Self::default() };
         entities.iter().enumerate().for_each(|(slot, &entity)| ids.bind(slot, 0, entity));
         ids
+    }
+
+    /// Makes [`is_sent`] answer from these ids.
+    pub fn share_with(&self, world: &mut World) {
+        if world.optional_resource::<ClientIds>().is_none_or(|copy| copy.0.version != self.version) {
+            world.insert_resource(ClientIds(self.clone()));
+        }
     }
 
     pub fn slots(&self) -> usize {
