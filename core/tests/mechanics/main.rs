@@ -1,6 +1,7 @@
 //! Ordinary mechanics, each written the obvious way, must work over the network as they do offline.
 #![cfg(all(feature = "net", feature = "physics"))]
 
+mod attachments;
 mod big_worlds;
 mod body_kind;
 mod bookkeeping;
