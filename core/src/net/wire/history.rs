@@ -67,6 +67,25 @@ impl State {
         (self.owner, self.pose, self.momentum, self.prediction_target) = Default::default();
     }
 
+    /// A copy in the buffers of `spare`, unless they are far too large. If buffers were handed on instead, each would
+    /// in time grow to the size of the largest state.
+    fn copy_into(&self, spare: Self) -> Self {
+        let copy = |words: &Vec<Word>, mut buffer: Vec<Word>| {
+            if buffer.capacity() > 2 * words.len() + 16 {
+                return words.clone();
+            }
+            buffer.clone_from(words);
+            buffer
+        };
+        Self {
+            words: copy(&self.words, spare.words),
+            owner_words: copy(&self.owner_words, spare.owner_words),
+            extras: copy(&self.extras, spare.extras),
+            input: copy(&self.input, spare.input),
+            ..*self
+        }
+    }
+
     pub fn seen_by(&self, viewer: Viewer) -> &[Word] {
         if self.owner == Some(viewer) { &self.owner_words } else { &self.words }
     }
@@ -200,7 +219,7 @@ impl History {
         self.rounds += 1;
     }
 
-    /// Makes `state` the slot's next version if it differs, and leaves spare buffers in its place.
+    /// Makes `state` the slot's next version if it differs.
     pub fn publish(&mut self, slot: usize, state: &mut State, mut placement: Placement) -> Result<(), TooLarge> {
         self.summaries.resize(self.summaries.len().max(slot + 1), Summary::default());
         self.versions.resize_with(self.summaries.len(), || VecDeque::from([Version::default()]));
@@ -259,7 +278,7 @@ impl History {
             summary.plain_version = summary.version;
         }
         let spare = if versions.len() == KEPT_STATES { versions.pop_back() } else { None };
-        let state = std::mem::replace(state, spare.unwrap_or_default().state);
+        let state = state.copy_into(spare.unwrap_or_default().state);
         versions.push_front(Version { words_since, extras_since, state });
         Ok(())
     }
@@ -267,4 +286,19 @@ impl History {
 
 fn fits(words: &[Word], extras: &[Word]) -> bool {
     fit_in(MAX_STATE_BYTES, [words, extras])
+}
+
+#[test]
+fn one_large_state_does_not_swell_the_buffers_of_the_others() {
+    let (mut history, mut state) = (History::default(), State::default());
+    for round in 0..20 * KEPT_STATES as Word {
+        for slot in 0..4 {
+            state.clear();
+            state.words.extend([1, round]);
+            state.extras.resize(if slot == 0 || round == 0 { 200 } else { 2 }, 1);
+            history.publish(slot, &mut state, Placement::default()).unwrap();
+        }
+    }
+    let largest = history.versions[1..].iter().flatten().map(|version| version.state.extras.capacity()).max();
+    assert!(largest.is_some_and(|words| words <= 20), "{largest:?}");
 }
