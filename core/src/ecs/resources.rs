@@ -399,7 +399,8 @@ impl World {
         id
     }
 
-    /// Before each mutable borrow of the resource on a client, sets its `flag` to whether a replay is repeating the code.
+    /// Before each mutable borrow of the resource on a client, sets its `flag` to whether a replay is repeating the
+    /// code.
     #[cfg(feature = "net")]
     pub(crate) fn flag_replays<R: 'static>(&mut self, flag: fn(&mut R) -> &mut bool) {
         self.resources.entry::<R>().flag_replay = Some(Box::new(move |value, is_replay| {

@@ -44,8 +44,8 @@ impl CastFilter {
         Self { layers, ..self }
     }
 
-    /// Not this collider, or any of this body's: the caster, usually. Calls add up, to at most 32. With more, a ray hits
-    /// nothing and the other casts return an error.
+    /// Not this collider, or any of this body's: the caster, usually. Calls add up, to at most 32. With more, a ray
+    /// hits nothing and the other casts return an error.
     #[must_use]
     pub const fn without(mut self, entity: Entity) -> Self {
         if self.skipped < MOST_SKIPPED {

@@ -84,7 +84,7 @@ impl<'a> Pairs<'a> {
     }
 }
 
-/// One field of two values. It is compared by `PartialEq`, or else by what it dereferences to, as in [`super::probe`].
+/// One field of two values. It is compared by `PartialEq`, or else by what it dereferences to.
 pub struct Pair<'a, T>(ByText<'a, T>);
 
 /// A [`Pair`] that is compared by its `Debug` text.

@@ -187,8 +187,8 @@ impl World {
         !self.is_predicting() || self.prediction.occurrences.borrow_mut().is_new(self.prediction.tick, key)
     }
 
-    /// Runs `change` on state of `entity` that rewinds only if the entity is predicted. For any other entity, prediction
-    /// pauses meanwhile, and a replay skips the change. `what` tells it from other changes.
+    /// Runs `change` on state of `entity` that rewinds only if the entity is predicted. For any other entity,
+    /// prediction pauses meanwhile, and a replay skips the change. `what` tells it from other changes.
     pub(crate) fn change_once(
         &mut self,
         entity: Entity,

@@ -191,8 +191,8 @@ impl ValueLog {
         record.value.into_iter().for_each(|mut recorded| self.editor.swap(value, &mut *recorded, record.fields));
     }
 
-    /// Drops the records that no rollback to this clock and tick, or a later one, needs. Returns whether the log is still
-    /// of use, for a value that the rollback snapshots hold or for one that they do not.
+    /// Drops the records that no rollback to this clock and tick, or a later one, needs. Returns whether the log is
+    /// still of use, for a value that the rollback snapshots hold or for one that they do not.
     pub fn forget_before(&mut self, clock: u64, tick: u64, is_in_snapshots: bool) -> bool {
         while self.undo.pop_front_if(|(own, _)| *own <= clock).is_some() {}
         while self.done.pop_front_if(|(own, _)| *own < tick).is_some() {}

@@ -226,8 +226,9 @@ impl World {
         });
     }
 
-    /// Hides a rewind and its redo from `Changed` filters, if prediction has had no part in the value. A write that `is_fresh`
-    /// came after the last tick of the replay, and the predicted systems that filter for it have yet to see it.
+    /// Hides a rewind and its redo from `Changed` filters, if prediction has had no part in the value. A write that
+    /// `is_fresh` came after the last tick of the replay, and the predicted systems that filter for it have yet to see
+    /// it.
     fn restore_change_ticks(&self, subject: Subject, log: &mut ValueLog, replay_start: u64, is_fresh: bool) {
         self.keep_predicted_clock(subject, log);
         let is_awaited =

@@ -127,7 +127,8 @@ impl<Q: QueryData, F: Filter> QueryState<Q, F> {
         unsafe { world.run_plan(self.plan, false) }
     }
 
-    /// Like [`query`](Self::query), but prediction too reaches every entity, and nothing undoes its writes to the others.
+    /// Like [`query`](Self::query), but prediction too reaches every entity, and nothing undoes its writes to the
+    /// others.
     #[inline]
     pub(crate) fn query_all<'w>(&self, world: &'w mut World) -> Result<Query<'w, Q, F>> {
         // SAFETY: the plan was made from `Q` and `F`.

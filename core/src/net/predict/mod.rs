@@ -213,7 +213,8 @@ impl Predictor {
         }
     }
 
-    /// Sets where predicted things are drawn, `blend` of the way to the next tick and `elapsed` ticks after the last frame.
+    /// Sets where predicted things are drawn, `blend` of the way to the next tick and `elapsed` ticks after the last
+    /// frame.
     pub fn show(&mut self, world: &mut World, mirror: &Mirror, blend: f32, elapsed: f32) {
         let (me, mut unspent) = (self.steered(world).next(), elapsed);
         self.blend = blend;
