@@ -15,6 +15,11 @@ pub(super) struct Body {
 /// Where a client drew the other players in one frame.
 pub(super) type Drawn = std::sync::Arc<[(crate::ecs::Entity, crate::spatial::Transform)]>;
 
+/// Given the tick at which a client shows what is near: the tick at which it shows a slow entity, and the ticks of the
+/// two records that it is then between.
+pub(super) type SlowView =
+    std::sync::Arc<dyn Fn(crate::ecs::Entity, f64) -> Option<(f64, std::ops::Range<f64>)> + Send + Sync>;
+
 pub(super) use self::chosen::*;
 
 #[cfg(feature = "physics")]
@@ -175,7 +180,7 @@ mod chosen {
         pub predicted: Arc<Vec<Entity>>,
         pub near: Arc<Vec<Entity>>,
         pub near_tick: f64,
-        pub delay: Option<Arc<dyn Fn(Entity) -> f64 + Send + Sync>>,
+        pub slow: Option<super::SlowView>,
         pub leads: Vec<(Entity, Vec3)>,
         pub lag: f64,
     }

@@ -1,7 +1,7 @@
 //! Worlds in which more rests, or moves, than a snapshot holds.
 
 use graftwork::__private::net::rig;
-use graftwork::net::{ClientId, Lab, VisibleTo};
+use graftwork::net::{ClientId, Lab, Link, VisibleTo};
 use graftwork::physics::{CastFilter, Collider, Physics, RigidBody};
 use graftwork::prelude::*;
 
@@ -19,7 +19,7 @@ struct Hits(Vec<Option<Entity>>);
 fn shoot(physics: Res<Physics>, players: Query<(Entity, &Controls, &Transform)>, mut hits: ResMut<Hits>) {
     for (me, at, target) in players.iter().filter_map(|(me, controls, at)| Some((me, at.position, controls.shot?))) {
         let filter = CastFilter::default().without(me).as_seen_by(me);
-        hits.0.push(physics.cast_ray(at, target - at, 200.0, filter).map(|hit| hit.collider));
+        hits.0.push(physics.cast_ray(at, target - at, 500.0, filter).map(|hit| hit.collider));
     }
 }
 
@@ -32,12 +32,27 @@ fn orbit(mut all: Query<&mut Transform, With<Orbiting>>) {
     all.for_each(|it| it.position = Quat::from_rotation_y(0.05 / it.position.with_y(0.0).length()) * it.position);
 }
 
+/// Runs to and fro along z at 7 m/s, for so many ticks each way.
+#[derive(Component, Clone)]
+struct Dodging(u64);
+
+#[system(side = Server)]
+fn dodge(time: Res<Time>, mut all: Query<(&mut Transform, &Dodging)>) {
+    all.for_each(|(it, Dodging(ticks))| {
+        it.position.z = (time.tick() % (2 * ticks)).abs_diff(*ticks) as f32 * 7.0 / 60.0
+    });
+}
+
 #[derive(Component, Replicate, Clone, Debug, PartialEq)]
 struct Cargo(Vec<u64>);
 
 fn lab() -> Lab {
+    lab_on(lossy())
+}
+
+fn lab_on(link: Link) -> Lab {
     let game = game::<Controls>(module_path!(), yard("", ""), |app| app.world_mut().insert_resource(Hits::default()));
-    let mut lab = Lab::new(&game, lossy()).unwrap();
+    let mut lab = Lab::new(&game, link).unwrap();
     rig::audit_capture(&mut lab);
     lab
 }
@@ -121,23 +136,42 @@ fn the_rate_falls_with_distance_and_everything_still_moves_evenly_and_comes_to_r
     assert_same(&lab, [ann]);
 }
 
-#[test]
-fn a_shot_hits_what_is_drawn_in_each_band() {
-    let mut lab = lab();
+/// Beyond 900 things that move, one target in each band. Counts how many of 200 shots at where each is drawn hit it.
+fn hits_in_each_band(link: Link, motion: impl Component + Clone) -> [usize; 6] {
+    let mut lab = lab_on(link);
     swarm(&mut lab, 900, 120.0);
     let ann = lab.join("ann").unwrap();
-    let target = |(metres, height)| {
-        let body = (RigidBody::kinematic(), Collider::ball(0.4), Orbiting);
-        server(&mut lab).spawn((Transform::from_xyz(metres, height, 0.0), body))
-    };
-    let targets = [(25.0, 2.0), (55.0, 9.0), (80.0, 20.0)].map(target);
-    lab.run(420).unwrap();
-    for tick in 0..150 {
-        let to = drawn(&lab, ann, targets[tick % 3]);
-        steer(&mut lab, ann, Controls { shot: (tick < 120).then_some(to) });
+    let mut slope = 0.0;
+    let targets = [38.0, 55.0, 76.0, 108.0, 160.0, 240.0].map(|metres| {
+        slope += 0.05;
+        let body = (RigidBody::kinematic(), Collider::ball(0.4), motion.clone());
+        server(&mut lab).spawn((Transform::from_xyz(metres, 1.0 + metres * slope, 0.0), body))
+    });
+    lab.run(1500).unwrap();
+    let before = targets.map(|it| lab.times_sent(ann, it));
+    for tick in 0..1230 {
+        let to = drawn(&lab, ann, targets[tick % 6]);
+        steer(&mut lab, ann, Controls { shot: (tick < 1200).then_some(to) });
         lab.run(1).unwrap();
     }
+    let sends: Vec<_> = targets.iter().zip(before).map(|(&it, before)| lab.times_sent(ann, it) - before).collect();
     let Hits(hits) = log(lab.server());
     let counts = targets.map(|target| hits.iter().filter(|hit| **hit == Some(target)).count());
-    assert!(counts.iter().all(|&count| count >= 38), "{counts:?} of 40 each");
+    println!("{counts:?} hits, {sends:?} records");
+    assert!(sends.is_sorted_by(|near, far| near > far) && sends[0] > 130 && sends[5] < 7, "{sends:?}");
+    counts
+}
+
+#[test]
+fn a_shot_hits_what_is_drawn_in_each_band() {
+    let counts = hits_in_each_band(lossy(), Orbiting);
+    assert!(counts.iter().all(|&count| count >= 190), "{counts:?}");
+}
+
+#[test]
+fn a_shot_hits_a_target_that_turns_between_its_records() {
+    assert_eq!(hits_in_each_band(link(), Dodging(35)), [200; 6]);
+    // A record that is lost, or sent again, bends the path that is drawn.
+    let counts = hits_in_each_band(lossy(), Dodging(35));
+    assert!(counts.iter().all(|&count| count >= 160), "{counts:?}");
 }

@@ -6,8 +6,9 @@ use std::time::Duration;
 
 use crate::binding::EntityMap;
 use crate::ecs::{Entity, World};
-use crate::net::bodies::ViewTime;
+use crate::net::bodies::{SlowView, ViewTime};
 use crate::net::replicate::capture::Capture;
+use crate::net::wire::SNAPSHOT_INTERVAL;
 use crate::net::wire::history::PredictionTarget;
 use crate::net::wire::inputs::{LAG_STEPS, ViewReport};
 use crate::net::wire::interest::Interest;
@@ -23,16 +24,22 @@ const BUFFERED_TICKS: f64 = 24.0;
 /// For how many ticks after predicting a remote player a client may still draw them ahead of interpolation.
 const LEAD_TICKS: u64 = 120;
 
-/// Where each entity is that has lately changed, and whether it has in this round. All views of a round share it.
-pub(super) type Spots = OnceCell<Arc<EntityMap<(Spot, bool)>>>;
+/// The entities that have lately changed. All views of a round share them.
+pub(super) type Spots = OnceCell<Arc<EntityMap<Lively>>>;
+
+pub(super) struct Lively {
+    spot: Spot,
+    has_changed: bool,
+    phase: u64,
+}
 
 /// Which entities one client predicts and which it interpolates, as the server knows it.
 pub(super) struct ClientView {
     pub interest: Interest,
     predicted: Arc<Vec<Entity>>,
     near: Arc<Vec<Entity>>,
-    /// By how many ticks later than `near` it shows another entity, unless it shows them all alike.
-    delay: Option<Arc<dyn Fn(Entity) -> f64 + Send + Sync>>,
+    /// How it shows the other entities, unless it shows them all like `near`.
+    slow: Option<SlowView>,
     /// The remote players that the client has lately predicted, each with the latest tick at which it did.
     touched: Vec<(Entity, u64)>,
 }
@@ -42,18 +49,22 @@ impl ClientView {
         let mut interest = Interest::new(connection.to_bits(), &capture.history);
         // Vacant slots are hidden: their last states may be secret, and are of no use to a client that joins later.
         interest.hide((0..capture.ids.slots()).filter(|&slot| capture.is_vacant(slot)).collect());
-        Self { interest, predicted: Arc::default(), near: Arc::default(), delay: None, touched: Vec::new() }
+        Self { interest, predicted: Arc::default(), near: Arc::default(), slow: None, touched: Vec::new() }
     }
 
     /// Call it after each round of the capture.
     pub fn update(&mut self, connection: Entity, capture: &Capture, spots: &Spots, tick: u64) {
         self.interest.update(&capture.history);
         let pacing = self.interest.pacing;
-        self.delay = pacing.radius.is_finite().then(|| {
+        self.slow = pacing.radius.is_finite().then(|| {
             let spots = Arc::clone(spots.get_or_init(|| find_spots(capture)));
-            Arc::new(move |entity| {
-                let slow = spots.get(entity).filter(|(spot, is_moving)| *is_moving || !pacing.is_within_radius(spot));
-                slow.map_or(0.0, |(spot, _)| lag_at(pace_of(pacing.band(spot))))
+            Arc::new(move |entity, near_tick: f64| {
+                let slow = spots.get(entity).filter(|it| it.has_changed || !pacing.is_within_radius(&it.spot))?;
+                let pace = pace_of(pacing.band(&slow.spot));
+                let last_turn = tick as f64 - (slow.phase % pace * SNAPSHOT_INTERVAL) as f64;
+                let (shown, interval) = (near_tick - lag_at(pace), (pace * SNAPSHOT_INTERVAL) as f64);
+                let start = shown - (shown - last_turn).rem_euclid(interval);
+                Some((shown, start..start + interval))
             }) as _
         });
         let (predicted, near) = (Arc::make_mut(&mut self.predicted), Arc::make_mut(&mut self.near));
@@ -99,14 +110,16 @@ impl ClientView {
             }
         }
         let (predicted, near) = (Arc::clone(&self.predicted), Arc::clone(&self.near));
-        ViewTime { predicted, near, near_tick: tick as f64 - lag, delay: self.delay.clone(), leads, lag }
+        ViewTime { predicted, near, near_tick: tick as f64 - lag, slow: self.slow.clone(), leads, lag }
     }
 }
 
-fn find_spots(capture: &Capture) -> Arc<EntityMap<(Spot, bool)>> {
+fn find_spots(capture: &Capture) -> Arc<EntityMap<Lively>> {
     let mut spots = EntityMap::default();
     for (slot, spot, has_changed) in capture.history.lively() {
-        capture.ids.entity(slot).into_iter().for_each(|entity| spots.insert(entity, (spot, has_changed)));
+        if let Some(entity) = capture.ids.entity(slot) {
+            spots.insert(entity, Lively { spot, has_changed, phase: capture.history.phase(slot) });
+        }
     }
     Arc::new(spots)
 }

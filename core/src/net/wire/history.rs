@@ -205,6 +205,11 @@ impl History {
         summaries.map(|(slot, summary)| (slot, Spot::of(&summary.placement), summary.has_changed))
     }
 
+    /// The slot's phase in the last round: it has its turn whenever that is a multiple of its pace.
+    pub fn phase(&self, slot: usize) -> u64 {
+        slot as u64 + self.rounds.saturating_sub(1)
+    }
+
     /// Starts a round, in which slots are published in order, each at most once. Only those that are
     /// [still](Self::is_still) may be left out.
     pub fn begin_round(&mut self) {

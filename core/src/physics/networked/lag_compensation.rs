@@ -1,6 +1,7 @@
 //! Where bodies were, so that a server can cast against what a client saw.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 use std::sync::Arc;
 
 use glam::Vec3;
@@ -15,8 +16,9 @@ use crate::physics::bodies::Motion;
 use crate::physics::hierarchy::pose_of;
 use crate::spatial::Transform;
 
-/// How many poses are kept for each body: over three seconds' worth.
-pub(super) const KEPT_POSES: usize = 64;
+/// How many poses are kept for each body. The slowest band is shown five seconds late, from a record that is up to five
+/// seconds older still.
+const KEPT_POSES: usize = 220;
 
 /// A longer move between two restarts, in metres, is a teleport, and is not interpolated.
 const LONGEST_STRIDE: f32 = 3.0;
@@ -25,8 +27,10 @@ const LONGEST_STRIDE: f32 = 3.0;
 /// for a mispredicted push.
 const LEAD_SLACK: f32 = 0.5;
 
-/// For how many ticks a collider's trail outlasts its last move.
-const KEPT_TICKS: u64 = 3 * KEPT_POSES as u64;
+const RESTART_TICKS: u64 = 3;
+
+/// For how many ticks a trail outlasts its last move.
+const KEPT_TICKS: u64 = RESTART_TICKS * KEPT_POSES as u64;
 
 #[derive(Clone, Default)]
 pub(super) struct LagCompensation {
@@ -39,6 +43,9 @@ pub(super) struct LagCompensation {
     drawn: Option<Arc<[(Entity, Transform)]>>,
 }
 
+/// From `near_tick`: the tick at which a client shows a body, and the ticks of the two records that it is then between.
+type SlowView = dyn Fn(Entity, f64) -> Option<(f64, Range<f64>)> + Send + Sync;
+
 /// Which ticks one client shows bodies at.
 #[derive(Clone)]
 pub(crate) struct ViewTime {
@@ -47,18 +54,25 @@ pub(crate) struct ViewTime {
     /// The bodies that are in each of its snapshots, and the tick at which it shows them.
     pub near: Arc<Vec<Entity>>,
     pub near_tick: f64,
-    /// By how many ticks later it shows each of the other bodies, unless it shows them all at that tick.
-    pub delay: Option<Arc<dyn Fn(Entity) -> f64 + Send + Sync>>,
+    /// How it shows the other bodies, unless it shows them all at that tick.
+    pub slow: Option<Arc<SlowView>>,
     /// How far from those poses it claims to have drawn some bodies, and how many ticks ahead that can be at most.
     pub leads: Vec<(Entity, Vec3)>,
     pub lag: f64,
 }
 
 impl ViewTime {
-    fn tick_of(&self, entity: Entity) -> Option<f64> {
-        let delay = || self.delay.as_ref().filter(|_| !self.near.contains(&entity)).map_or(0.0, |delay| delay(entity));
-        let tick = || self.near_tick - delay();
-        (!self.predicted.contains(&entity)).then(tick)
+    /// Where on its `trail` the client shows `entity`, unless it predicts it.
+    fn pose_of(&self, entity: Entity, trail: &Trail) -> Option<Pose> {
+        if self.predicted.contains(&entity) {
+            return None;
+        }
+        let slow = self.slow.as_ref().filter(|_| !self.near.contains(&entity));
+        match slow.and_then(|slow| slow(entity, self.near_tick)) {
+            // The client knows nothing of the path between its records, and cuts the corners.
+            Some((tick, Range { start, end })) => Some(between((start, trail.at(start)?), (end, trail.at(end)?), tick)),
+            None => trail.at(self.near_tick),
+        }
     }
 
     /// The claimed lead of `entity`, clamped to how far its `trail` shows that it can have moved in `lag` ticks.
@@ -101,13 +115,30 @@ impl Trail {
     fn at(&self, tick: f64) -> Option<Pose> {
         let next = self.poses.partition_point(|(noted, _)| *noted as f64 <= tick);
         let &(start, from) = self.poses.get(next.saturating_sub(1))?;
-        let towards = self.poses.get(next).filter(|(_, to)| to.translation.distance(from.translation) < LONGEST_STRIDE);
-        let Some(&(end, to)) = towards.filter(|_| next > 0) else { return Some(from) };
-        let progress = ((tick - start as f64) / (end - start) as f64) as f32;
-        Some(Pose::from_parts(
-            from.translation.lerp(to.translation, progress),
-            from.rotation.lerp(to.rotation, progress),
-        ))
+        let towards = self.poses.get(next).filter(|_| next > 0);
+        Some(towards.map_or(from, |&(end, to)| between((start as f64, from), (end as f64, to), tick)))
+    }
+
+    /// Whether a client may still be showing one of its moves at `tick`.
+    fn is_shown_at(&self, tick: u64) -> bool {
+        self.poses.len() > 1 && self.poses.back().is_some_and(|(moved, _)| tick <= moved + KEPT_TICKS)
+    }
+}
+
+/// The pose at `tick`, interpolated between two others unless that is a teleport.
+fn between((start, from): (f64, Pose), (end, to): (f64, Pose), tick: f64) -> Pose {
+    let restarts = ((end - start) as f32 / RESTART_TICKS as f32).max(1.0);
+    if to.translation.distance(from.translation) >= LONGEST_STRIDE * restarts {
+        return from;
+    }
+    let progress = ((tick - start) / (end - start)) as f32;
+    Pose::from_parts(from.translation.lerp(to.translation, progress), from.rotation.lerp(to.rotation, progress))
+}
+
+impl LagCompensation {
+    /// Whether shots still need the trail of a body that has come to rest.
+    pub(super) fn needs(&self, trail: &Trail) -> bool {
+        trail.is_shown_at(self.last_restart)
     }
 }
 
@@ -165,7 +196,7 @@ impl Physics {
             return Vec::new();
         };
         let (view_time, mut displaced) = (view_times.get(shooter), Vec::new());
-        let offset = |entity| shifts.get(entity)?.at(view_time?.tick_of(entity)?);
+        let offset = |entity| view_time?.pose_of(entity, shifts.get(entity)?);
         let mut show = |body: Entity, seen: Pose| {
             let colliders = self.body_handle(body).into_iter().flat_map(|handle| self.colliders_of(handle));
             displaced.extend(
@@ -175,7 +206,7 @@ impl Physics {
         drawn.iter().flat_map(|drawn| drawn.iter()).for_each(|(entity, place)| show(*entity, pose_of(place)));
         if let Some(view_time) = view_time {
             for (entity, state) in self.unsettled() {
-                if let Some(mut seen) = view_time.tick_of(entity).and_then(|tick| state.trail.at(tick)) {
+                if let Some(mut seen) = view_time.pose_of(entity, &state.trail) {
                     seen.translation += view_time.lead_of(entity, &state.trail);
                     show(entity, seen);
                 }

@@ -1,9 +1,12 @@
 //! The bodies that move, or lately have. Restarts look at no others, so what rests costs nothing.
 
-use super::lag_compensation::KEPT_POSES;
+use super::Networked;
 use crate::ecs::{Entity, Side};
 use crate::physics::Physics;
 use crate::physics::bodies::{BodyState, Motion};
+
+/// For how many restarts an idle body is looked at, at least.
+const IDLE_RESTARTS: usize = 64;
 
 impl Physics {
     pub(in crate::physics) fn note_unsettled(&mut self, entity: Entity) {
@@ -25,13 +28,15 @@ impl Physics {
     /// Ends a restart. A client keeps the resting bodies that it predicts, since its snapshots list them.
     pub(super) fn forget_settled(&mut self, side: Side) {
         let mut settled = self.take_work();
-        for (entity, idle) in self.networked.iter_mut().flat_map(|networked| networked.unsettled.iter_mut()) {
-            let is_idle = |it: &BodyState| it.motion == Motion::Fixed || it.rest.frozen && side != Side::Client;
-            *idle = if self.bodies.get(entity).is_none_or(is_idle) { *idle + 1 } else { 0 };
-            settled.extend((*idle > KEPT_POSES || !self.bodies.contains(entity)).then_some(entity));
-        }
-        if let Some(networked) = &mut self.networked {
-            settled.iter().for_each(|&entity| _ = networked.unsettled.remove(entity));
+        if let Some(Networked { unsettled, lag_compensation, .. }) = &mut self.networked {
+            for (entity, idle) in unsettled.iter_mut() {
+                let state = self.bodies.get(entity);
+                let is_idle = |it: &BodyState| it.motion == Motion::Fixed || it.rest.frozen && side != Side::Client;
+                *idle = if state.is_none_or(is_idle) { *idle + 1 } else { 0 };
+                let is_over = state.is_none_or(|it| *idle > IDLE_RESTARTS && !lag_compensation.needs(&it.trail));
+                settled.extend(is_over.then_some(entity));
+            }
+            settled.iter().for_each(|&entity| _ = unsettled.remove(entity));
         }
         self.return_work(settled);
     }
