@@ -159,6 +159,9 @@ impl<Q: QueryData, F: Filter> SystemParam for Query<'_, Q, F> {
 
     #[inline]
     unsafe fn item<'w>(plan: &PlanId, world: &'w World, now: u64) -> Self::Item<'w> {
+        if F::WATCHES {
+            world.note_watcher(*plan);
+        }
         let plan = world.plan(*plan).expect("found ready");
         // SAFETY: the plan of `Q` and `F`; the rest is the caller's promise.
         unsafe { Query::new(world, plan, plan.last_run.replace(now), now) }

@@ -4,6 +4,7 @@
 mod loader;
 #[cfg(mixer)]
 mod mixer;
+mod predicted;
 mod sound;
 mod sounds;
 #[cfg(mixer)]

@@ -3,10 +3,15 @@
 use std::collections::BTreeMap;
 
 use super::Sound;
+use super::predicted::PredictedStarts;
 use crate::Resource;
+use crate::ecs::Moment;
 
 /// The most sounds that can play at once.
 pub(super) const MAX_SOUNDS: usize = 64;
+
+/// The seconds in which a mispredicted loop fades out.
+const MISPREDICTED_FADE: f32 = 0.1;
 
 /// A sound that was [started](Sounds::start). Once that has ended, calls with it do nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -35,20 +40,25 @@ pub struct Sounds {
     handles: Vec<SoundHandle>,
     pub(super) wishes: BTreeMap<SoundHandle, Wish>,
     started: u64,
-    /// Whether a rollback's replay has borrowed it.
-    pub(crate) is_in_replay: bool,
+    predicted: PredictedStarts,
 }
 
 impl Sounds {
     /// [`start`](Self::start), for a sound that needs no handle. Predicted code does not play it again in a replay.
     pub fn play(&mut self, sound: Sound) {
-        if !self.is_in_replay {
+        if !self.predicted.is_in_replay() {
             self.start(sound);
         }
     }
 
     /// Starts `sound` with the next frame. If 64 are playing, the oldest that is no loop ends, or else the oldest.
+    ///
+    /// In a replay, predicted code gets the handle that it got before. A loop that the replay does not start again was
+    /// mispredicted, and stops.
     pub fn start(&mut self, sound: Sound) -> SoundHandle {
+        if let Some(handle) = self.predicted.repeat(&sound) {
+            return handle;
+        }
         if self.wishes.len() == MAX_SOUNDS {
             let oldest = self.wishes.iter().min_by_key(|(_, wish)| wish.is_looping).map(|(&handle, _)| handle);
             oldest.into_iter().for_each(|oldest| self.forget(oldest));
@@ -58,6 +68,7 @@ impl Sounds {
         let wish =
             Wish { volume: *volume, seconds: *fade_in, pitch: *pitch, is_stopping: false, is_looping: *is_looping };
         self.wishes.insert(handle, wish);
+        self.predicted.note_start(&sound, handle);
         self.waiting.push(sound);
         self.handles.push(handle);
         handle
@@ -72,6 +83,7 @@ impl Sounds {
 
     /// Fades it out in so many seconds, and ends it.
     pub fn stop(&mut self, sound: SoundHandle, seconds: f32) {
+        self.predicted.note_stop(sound);
         if let Some(wish) = self.wishes.get_mut(&sound).filter(|wish| !wish.is_stopping || seconds < wish.seconds) {
             (wish.volume, wish.seconds, wish.is_stopping) = (0.0, seconds, true);
         }
@@ -90,6 +102,16 @@ impl Sounds {
     /// The sounds that no window has taken yet, oldest first.
     pub fn waiting(&self) -> &[Sound] {
         &self.waiting
+    }
+
+    #[cfg_attr(not(feature = "net"), allow(dead_code, reason = "nothing predicts"))]
+    pub(crate) fn observe(&mut self, moment: Moment) {
+        for sound in self.predicted.observe(moment) {
+            // The rewind took its handle, so nothing else could stop it.
+            if self.wishes.get(&sound).is_some_and(|wish| wish.is_looping) {
+                self.stop(sound, MISPREDICTED_FADE);
+            }
+        }
     }
 
     pub(super) fn forget(&mut self, sound: SoundHandle) {

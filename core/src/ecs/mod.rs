@@ -43,6 +43,8 @@ mod hooks;
 mod insert;
 mod lend;
 mod lookup;
+#[cfg(any(feature = "render", feature = "net"))]
+mod moment;
 mod parameter;
 mod pool;
 #[cfg_attr(not(feature = "net"), path = "prediction/absent.rs")]
@@ -67,6 +69,8 @@ pub use context::Context;
 pub use entity::Entity;
 pub(crate) use erased::Erased;
 pub(crate) use hooks::When;
+#[cfg(any(feature = "render", feature = "net"))]
+pub(crate) use moment::Moment;
 pub use pool::Pool;
 pub(crate) use prediction::ActorCursor;
 #[cfg(feature = "net")]

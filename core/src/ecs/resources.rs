@@ -202,7 +202,7 @@ impl<R> Clone for ResourceId<R> {
 impl<R> Copy for ResourceId<R> {}
 
 #[cfg(feature = "net")]
-type SetFlag = dyn Fn(&mut dyn Any, bool);
+type Observer = dyn Fn(&mut dyn Any, super::Moment);
 
 /// The slot of one resource, or of one system's `Local`. It outlasts the value.
 pub(super) struct ResourceEntry {
@@ -214,9 +214,9 @@ pub(super) struct ResourceEntry {
     /// `None` unless the strategy is the derive's.
     #[cfg(feature = "net")]
     pub fieldwise: Option<Fieldwise>,
-    /// Set by [`World::flag_replays`].
+    /// Set by [`World::observe_prediction`].
     #[cfg(feature = "net")]
-    pub flag_replay: Option<Box<SetFlag>>,
+    pub observer: Option<Rc<Observer>>,
     /// Whether the value is away in a `resource_scope`.
     pub is_lent: bool,
     /// False for one that rollbacks leave alone although checkpoints hold it.
@@ -264,7 +264,7 @@ impl Resources {
             #[cfg(feature = "net")]
             fieldwise: None,
             #[cfg(feature = "net")]
-            flag_replay: None,
+            observer: None,
             is_lent: false,
             is_replayed: true,
             is_predicted: Cell::new(private || self.predicted_ahead.get_mut().remove(&TypeId::of::<R>())),
@@ -399,12 +399,11 @@ impl World {
         id
     }
 
-    /// Before each mutable borrow of the resource on a client, sets its `flag` to whether a replay is repeating the
-    /// code.
+    /// On a client, calls `observe` before each mutable borrow of the resource, and at both ends of a rollback.
     #[cfg(feature = "net")]
-    pub(crate) fn flag_replays<R: 'static>(&mut self, flag: fn(&mut R) -> &mut bool) {
-        self.resources.entry::<R>().flag_replay = Some(Box::new(move |value, is_replay| {
-            value.downcast_mut().into_iter().for_each(|value| *flag(value) = is_replay);
+    pub(crate) fn observe_prediction<R: 'static>(&mut self, observe: fn(&mut R, super::Moment)) {
+        self.resources.entry::<R>().observer = Some(Rc::new(move |value, moment| {
+            value.downcast_mut().into_iter().for_each(|value| observe(value, moment));
         }));
     }
 

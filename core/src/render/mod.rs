@@ -90,8 +90,9 @@ pub fn install(app: &mut App) {
     provide::<Sounds>(world);
     #[cfg(feature = "net")]
     {
-        world.flag_replays(|it: &mut Particles| &mut it.is_in_replay);
-        world.flag_replays(|it: &mut Sounds| &mut it.is_in_replay);
+        use crate::ecs::Moment;
+        world.observe_prediction(|it: &mut Particles, moment| it.is_in_replay = matches!(moment, Moment::Replay(_)));
+        world.observe_prediction(Sounds::observe);
     }
     provide::<Camera>(world);
     provide::<ViewAngles>(world);

@@ -2,7 +2,7 @@
 
 use graftwork::net::{ClientId, Game, Lab};
 use graftwork::prelude::*;
-use graftwork::render::{Burst, Color, Particles, Sound, Sounds};
+use graftwork::render::{Burst, Color, Particles, Sound, SoundHandle, Sounds};
 
 use crate::support::*;
 
@@ -266,5 +266,112 @@ fn a_sound_and_a_burst_from_predicted_code_come_once() {
         lab.run(40).unwrap();
         assert_eq!(log::<Sounds>(lab.client(client)).waiting().len(), presses);
         assert_eq!(log::<Particles>(lab.client(client)).bursts().count(), presses);
+    }
+}
+
+/// Counts the presses that find no shield.
+fn raise<Shield: Component>(world: &mut World, hero: Entity, shield: Shield) {
+    let is_new = !world.has::<Shield>(hero);
+    world.resource_mut::<Tally>().unwrap().0 += u32::from(is_new);
+    world.insert(hero, shield).unwrap();
+}
+
+#[test]
+fn every_rollback_undoes_an_insert_that_prediction_made() {
+    let shields: [fn(&mut World, Entity); 2] =
+        [|world, hero| raise(world, hero, Hint), |world, hero| raise(world, hero, Cursed)];
+    for shield in shields {
+        let (mut lab, client, _) = pressing(shield);
+        press(&mut lab, client);
+        for tick in 0..40 {
+            assert_eq!(log::<Tally>(lab.client(client)).0, 1, "{tick} ticks after the press");
+            lab.run(1).unwrap();
+        }
+    }
+}
+
+#[test]
+fn a_mispredicted_insert_goes_however_many_rollbacks_have_repeated_it() {
+    let (mut lab, client, hero) = pressing(|world, hero| world.insert(hero, Hint).unwrap());
+    press(&mut lab, client);
+    // The server falls asleep just before the press reaches it.
+    lab.run(2).unwrap();
+    server(&mut lab).get_mut::<Hero>(hero).unwrap().is_asleep = true;
+    assert!(seen::<Hint>(&lab, client, hero).is_some());
+    lab.run(40).unwrap();
+    assert!(!lab.server().world().has::<Hint>(hero) && seen::<Hint>(&lab, client, hero).is_none());
+}
+
+#[derive(Component, Clone)]
+struct Engine(SoundHandle);
+
+fn toggle_engine(world: &mut World, hero: Entity) {
+    let running = world.get_optional::<Engine>(hero).map(|engine| engine.0);
+    let Ok(sounds) = world.resource_mut::<Sounds>() else { return };
+    if let Some(sound) = running {
+        sounds.stop(sound, 0.0);
+        world.remove::<Engine>(hero).unwrap();
+    } else {
+        let sound = sounds.start(Sound::new("engine.wav").unwrap().looping());
+        world.insert(hero, Engine(sound)).unwrap();
+    }
+}
+
+#[test]
+fn a_loop_from_predicted_code_starts_once_and_keeps_its_handle() {
+    // The short pauses put several presses into one replay.
+    for pause in [1, 4, 40] {
+        let (mut lab, client, hero) = pressing(toggle_engine);
+        let mut handles = Vec::new();
+        for presses in 1..=5 {
+            press(&mut lab, client);
+            handles.extend(seen::<Engine>(&lab, client, hero).map(|engine| engine.0));
+            assert_eq!(seen::<Engine>(&lab, client, hero).is_some(), presses % 2 == 1);
+            lab.run(pause).unwrap();
+        }
+        lab.run(40).unwrap();
+        let sounds = log::<Sounds>(lab.client(client));
+        assert_eq!(sounds.waiting().len(), 3);
+        assert_eq!(handles.iter().map(|&it| sounds.is_playing(it)).collect::<Vec<_>>(), [false, false, true]);
+        assert_eq!(seen::<Engine>(&lab, client, hero).unwrap().0, handles[2]);
+    }
+}
+
+#[test]
+fn a_mispredicted_loop_stops() {
+    let (mut lab, client, hero) = pressing(toggle_engine);
+    press_in_vain(&mut lab, client, hero);
+    let Engine(sound) = seen(&lab, client, hero).unwrap();
+    assert!(log::<Sounds>(lab.client(client)).is_playing(sound));
+    lab.run(40).unwrap();
+    let sounds = log::<Sounds>(lab.client(client));
+    assert!(seen::<Engine>(&lab, client, hero).is_none() && !sounds.is_playing(sound) && sounds.waiting().len() == 1);
+}
+
+#[derive(Component, Default)]
+#[component(outside, on_add = Self::start, on_remove = Self::stop)]
+struct Whistle(Option<SoundHandle>);
+
+impl Whistle {
+    fn start(&mut self, cx: &mut Context) {
+        self.0 = cx.resource_mut::<Sounds>().ok().map(|it| it.start(Sound::new("air.wav").unwrap().looping()));
+    }
+
+    fn stop(&mut self, cx: &mut Context) {
+        self.0.into_iter().for_each(|sound| cx.resource_mut::<Sounds>().unwrap().stop(sound, 0.0));
+    }
+}
+
+#[test]
+fn a_loop_that_the_hooks_of_a_predicted_spawn_keep_goes_on_playing() {
+    let (mut lab, client, _) = pressing(|world, _| {
+        let balloon = world.commands().spawn_prefab("balloon");
+        world.commands().insert(balloon, Whistle::default());
+    });
+    press(&mut lab, client);
+    for _ in 0..40 {
+        lab.run(1).unwrap();
+        let (whistles, sounds) = (lab.client(client).world().view::<&Whistle>(), log::<Sounds>(lab.client(client)));
+        assert_eq!(whistles.iter().map(|it| sounds.is_playing(it.0.unwrap())).collect::<Vec<_>>(), [true]);
     }
 }

@@ -34,3 +34,4 @@ mod support;
 mod teleports;
 mod vehicle;
 mod visibility;
+mod watchers;

@@ -2,7 +2,7 @@
 //! the predicted writes. The result must be that of a world that has run the final writes once each, in order.
 
 use graftwork::__private::prediction::Timeline;
-use graftwork::ecs::Predicted;
+use graftwork::ecs::{Filter, Predicted};
 use graftwork::prelude::*;
 use graftwork::registry::ComponentType;
 use proptest::prelude::*;
@@ -30,6 +30,14 @@ struct Note(Vec<u32>);
 #[derive(Component, Clone)]
 #[component(sparse)]
 struct Slip(Vec<u32>);
+
+/// Only prediction inserts and removes these two, and a replay may do so in other ticks.
+#[derive(Component, Resource, Clone)]
+struct Flag(u32);
+
+#[derive(Component, Clone)]
+#[component(sparse)]
+struct Pennant(u32);
 
 #[derive(Component)]
 #[component(outside)]
@@ -60,6 +68,9 @@ enum Path {
     Insert,
     Append,
     Remove,
+    Toggle,
+    Wave,
+    Watch,
     Despawn,
 }
 
@@ -83,7 +94,9 @@ impl Tick {
     pub fn any() -> impl Strategy<Value = Self> {
         use Path::*;
         let mut paths = vec![GetMut, GetAnyMut, QueryOne, Query, Context, Resource, ResourceScope, ContextResource];
-        paths.extend([Insert, Insert, Append, Append, Remove, Remove, Despawn]);
+        paths.extend([
+            Insert, Insert, Append, Append, Remove, Remove, Toggle, Toggle, Toggle, Wave, Watch, Watch, Despawn,
+        ]);
         let write = (select(paths), 0..TARGETS, 0..3_u8, 0..1000_u32);
         let writes = prop::collection::vec(
             write.prop_map(|(path, target, kind, value)| Write { path, target, kind, value }),
@@ -105,6 +118,13 @@ fn start() -> (World, [Entity; TARGETS]) {
     entities[..2].iter().for_each(|&it| world.insert(it, Predicted).unwrap());
     entities[..3].iter().for_each(|&it| world.insert(it, OfServer).unwrap());
     (world, entities)
+}
+
+/// Notes which entities pass the filter.
+fn watch<F: Filter + 'static>(world: &mut World, entities: [Entity; TARGETS]) {
+    let query = world.query_filtered::<Entity, F>();
+    let seen = query.iter().map(|seen| 1 << entities.iter().position(|&it| it == seen).unwrap()).sum();
+    world.resource_mut::<Book>().unwrap().predicted.push(seen);
 }
 
 /// `revision` is `None` for code that runs once.
@@ -143,6 +163,20 @@ fn perform(world: &mut World, entities: [Entity; TARGETS], write: Write, revisio
         (Path::Remove, 0) => _ = world.remove::<Note>(entity),
         (Path::Remove, 1) => _ = world.take::<Slip>(entity),
         (Path::Remove, _) => _ = world.remove_resource::<Note>(),
+        (Path::Toggle | Path::Wave | Path::Watch, _) if revision.is_none_or(|it| (value + it).is_multiple_of(3)) => {}
+        (Path::Wave, 0) => _ = world.insert(entity, Flag(value)),
+        (Path::Wave, _) => _ = world.get_mut::<Flag>(entity).map(|flag| flag.0 += 1),
+        (Path::Watch, 0) => watch::<Added<Flag>>(world, entities),
+        (Path::Watch, 1) => watch::<Changed<Flag>>(world, entities),
+        (Path::Watch, _) => watch::<Or<(Added<Pennant>, Changed<Flag>)>>(world, entities),
+        (Path::Toggle, 0) => {
+            _ = world.take::<Flag>(entity).map_or_else(|_| world.insert(entity, Flag(value)), |_| Ok(()))
+        }
+        (Path::Toggle, 1) => {
+            _ = world.take::<Pennant>(entity).map_or_else(|_| world.insert(entity, Pennant(value)), |_| Ok(()))
+        }
+        (Path::Toggle, _) if world.resource::<Flag>().is_ok() => _ = world.remove_resource::<Flag>(),
+        (Path::Toggle, _) => world.insert_resource(Flag(value)),
         (Path::Despawn, _) if revision.is_some() && target != 2 && value < 300 => _ = world.despawn(entity),
         (Path::Despawn, _) => {}
     }
@@ -155,9 +189,15 @@ fn state(world: &World, entities: [Entity; TARGETS]) -> Vec<String> {
     let of_entity = |entity| {
         let rest =
             (world.get_optional::<Slip>(entity).map(|it| &it.0), world.get_optional::<Stamp>(entity).map(|it| &it.0));
-        format!("{} {rest:?}", show(world.get_optional(entity), world.get_optional(entity)))
+        let flags =
+            (world.get_optional::<Flag>(entity).map(|it| it.0), world.get_optional::<Pennant>(entity).map(|it| it.0));
+        format!("{} {rest:?} {flags:?}", show(world.get_optional(entity), world.get_optional(entity)))
     };
-    entities.map(of_entity).into_iter().chain([show(world.resource().ok(), world.resource().ok())]).collect()
+    let resources = [
+        show(world.resource().ok(), world.resource().ok()),
+        format!("{:?}", world.resource::<Flag>().ok().map(|it| it.0)),
+    ];
+    entities.map(of_entity).into_iter().chain(resources).collect()
 }
 
 pub fn play(ticks: &[Tick]) {

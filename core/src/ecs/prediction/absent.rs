@@ -4,7 +4,8 @@
 use std::any::TypeId;
 use std::sync::Arc;
 
-use super::{Entity, Term, World};
+use super::query::Overrides;
+use super::{Entity, PlanId, Term, World};
 use crate::Result;
 use crate::registry::{ComponentType, PoolType};
 
@@ -73,6 +74,12 @@ impl World {
 
     pub(super) const fn is_logging_undo(&self) -> bool {
         false
+    }
+
+    pub(crate) const fn note_watcher(&self, _: PlanId) {}
+
+    pub(super) const fn overrides(&self, _: u64) -> Option<&Overrides> {
+        None
     }
 
     pub(super) fn run_once(&self, work: impl FnOnce()) {

@@ -2,7 +2,7 @@
 //!
 //! The component's change tick answers that, since each value of the change clock belongs to one of the two.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
 
 use crate::ecs::{Entity, World, at_or_default};
@@ -12,6 +12,8 @@ use crate::registry::ComponentType;
 pub(super) struct Authorship {
     /// The values of the change clock during which the world was predicting, oldest first.
     spans: VecDeque<Range<u64>>,
+    /// Single values of the clock that outlast their spans, each with the time from which it may be forgotten.
+    kept: BTreeMap<u64, u64>,
     /// Indexed by type index.
     is_replicated: Vec<bool>,
 }
@@ -28,13 +30,19 @@ impl Authorship {
         }
     }
 
+    /// Remembers that the world was predicting at `clock`, for as long as any rollback can go back before `now`.
+    pub fn keep(&mut self, clock: u64, now: u64) {
+        self.kept.insert(clock, now);
+    }
+
     pub fn forget_before(&mut self, clock: u64) {
+        self.kept.retain(|_, until| *until > clock);
         while self.spans.pop_front_if(|span| span.end <= clock).is_some() {}
     }
 
     pub fn was_predicting_at(&self, clock: u64) -> bool {
         let later = self.spans.partition_point(|span| span.end <= clock);
-        self.spans.get(later).is_some_and(|span| span.contains(&clock))
+        self.spans.get(later).is_some_and(|span| span.contains(&clock)) || self.kept.contains_key(&clock)
     }
 
     /// Whether a rollback undoes a write to a `ty` at `clock`. It undoes every write to a replicated type.

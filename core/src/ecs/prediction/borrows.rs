@@ -5,7 +5,7 @@ use std::any::{Any, TypeId};
 
 use super::write_log::Subject;
 use crate::ecs::resources::Held;
-use crate::ecs::{Entity, Predicted, Target, Term, With, World};
+use crate::ecs::{Entity, Moment, Predicted, Target, Term, With, World};
 use crate::registry::{ComponentType, PoolType};
 
 impl World {
@@ -116,8 +116,9 @@ impl World {
     #[inline(never)]
     fn note_resource(&self, number: usize, mut value: Option<&mut dyn Any>) {
         let entry = &self.resources.entries[number];
-        if let Some((flag, value)) = entry.flag_replay.as_ref().zip(value.as_deref_mut()) {
-            flag(value, self.is_replaying() && self.is_undoable());
+        if let Some((observe, value)) = entry.observer.as_ref().zip(value.as_deref_mut()) {
+            let predicted = if self.is_replaying() { Moment::Replay } else { Moment::Prediction };
+            observe(value, if self.is_undoable() { predicted(self.predicted_tick()) } else { Moment::Once });
         }
         let is_first = self.is_predicting() && !entry.is_predicted.replace(true);
         let Some(strategy) = entry.strategy.as_ref().filter(|_| entry.is_predicted.get() && entry.is_rewound()) else {

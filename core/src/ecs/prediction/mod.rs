@@ -13,6 +13,7 @@ pub mod rig;
 mod rollback_snapshot;
 mod stowed;
 mod value_log;
+mod watchers;
 mod write_log;
 
 use std::cell::{Cell, RefCell};
@@ -29,6 +30,7 @@ use self::authorship::Authorship;
 use self::once::Occurrences;
 use self::remains::{Remains, Returns};
 use self::rollback_snapshot::StashedComponent;
+use self::watchers::Watchers;
 use self::write_log::WriteLog;
 use super::{Entity, Held, Predicted, Random, When, World};
 use crate::Result;
@@ -70,6 +72,7 @@ pub(super) struct PredictionState {
     /// Each resource as it was when prediction first wrote it, with the change clock and its position. The rollback
     /// snapshots before then do not hold it.
     first_values: RefCell<Vec<(u64, usize, Held)>>,
+    watchers: Watchers,
     remains: Vec<Remains>,
     /// The unpredicted entity that is being despawned, if a rewind is not what brings it back.
     despawning: Option<(Entity, Returns)>,

@@ -4,10 +4,12 @@ use std::cell::Cell;
 use std::collections::HashSet;
 use std::rc::Rc;
 
+use super::watchers::Backlog;
+use super::write_log::Subject;
 use crate::ecs::resources::Held;
 use crate::ecs::storage::BoxedComponent;
 use crate::ecs::subsystem::AnySnapshot;
-use crate::ecs::{Entity, Predicted, With, World};
+use crate::ecs::{Entity, Moment, Predicted, With, World};
 use crate::registry::ComponentType;
 use crate::{Error, ErrorKind, Result};
 
@@ -21,6 +23,7 @@ pub(crate) struct RollbackSnapshot {
     /// Sorted by entity.
     entities: Vec<EntitySnapshot>,
     resources: Vec<Held>,
+    pub(super) backlogs: Vec<Backlog>,
     /// One for each of the world's subsystems, in the same order.
     subsystems: Vec<Box<dyn AnySnapshot>>,
 }
@@ -37,6 +40,7 @@ pub(super) struct StashedComponent {
     entity: Entity,
     ty: &'static ComponentType,
     added: u64,
+    was_added_by_prediction: bool,
     /// The value, kept only if unpredicted code wrote it last, and the replay will not redo that write.
     value: Option<BoxedComponent>,
 }
@@ -83,6 +87,7 @@ impl World {
             into.entities.push(self.entity_snapshot(entity, earlier, &mut faults));
         }
         self.save_resources(&mut into.resources, |it| it.is_replayed && it.is_predicted.get(), &mut faults);
+        into.backlogs = self.backlogs();
         (into.tick, into.clock, into.restores) = (tick, self.advance_clock(), self.restores);
         self.prediction.write_log.get_mut().last_snapshot = into.clock;
         faults.dedup();
@@ -129,6 +134,7 @@ impl World {
     /// Undoes prediction back to the snapshot. The world is then replaying, until [`end_replay`](Self::end_replay).
     /// Only the bindings' hooks run. Returns whether any entity was despawned, or gained or lost a component.
     pub(crate) fn rewind_to(&mut self, snapshot: &RollbackSnapshot) -> Result<bool> {
+        self.tell_observers(Moment::Rewind(snapshot.tick));
         let undone_spawns: Vec<_> =
             self.prediction.predicted_spawns.extract_if(.., |(tick, _)| *tick > snapshot.tick).collect();
         undone_spawns.iter().for_each(|&(_, entity)| self.remove_outside_components(entity));
@@ -145,6 +151,7 @@ impl World {
             snapshot.entities.iter().for_each(|saved| reshaped |= world.restore_entity(saved, snapshot.clock));
         });
         self.start_redoing(snapshot.clock);
+        self.rewind_watchers(snapshot);
         let keyed_ids: HashSet<_> = self.prediction.keyed_ids.get_mut().values().map(|(_, entity)| *entity).collect();
         *self.prediction.replay_ids.get_mut() =
             undone_spawns.into_iter().filter(|(_, entity)| !keyed_ids.contains(entity)).collect();
@@ -176,17 +183,37 @@ impl World {
     pub(crate) fn end_replay(&mut self) -> bool {
         self.set_predicting(false);
         self.advance_write_log(None);
+        let backlogs = self.backlogs();
         self.hooks.set_muted(true);
-        for StashedComponent { entity, ty, added, value } in std::mem::take(&mut self.prediction.stash) {
+        for StashedComponent { entity, ty, added, was_added_by_prediction, value } in
+            std::mem::take(&mut self.prediction.stash)
+        {
             if let Some(value) = value.filter(|_| self.contains(entity)) {
                 self.put_back(entity, value);
             }
             self.storage.change_ticks(entity, ty).into_iter().for_each(|ticks| ticks.added.set(added));
+            if was_added_by_prediction {
+                // That tick is older than the replay's snapshots, and the next rewind must still undo the insert.
+                self.prediction.authorship.keep(added, self.storage.now());
+            }
         }
         self.hooks.set_muted(false);
+        // That was for other code's filters. The predicted ones go on from where the replay has left them.
+        self.restore_backlogs(&backlogs, |_, _| false);
         self.prediction.replay_ids.get_mut().clear();
         self.prediction.is_replaying = false;
+        self.tell_observers(Moment::EndOfReplay);
         self.return_remains()
+    }
+
+    fn tell_observers(&mut self, moment: Moment) {
+        for number in 0..self.resources.entries.len() {
+            if let Some(observe) = self.resources.entries[number].observer.clone()
+                && let Some(value) = self.value_of(Subject::Resource(number))
+            {
+                observe(value, moment);
+            }
+        }
     }
 
     /// Runs `change` with all hooks muted except the bindings'.
@@ -247,10 +274,11 @@ impl World {
     fn stash_component(&mut self, entity: Entity, ty: &'static ComponentType) {
         let Some(ticks) = self.storage.change_ticks(entity, ty).cloned() else { return };
         let is_predicted = |clock: &Cell<u64>| self.prediction.authorship.was_predicting_at(clock.get());
+        let (added, was_added_by_prediction) = (ticks.added.get(), is_predicted(&ticks.added));
         let is_redone = (self.prediction.write_log.borrow().rewound(entity, ty))
-            .is_some_and(|log| !log.is_sent() || is_predicted(&ticks.added));
+            .is_some_and(|log| !log.is_sent() || was_added_by_prediction);
         let value = (!is_predicted(&ticks.changed) && !is_redone).then(|| self.boxed_clone(entity, ty)).flatten();
-        self.prediction.stash.push(StashedComponent { entity, ty, added: ticks.added.get(), value });
+        self.prediction.stash.push(StashedComponent { entity, ty, added, was_added_by_prediction, value });
     }
 }
 

@@ -81,6 +81,12 @@ impl Access {
         !self.tracked.is_empty()
     }
 
+    /// The pools whose changes it filters for.
+    #[cfg(feature = "net")]
+    pub(crate) fn tracked_pools(&self) -> &[&'static PoolType] {
+        &self.tracked
+    }
+
     pub(crate) fn borrow(&mut self, target: Target, writes: bool) {
         self.terms.push(Term { target, writes });
         match target {

@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use super::access::Access;
 use super::fetch::Env;
+use super::overrides::{Overrides, TickKind};
 use crate::ecs::storage::{At, Finder};
 use crate::registry::{PoolType, Pooled};
 
@@ -107,7 +108,7 @@ macro_rules! change_filter {
         impl<P: ?Sized> sealed::Sealed for $Filter<P> {}
 
         impl<P: Pooled + ?Sized> Filter for $Filter<P> {
-            type Source<'w> = (Finder<'w>, u64);
+            type Source<'w> = (Finder<'w>, u64, Option<&'w Overrides>);
             const WATCHES: bool = true;
 
             fn access(access: &mut Access) {
@@ -117,31 +118,37 @@ macro_rules! change_filter {
 
             #[inline(always)]
             fn source(env: Env<'_>, since: u64) -> Self::Source<'_> {
-                (env.finder::<P>(), since)
+                (env.finder::<P>(), since, env.world.overrides(since))
             }
 
             #[inline(always)]
-            fn passes((finder, since): &Self::Source<'_>, at: At) -> bool {
-                let is_new = |(view, row): (&crate::ecs::storage::ColumnView, usize)| {
+            fn passes(&(finder, since, overrides): &Self::Source<'_>, at: At) -> bool {
+                let tick_of = |(view, row): (&crate::ecs::storage::ColumnView, usize)| {
                     // SAFETY: the finder of `P` gives a view of that pool, and a row of it.
-                    unsafe { view.cursor::<P>(row).change_ticks(0).is_some_and(|ticks| ticks.$tick.get() > *since) }
+                    unsafe { view.cursor::<P>(row).change_ticks(0).map_or(0, |ticks| ticks.$tick.get()) }
                 };
-                if P::POOL.multiple {
-                    finder.instances(at).any(|instance| is_new((instance.view, instance.row)))
+                let tick = if P::POOL.multiple {
+                    finder.instances(at).map(|instance| tick_of((instance.view, instance.row))).max().unwrap_or(0)
                 } else {
-                    finder.find::<P>(at).is_some_and(is_new)
-                }
+                    finder.find::<P>(at).map_or(0, tick_of)
+                };
+                let question = || (at.index, PoolType::of::<P>().index(), TickKind::$Filter);
+                overrides.map_or(tick > since, |overrides| overrides.answer(question(), tick, since))
             }
 
             #[inline(always)]
-            fn may_pass((finder, since): &Self::Source<'_>, table: u32) -> bool {
+            fn may_pass((finder, since, overrides): &Self::Source<'_>, table: u32) -> bool {
                 let newest = finder.in_table(table).and_then(|view| view.newest());
-                P::POOL.multiple || !finder.sets().is_empty() || newest.is_some_and(|it| it.changed.get() > *since)
+                P::POOL.multiple
+                    || overrides.is_some()
+                    || !finder.sets().is_empty()
+                    || newest.is_some_and(|it| it.changed.get() > *since)
             }
 
             #[inline(always)]
-            fn first_candidate((finder, since): &Self::Source<'_>, table: u32, rows: Range<usize>) -> usize {
-                let Some(ticks) = finder.table_ticks(table).filter(|_| !P::POOL.multiple) else { return rows.start };
+            fn first_candidate((finder, since, overrides): &Self::Source<'_>, table: u32, rows: Range<usize>) -> usize {
+                let ticks = finder.table_ticks(table).filter(|_| !P::POOL.multiple && overrides.is_none());
+                let Some(ticks) = ticks else { return rows.start };
                 let skipped = ticks[rows.clone()].iter().position(|ticks| ticks.$tick.get() > *since);
                 skipped.map_or(rows.end, |skipped| rows.start + skipped)
             }

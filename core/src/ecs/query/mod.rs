@@ -8,6 +8,7 @@ mod data;
 mod fetch;
 mod filter;
 mod iter;
+mod overrides;
 mod parallel;
 mod plan;
 mod state;
@@ -21,6 +22,9 @@ pub(crate) use fetch::{Env, Fetch, Receiver, WriteResource};
 pub use filter::{Added, Changed, Filter, Or, ShapeFilter, With, Without};
 pub use iter::Iter;
 pub(super) use iter::fold_run;
+pub(super) use overrides::Overrides;
+#[cfg(feature = "net")]
+pub(super) use overrides::{Question, TickKind};
 pub(crate) use plan::{PlanId, QueryPlan, QueryPlans};
 pub use state::QueryState;
 

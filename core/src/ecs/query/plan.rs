@@ -14,7 +14,7 @@ use crate::ecs::{ActorCursor, Predicted, World};
 use crate::registry::{self, PoolType};
 
 /// A plan's number in its world.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct PlanId {
     world: u64,
     number: usize,

@@ -74,6 +74,7 @@ impl World {
         let id = self.cached_plan::<(Q, F)>(Access::add_query::<Q, F>);
         if F::WATCHES {
             self.track_changes_for(id);
+            self.note_watcher(id);
         }
         // SAFETY: the plan of `Q` and `F`.
         unsafe { self.run_plan(id, false) }
@@ -101,7 +102,8 @@ type Invariant<T> = PhantomData<fn(T) -> T>;
 
 /// A query with its own memory of when it last ran, for `Added` and `Changed` outside systems.
 ///
-/// Its world keeps that memory for good, so make one and keep it.
+/// Its world keeps that memory for good, so make one and keep it. No rollback rewinds it, so it sees what a rollback
+/// writes, which suits a mirror of the world that is kept outside it.
 pub struct QueryState<Q, F = ()> {
     plan: PlanId,
     query: Invariant<(Q, F)>,

@@ -249,6 +249,12 @@ impl Entities {
         RowsOf { records: &self.records, table }
     }
 
+    /// The place of whichever entity has this index.
+    #[cfg(feature = "net")]
+    pub fn locate_index(&self, index: u32) -> Option<At> {
+        self.locate(self.records.get(index as usize)?.living(index)?)
+    }
+
     /// The place of a living entity's index.
     #[inline(always)]
     pub fn at(&self, index: u32) -> At {

@@ -257,6 +257,18 @@ impl<'w> Finder<'w> {
         })
     }
 
+    /// The indices of the entities with an instance that was written after `clock`. Some may come twice.
+    #[cfg(feature = "net")]
+    pub(crate) fn written_after(self, clock: u64) -> impl Iterator<Item = u32> {
+        let is_newer = move |ticks: &ChangeTicks| ticks.changed.get() > clock;
+        self.columns().filter(move |(view, ..)| view.newest().is_some_and(is_newer)).flat_map(
+            move |(_, column, indices)| {
+                let rows = column.all_change_ticks().unwrap_or_default().iter().zip(indices);
+                rows.filter(move |(ticks, _)| is_newer(ticks)).map(|(_, &index)| index)
+            },
+        )
+    }
+
     /// The number of instances.
     pub(crate) fn len(&self) -> usize {
         self.columns().map(|(_, _, indices)| indices.len()).sum()
