@@ -6,6 +6,8 @@ use std::sync::{Mutex, PoisonError};
 use glam::Vec3;
 use rapier3d::dynamics::{RigidBodySet, SoftBodySet, SoftBodyTearEvent};
 use rapier3d::geometry::{self, ColliderHandle, ColliderSet, CollisionEvent, ContactPair};
+use rapier3d::parry::bounding_volume::BoundingVolume;
+use rapier3d::parry::query;
 use rapier3d::pipeline::EventHandler;
 
 use super::bodies::Motion;
@@ -58,6 +60,34 @@ impl Physics {
             }
         }
         self.contacts.log = log;
+    }
+
+    /// Notes what a dynamic body touches, with no `Begin`.
+    pub(super) fn adopt_contacts(&mut self, body: Entity) {
+        let is_dynamic = self.bodies.get(body).is_some_and(|state| state.motion == Motion::Dynamic);
+        let Some(handle) = self.body_handle(body).filter(|_| is_dynamic) else { return };
+        let (colliders, reach) = (&self.rapier.colliders, self.rapier.integration_parameters.prediction_distance());
+        let is_solid = |collider: &&geometry::Collider| collider.is_enabled() && !collider.is_sensor();
+        let may_collide = |other| {
+            other != handle
+                && self.rapier.impulse_joints.joints_between(handle, other).all(|(_, it)| it.data.contacts_enabled)
+        };
+        let mut pairs = Vec::new();
+        for own in self.colliders_of(handle).filter_map(|(_, state)| colliders.get(state.handle?)).filter(is_solid) {
+            let touches = |other: &geometry::Collider| {
+                is_solid(&other)
+                    && other.parent().is_none_or(may_collide)
+                    && own.collision_groups().test(other.collision_groups())
+                    && query::contact(own.position(), own.shape(), other.position(), other.shape(), reach)
+                        .is_ok_and(|contact| contact.is_some())
+            };
+            let bounds = own.compute_aabb().loosened(reach);
+            let near = self.rapier.query_pipeline().bvh.intersect_aabb(&bounds);
+            let touched = near.filter_map(|leaf| colliders.get_unknown_gen(leaf)).filter(|(other, _)| touches(other));
+            let owners = touched.filter_map(|(_, other)| self.bound_collider(other).map(|(it, state)| state.owner(it)));
+            pairs.extend(owners.map(|owner| Pair::new(body, owner)));
+        }
+        self.contacts.adopt(pairs.into_iter());
     }
 
     pub(super) fn send_contacts(&mut self, world: &mut World) {

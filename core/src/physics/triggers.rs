@@ -62,6 +62,7 @@ struct Overlap {
 pub(super) struct Overlaps {
     overlaps: Vec<Overlap>,
     pairs: Vec<Pair>,
+    listed: Vec<Entity>,
 }
 
 /// One collider's movement over one tick.
@@ -114,13 +115,14 @@ impl Triggers {
     pub fn save(&self, into: &mut Overlaps) {
         into.overlaps.clone_from(&self.overlaps);
         into.pairs.clone_from(&self.pairs);
+        into.listed.clone_from(&self.listed);
     }
 
     pub fn load(&mut self, saved: &Overlaps) {
         self.overlaps.clone_from(&saved.overlaps);
         self.pairs.clone_from(&saved.pairs);
         // Their `TriggerEvents` have been rewound too, so the next tick must clear them.
-        self.listed.extend(saved.pairs.iter().flat_map(|pair| [pair.0, pair.1]));
+        self.listed.extend(&saved.listed);
     }
 
     /// Takes the new overlaps from `scratch`, and turns the difference into events: all exits, then the rest.

@@ -152,9 +152,11 @@ impl Physics {
             physics.triggers.load(overlaps);
             physics.contacts.load(contacts);
         }
-        // A body that becomes predicted while inside a sensor entered it earlier, so it gets no `Enter`.
+        // A body that becomes predicted while in a sensor or on a floor got there earlier: it gets no `Enter` or `Begin`.
         let is_new = |entity: &Entity| remembered.iter().all(|(known, _)| known != entity);
-        physics.adopt_overlaps(corrections.iter().map(|(entity, _)| *entity).filter(is_new));
+        let newcomers = corrections.iter().map(|(entity, _)| *entity).filter(is_new);
+        physics.adopt_overlaps(newcomers.clone());
+        newcomers.for_each(|body| physics.adopt_contacts(body));
     }
 
     /// Tells rapier what has been written since the last step.
