@@ -10,7 +10,7 @@ use crate::{Authoring, Error, ErrorKind, Result};
 
 #[derive(Authoring, Clone, Copy)]
 pub(super) struct Impulse {
-    entity: Entity,
+    pub entity: Entity,
     amount: Vec3,
     kind: Kind,
 }

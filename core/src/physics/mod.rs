@@ -38,7 +38,7 @@ pub use events::{Contact, ContactState, Trigger, TriggerEvents, TriggerState};
 pub use joint::{Joint, JointKind, Motor};
 pub use module::Physics;
 #[cfg(feature = "net")]
-pub(crate) use networked::{Drift, PhysicsSnapshot, Ranking, Restart, ViewTime};
+pub(crate) use networked::{Drift, Gravity, PhysicsSnapshot, Ranking, Restart, ViewTime};
 /// The version of rapier that [`Physics::rapier`] belongs to.
 pub use rapier3d;
 pub use shape::Shape;

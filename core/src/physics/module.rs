@@ -18,7 +18,7 @@ use super::impulses::Impulse;
 use super::joints::JointState;
 use super::limits::LARGEST;
 use super::model_shapes::ModelShapes;
-use super::networked::Networked;
+use super::networked::{Networked, SharedGravity};
 use super::triggers::Triggers;
 use super::{RigidBody, events, hierarchy, limits};
 use crate::app::{App, Module};
@@ -52,6 +52,7 @@ pub struct Physics {
     /// The bodies that have left the range of positions in this step.
     pub(super) strays: Vec<Entity>,
     pub(super) model_shapes: ModelShapes,
+    pub(super) shared_gravity: SharedGravity,
     /// Present only in the app of a server or a client.
     pub(super) networked: Option<Networked>,
 }
@@ -84,6 +85,7 @@ impl Physics {
     pub fn with_gravity(gravity: Vec3) -> Self {
         Self {
             rapier: Rapier(PhysicsWorld { gravity, ..PhysicsWorld::default() }),
+            shared_gravity: SharedGravity::new(gravity),
             bodies: EntityMap::default(),
             colliders: EntityMap::default(),
             joints: EntityMap::default(),
@@ -108,7 +110,7 @@ impl Physics {
         self.rapier.gravity
     }
 
-    /// Changes gravity, and wakes every body to feel it.
+    /// Changes gravity, and wakes every body to feel it. Clients follow the server's.
     pub fn set_gravity(&mut self, gravity: Vec3) -> Result<()> {
         limits::vector("gravity", gravity)?;
         if self.rapier.gravity != gravity {
@@ -159,6 +161,7 @@ impl Physics {
             self.rapier.gravity = Vec3::ZERO;
             world.report(error.context("physics goes on without gravity"));
         }
+        self.share_gravity(world);
         self.rapier.integration_parameters.dt = world.dt();
         self.for_each_outdated(world, "body", Self::sync_body);
         self.for_each_outdated(world, "collider", Self::sync_collider);

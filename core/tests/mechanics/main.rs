@@ -14,6 +14,7 @@ mod diagnosis;
 mod dice;
 mod duel;
 mod effects;
+mod forces;
 mod foresight;
 mod grenades;
 mod handovers;

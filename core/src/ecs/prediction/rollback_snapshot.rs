@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::collections::HashSet;
 use std::rc::Rc;
 
-use super::watchers::Backlog;
+use super::watchers::Unseen;
 use super::write_log::Subject;
 use crate::ecs::resources::Held;
 use crate::ecs::storage::BoxedComponent;
@@ -23,7 +23,7 @@ pub(crate) struct RollbackSnapshot {
     /// Sorted by entity.
     entities: Vec<EntitySnapshot>,
     resources: Vec<Held>,
-    pub(super) backlogs: Vec<Backlog>,
+    pub(super) unseen_changes: Vec<Unseen>,
     /// One for each of the world's subsystems, in the same order.
     subsystems: Vec<Box<dyn AnySnapshot>>,
 }
@@ -87,7 +87,7 @@ impl World {
             into.entities.push(self.entity_snapshot(entity, earlier, &mut faults));
         }
         self.save_resources(&mut into.resources, |it| it.is_replayed && it.is_predicted.get(), &mut faults);
-        into.backlogs = self.backlogs();
+        into.unseen_changes = self.unseen_changes();
         (into.tick, into.clock, into.restores) = (tick, self.advance_clock(), self.restores);
         self.prediction.write_log.get_mut().last_snapshot = into.clock;
         faults.dedup();
@@ -183,7 +183,7 @@ impl World {
     pub(crate) fn end_replay(&mut self) -> bool {
         self.set_predicting(false);
         self.advance_write_log(None);
-        let backlogs = self.backlogs();
+        let unseen_changes = self.unseen_changes();
         self.hooks.set_muted(true);
         for StashedComponent { entity, ty, added, was_added_by_prediction, value } in
             std::mem::take(&mut self.prediction.stash)
@@ -199,7 +199,7 @@ impl World {
         }
         self.hooks.set_muted(false);
         // That was for other code's filters. The predicted ones go on from where the replay has left them.
-        self.restore_backlogs(&backlogs, |_, _| false);
+        self.restore_unseen(&unseen_changes, |_, _| false);
         self.prediction.replay_ids.get_mut().clear();
         self.prediction.is_replaying = false;
         self.tell_observers(Moment::EndOfReplay);

@@ -19,7 +19,7 @@ pub(super) struct Watchers {
 }
 
 /// When one query last ran, and the changes that it has yet to see.
-pub(super) struct Backlog {
+pub(super) struct Unseen {
     since: u64,
     unseen: BTreeSet<Question>,
 }
@@ -42,34 +42,34 @@ impl World {
     }
 
     /// One for each watcher, in order.
-    pub(super) fn backlogs(&self) -> Vec<Backlog> {
+    pub(super) fn unseen_changes(&self) -> Vec<Unseen> {
         let (plans, plain) = (self.prediction.watchers.plans.borrow(), Overrides::default());
-        let backlog = |&(id, _): &(PlanId, u64)| {
+        let unseen_by = |&(id, _): &(PlanId, u64)| {
             let since = self.last_run(id).map_or(0, |last_run| last_run.get());
             let overrides = self.overrides(since).unwrap_or(&plain);
             let ticks = self.watched_ticks(id, since, overrides.0.keys()).into_iter();
             let unseen = ticks.filter(|&(question, tick)| overrides.answer(question, tick, since));
-            Backlog { since, unseen: unseen.map(|(question, _)| question).collect() }
+            Unseen { since, unseen: unseen.map(|(question, _)| question).collect() }
         };
-        plans.iter().map(backlog).collect()
+        plans.iter().map(unseen_by).collect()
     }
 
     /// Call it once the snapshot has been restored. What other code has written since then stays, and must be seen
     /// again, as the rewind has undone whatever came of seeing it.
     pub(super) fn rewind_watchers(&mut self, snapshot: &RollbackSnapshot) {
-        self.restore_backlogs(&snapshot.backlogs, |world, tick| {
+        self.restore_unseen(&snapshot.unseen_changes, |world, tick| {
             tick > snapshot.clock && !world.prediction.authorship.was_predicting_at(tick)
         });
     }
 
-    /// Makes each watcher see its backlog, and of the other writes so far only those whose tick `is_new`.
-    pub(super) fn restore_backlogs(&mut self, backlogs: &[Backlog], is_new: impl Fn(&World, u64) -> bool) {
+    /// Makes each watcher see what it had yet to, and of the other writes so far only those whose tick `is_new`.
+    pub(super) fn restore_unseen(&mut self, unseen_changes: &[Unseen], is_new: impl Fn(&World, u64) -> bool) {
         let mut all = BTreeMap::<_, Overrides>::new();
         for (number, &(id, first_since)) in self.prediction.watchers.plans.borrow().iter().enumerate() {
-            let backlog = backlogs.get(number);
-            let since = backlog.map_or(first_since, |backlog| backlog.since);
+            let saved = unseen_changes.get(number);
+            let since = saved.map_or(first_since, |saved| saved.since);
             self.last_run(id).into_iter().for_each(|last_run| last_run.set(since));
-            let Some(Backlog { unseen, .. }) = backlog else { continue };
+            let Some(Unseen { unseen, .. }) = saved else { continue };
             for (question, tick) in self.watched_ticks(id, since, unseen.iter()) {
                 let answer = unseen.contains(&question) || is_new(self, tick);
                 if answer != (tick > since) {

@@ -4,12 +4,15 @@
 //! bodies are rounded, put in an order that both sides know, and their contacts are forgotten. Sleep is our own.
 #![cfg_attr(not(feature = "net"), allow(dead_code, unused_imports))]
 
+mod gravity;
 mod lag_compensation;
 mod order;
 mod rest;
 mod unsettled;
 
 use glam::Vec3;
+pub(crate) use gravity::Gravity;
+pub(super) use gravity::SharedGravity;
 pub(super) use lag_compensation::Trail;
 pub(crate) use lag_compensation::ViewTime;
 pub(crate) use order::Ranking;
@@ -24,7 +27,7 @@ use super::pair::Pair;
 use super::triggers::Overlaps;
 use super::{CharacterController, Physics, Velocity};
 use crate::binding::EntityMap;
-use crate::ecs::{Entity, Side, World};
+use crate::ecs::{Entity, Predicted, Side, World};
 use crate::spatial::Transform;
 
 /// Twice rapier's default. Each restart drops the impulses that hold a stack up, and with four, seven crates fall.
@@ -94,6 +97,7 @@ impl Physics {
             let iterations = &mut physics.rapier.integration_parameters.num_solver_iterations;
             *iterations = SOLVER_ITERATIONS.max(*iterations);
             world.spare_module_from_rollbacks::<Self>();
+            _ = world.resource_scope::<Self, _>(|world, physics| physics.share_gravity(world));
         }
     }
 
@@ -142,6 +146,10 @@ impl Physics {
         for (entity, drift) in corrections {
             write_velocity(world, *entity, drift.velocity);
         }
+        // The replay gives again the impulses that predicted bodies were waiting for.
+        _ = world.resource_scope::<Self, _>(|world, physics| {
+            physics.backlog.impulses.retain(|impulse| !world.has::<Predicted>(impulse.entity));
+        });
         Self::catch_up(world, true);
         _ = world.resource_scope::<Self, _>(|world, physics| physics.reread_controllers(world));
         let Ok(physics) = world.resource_mut::<Self>() else { return };
@@ -152,7 +160,7 @@ impl Physics {
             physics.triggers.load(overlaps);
             physics.contacts.load(contacts);
         }
-        // A body that becomes predicted while in a sensor or on a floor got there earlier: it gets no `Enter` or `Begin`.
+        // A body that becomes predicted in a sensor or on a floor got there earlier: it gets no `Enter` or `Begin`.
         let is_new = |entity: &Entity| remembered.iter().all(|(known, _)| known != entity);
         let newcomers = corrections.iter().map(|(entity, _)| *entity).filter(is_new);
         physics.adopt_overlaps(newcomers.clone());

@@ -2,8 +2,8 @@
 
 use super::{ReplicatedType, ReplicationKind, replicate_as, replicate_fields};
 use crate::physics::{
-    Axes, BodyKind, CharacterController, Collider, ContactState, Joint, JointKind, Motor, RigidBody, Sensor, Shape,
-    TriggerState, Velocity,
+    Axes, BodyKind, CharacterController, Collider, ContactState, Gravity, Joint, JointKind, Motor, RigidBody, Sensor,
+    Shape, TriggerState, Velocity,
 };
 
 replicate_fields! {
@@ -12,6 +12,7 @@ replicate_fields! {
     struct Sensor {}
     struct CharacterController { max_slope, step_height, snap_distance, knockback, carried, grounded }
     struct Joint { other, kind, anchor, other_anchor, rest_rotation, limits, motor, collide }
+    struct Gravity { value }
     struct Motor { speed, max_force }
 }
 
@@ -45,7 +46,7 @@ replicate_as! {
         |flags| Some(AXES.into_iter().zip(flags).filter(|it| it.1).fold(Self::NONE, |all, (axis, _)| all | axis));
 }
 
-pub(super) fn types() -> [ReplicatedType; 6] {
+pub(super) fn types() -> [ReplicatedType; 7] {
     // A joint may be all that its entity has.
     let mut joint = ReplicatedType::of::<Joint>(ReplicationKind::BuiltIn);
     joint.enlists = true;
@@ -61,5 +62,6 @@ pub(super) fn types() -> [ReplicatedType; 6] {
         ReplicatedType::of::<CharacterController>(ReplicationKind::BuiltIn),
         joint,
         velocity,
+        ReplicatedType::of_resource::<Gravity>(crate::__name!("Gravity")),
     ]
 }

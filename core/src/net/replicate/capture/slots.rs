@@ -3,12 +3,13 @@
 use super::{Capture, CapturedSlot};
 use crate::ecs::{Entity, World, at_or_default};
 use crate::net::replicate::ServerOnly;
-use crate::net::replicate::catalog::{catalog, resources};
+use crate::net::replicate::catalog::{ReplicatedType, catalog, resources};
 use crate::net::replicate::ids::NULL_REFERENCE;
 use crate::net::replicate::state::{self, Header};
 use crate::net::wire::MAX_SLOTS;
 use crate::net::wire::history::{PredictionTarget, State};
 use crate::net::wire::motion::Pose;
+use crate::registry::is_built_in;
 use crate::scene::FromPrefab;
 use crate::{Error, ErrorKind, Result};
 
@@ -76,7 +77,10 @@ impl Capture {
                 self.depart(slot, state, tick);
             }
         }
-        if self.resources.is_none() && resources().next().is_some() {
+        // A game with no replicated resources of its own has no such slot, until it needs one of Graftwork's.
+        let is_needed =
+            |(_, ty): (_, &ReplicatedType)| !is_built_in(ty.name.module()) || (ty.has)(world, Entity::PLACEHOLDER);
+        if self.resources.is_none() && resources().any(is_needed) {
             self.resources = self.take_slot();
             self.resources.into_iter().for_each(|slot| self.ids.reserve(slot));
         }
