@@ -175,3 +175,25 @@ fn a_shot_hits_a_target_that_turns_between_its_records() {
     let counts = hits_in_each_band(lossy(), Dodging(35));
     assert!(counts.iter().all(|&count| count >= 160), "{counts:?}");
 }
+
+#[test]
+fn a_shot_hits_a_far_body_that_sleeps_and_is_still_drawn_moving() {
+    let mut lab = lab_on(link());
+    swarm(&mut lab, 900, 120.0);
+    let ann = lab.join("ann").unwrap();
+    let mut floating = RigidBody::dynamic();
+    floating.gravity_scale = 0.0;
+    let body = (floating, Collider::ball(0.4), Orbiting);
+    let target = server(&mut lab).spawn((Transform::from_xyz(240.0, 70.0, 0.0), body));
+    lab.run(1500).unwrap();
+    server(&mut lab).remove::<Orbiting>(target).unwrap();
+    // By then it sleeps, and restarts no longer look at it.
+    lab.run(225).unwrap();
+    for tick in 0..60 {
+        let to = drawn(&lab, ann, target);
+        assert!(tick >= 30 || to.distance(place(lab.server(), target)) > 1.0);
+        steer(&mut lab, ann, Controls { shot: (tick < 30).then_some(to) });
+        lab.run(1).unwrap();
+    }
+    assert_eq!(log::<Hits>(lab.server()).0, [Some(target); 30]);
+}

@@ -38,6 +38,8 @@ pub(super) struct LagCompensation {
     view_times: EntityMap<ViewTime>,
     /// The past offsets of the colliders that have lately moved relative to their bodies, or that have no body.
     shifts: EntityMap<Trail>,
+    /// The bodies that have come to rest, each with the tick at which its trail expires. Only casts look at them.
+    settled: VecDeque<(u64, Entity)>,
     last_restart: u64,
     /// On a client: where it drew the other players.
     drawn: Option<Arc<[(Entity, Transform)]>>,
@@ -118,11 +120,6 @@ impl Trail {
         let towards = self.poses.get(next).filter(|_| next > 0);
         Some(towards.map_or(from, |&(end, to)| between((start as f64, from), (end as f64, to), tick)))
     }
-
-    /// Whether a client may still be showing one of its moves at `tick`.
-    fn is_shown_at(&self, tick: u64) -> bool {
-        self.poses.len() > 1 && self.poses.back().is_some_and(|(moved, _)| tick <= moved + KEPT_TICKS)
-    }
 }
 
 /// The pose at `tick`, interpolated between two others unless that is a teleport.
@@ -136,9 +133,10 @@ fn between((start, from): (f64, Pose), (end, to): (f64, Pose), tick: f64) -> Pos
 }
 
 impl LagCompensation {
-    /// Whether shots still need the trail of a body that has come to rest.
-    pub(super) fn needs(&self, trail: &Trail) -> bool {
-        trail.is_shown_at(self.last_restart)
+    /// Restarts no longer look at this body, but a client may still be showing its last move.
+    pub(super) fn note_settled(&mut self, entity: Entity, trail: &Trail) {
+        let moved = trail.poses.back().filter(|_| trail.poses.len() > 1);
+        self.settled.extend(moved.map(|(moved, _)| (moved + KEPT_TICKS, entity)));
     }
 }
 
@@ -153,6 +151,7 @@ impl Physics {
                 state.trail.note(ticks, *body.position());
             }
         }
+        while lag_compensation.settled.pop_front_if(|(expiry, _)| *expiry < tick).is_some() {}
         let mut expired = Vec::new();
         for (entity, trail) in lag_compensation.shifts.iter_mut() {
             self.colliders.get(entity).into_iter().for_each(|state| trail.note(ticks, state.offset));
@@ -190,7 +189,7 @@ impl Physics {
 
     /// The colliders that `shooter` sees elsewhere than they are, sorted, each with the pose that it sees.
     pub(in crate::physics) fn displaced(&self, shooter: Entity) -> Vec<(ColliderHandle, Pose)> {
-        let Some(LagCompensation { view_times, shifts, drawn, .. }) =
+        let Some(LagCompensation { view_times, shifts, settled, drawn, .. }) =
             self.networked.as_ref().map(|it| &it.lag_compensation)
         else {
             return Vec::new();
@@ -205,7 +204,9 @@ impl Physics {
         };
         drawn.iter().flat_map(|drawn| drawn.iter()).for_each(|(entity, place)| show(*entity, pose_of(place)));
         if let Some(view_time) = view_time {
-            for (entity, state) in self.unsettled() {
+            let settled = settled.iter().filter(|_| view_time.slow.is_some());
+            let settled = settled.filter_map(|&(_, entity)| Some((entity, self.bodies.get(entity)?)));
+            for (entity, state) in self.unsettled().chain(settled) {
                 if let Some(mut seen) = view_time.pose_of(entity, &state.trail) {
                     seen.translation += view_time.lead_of(entity, &state.trail);
                     show(entity, seen);
@@ -221,6 +222,7 @@ impl Physics {
         }
         displaced.retain(|(handle, seen)| self.rapier.colliders.get(*handle).is_some_and(|it| it.position() != seen));
         displaced.sort_unstable_by_key(|(handle, _)| handle.into_raw_parts());
+        displaced.dedup_by_key(|(handle, _)| *handle);
         displaced
     }
 }

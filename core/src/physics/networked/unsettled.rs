@@ -5,7 +5,7 @@ use crate::ecs::{Entity, Side};
 use crate::physics::Physics;
 use crate::physics::bodies::{BodyState, Motion};
 
-/// For how many restarts an idle body is looked at, at least.
+/// For how many restarts an idle body is still looked at.
 const IDLE_RESTARTS: usize = 64;
 
 impl Physics {
@@ -13,7 +13,7 @@ impl Physics {
         self.networked.iter_mut().for_each(|networked| networked.unsettled.insert(entity, 0));
     }
 
-    /// At least the bodies that are neither fixed nor frozen, and those whose trails still matter.
+    /// At least the bodies that are neither fixed nor frozen, and those that lately were neither.
     pub(super) fn unsettled(&self) -> impl Iterator<Item = (Entity, &BodyState)> {
         let entities = self.networked.iter().flat_map(|networked| networked.unsettled.iter());
         entities.filter_map(|(entity, _)| Some((entity, self.bodies.get(entity)?)))
@@ -33,8 +33,10 @@ impl Physics {
                 let state = self.bodies.get(entity);
                 let is_idle = |it: &BodyState| it.motion == Motion::Fixed || it.rest.frozen && side != Side::Client;
                 *idle = if state.is_none_or(is_idle) { *idle + 1 } else { 0 };
-                let is_over = state.is_none_or(|it| *idle > IDLE_RESTARTS && !lag_compensation.needs(&it.trail));
-                settled.extend(is_over.then_some(entity));
+                if *idle > IDLE_RESTARTS || state.is_none() {
+                    settled.push(entity);
+                    state.into_iter().for_each(|state| lag_compensation.note_settled(entity, &state.trail));
+                }
             }
             settled.iter().for_each(|&entity| _ = unsettled.remove(entity));
         }
