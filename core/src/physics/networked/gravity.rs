@@ -13,7 +13,7 @@ pub(crate) struct Gravity {
     pub value: Vec3,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(in crate::physics) struct SharedGravity {
     /// What the module was made with, which every side knows.
     first: Vec3,

@@ -9,6 +9,7 @@ use rapier3d::geometry::ColliderHandle;
 use rapier3d::math::Pose;
 
 use super::Networked;
+use super::rest::TICKS_A_RESTART;
 use crate::binding::EntityMap;
 use crate::ecs::Entity;
 use crate::physics::Physics;
@@ -27,10 +28,8 @@ const LONGEST_STRIDE: f32 = 3.0;
 /// for a mispredicted push.
 const LEAD_SLACK: f32 = 0.5;
 
-const RESTART_TICKS: u64 = 3;
-
 /// For how many ticks a trail outlasts its last move.
-const KEPT_TICKS: u64 = RESTART_TICKS * KEPT_POSES as u64;
+const KEPT_TICKS: u64 = TICKS_A_RESTART as u64 * KEPT_POSES as u64;
 
 #[derive(Clone, Default)]
 pub(super) struct LagCompensation {
@@ -124,7 +123,7 @@ impl Trail {
 
 /// The pose at `tick`, interpolated between two others unless that is a teleport.
 fn between((start, from): (f64, Pose), (end, to): (f64, Pose), tick: f64) -> Pose {
-    let restarts = ((end - start) as f32 / RESTART_TICKS as f32).max(1.0);
+    let restarts = ((end - start) as f32 / TICKS_A_RESTART).max(1.0);
     if to.translation.distance(from.translation) >= LONGEST_STRIDE * restarts {
         return from;
     }

@@ -16,7 +16,7 @@ use crate::spatial::Transform;
 const CALM_RESTARTS: u8 = 6;
 const CALM_METRES_A_SECOND: f32 = 0.04;
 const CALM_RADIANS_A_SECOND: f32 = 0.05;
-const TICKS_A_RESTART: f32 = 3.0;
+pub(super) const TICKS_A_RESTART: f32 = 3.0;
 
 /// The margin within which resting bodies are woken, in metres. It exceeds rapier's own look-ahead for contacts.
 const REACH: f32 = 0.05;
